@@ -1,0 +1,1 @@
+"""npemu: a cycle-exact emulator of an IXP2800-style network processor."""

@@ -1,0 +1,162 @@
+"""The emulator's answers, as they arrive. Times are in ME cycles unless a comment says otherwise."""
+
+from typing import Literal, TypedDict
+
+
+class Incident(TypedDict):
+    """A hazard or a fault. Repeats of a hazard at one ME and word are counted, and the first is shown."""
+
+    kind: str
+    message: str  # the cause, without the place
+    me: int
+    context: int
+    pc: int
+    cycle: int
+    count: int
+
+
+class Stop(TypedDict):
+    """Why `run` returned. Only "paused" can be continued."""
+
+    reason: Literal["paused", "finished", "deadlock", "fault", "cycle-limit"]
+    cycle: int
+    metered_bytes: int
+    fault: Incident | None
+
+
+class Latency(TypedDict):
+    """From issue to signal. All are zero without a reference."""
+
+    count: int
+    min: int
+    max: int
+    total: int
+    histogram: list[tuple[int, int]]  # (lowest latency of a bin, references), for the bins in use
+
+
+class Stages(TypedDict):
+    """Total latency by where it was spent. A write's `service` is zero: it signals when it is pulled."""
+
+    fifo: int  # until it heads the ME's command FIFO
+    arbiter: int  # until it is granted
+    queue: int  # until the memory starts on it, or a write asks for its pull
+    service: int  # until its data is ready for the push bus
+    transfer: int  # waiting for and crossing the push or pull bus
+
+
+class Traffic(TypedDict):
+    """References to one memory or region. One that returns data is a read; any other is a write."""
+
+    reads: int
+    writes: int
+    read_bytes: int
+    write_bytes: int
+    read_latency: Latency
+    write_latency: Latency
+    stages: Stages
+    exposed: int  # idle ME cycles that one of these references ended
+
+
+class Channel(TypedDict):
+    """One memory channel. Busy times are in its own `clocks`."""
+
+    name: str
+    clocks: int
+    accesses: int
+    read_busy: float
+    write_busy: float  # SRAM reads and writes have a port each; elsewhere they share one
+    turnaround: float
+    bank_wait: float  # RDRAM had work, but only for resting banks
+    push_blocked: int  # ME cycles stopped by a full push queue
+    queue_peak: int
+
+
+class Memory(Traffic):
+    channels: list[Channel]
+
+
+class Arbiter(TypedDict):
+    """One command arbiter, in bus cycles. The three states sum to `cycles`."""
+
+    name: str
+    cluster: int
+    cycles: int
+    granted: int
+    idle_empty: int
+    idle_queue_full: int
+    commands: int
+
+
+class DataBus(TypedDict):
+    """One push or pull bus, in bus cycles."""
+
+    name: str
+    cycles: int
+    busy: float
+    words: int
+
+
+class Profile(TypedDict):
+    """Cycles by control-store word. Idle time goes to the swap of the thread that ended it."""
+
+    executing: list[int]
+    aborted: list[int]
+    stalled: list[int]
+    idle: list[int]
+
+
+class Links(TypedDict):
+    """What one ME sent to other threads."""
+
+    nn_words: int
+    reflector_words: int
+    signals: int
+    ring_words: int
+
+
+class Engine(TypedDict):
+    """One ME that has a program. The four states sum to the run's cycles."""
+
+    id: int
+    executing: int
+    aborted: int
+    stalled: int
+    idle: int
+    stalled_by: dict[str, int]  # command-bus, or the memory whose queue was full: scratch, sram, dram
+    idle_by: dict[str, int]  # what ended the wait: scratch, sram, dram, sync, timer; or done, if nothing did
+    polling: int  # executed tests of a signal, an input or a ring that found nothing yet
+    swaps: int
+    finished: list[int | None]  # by context: the cycle at which it ended
+    links: Links
+    profile: Profile
+
+
+class Counters(TypedDict):
+    cycles: int
+    mes: list[Engine]
+    arbiters: list[Arbiter]
+    buses: list[DataBus]
+    memories: dict[str, Memory]  # scratch, sram, dram
+    units: dict[str, Traffic]  # cap, hash
+    regions: dict[str, Traffic]
+    progress: list[tuple[int, int]]  # (cycle, metered bytes so far), thinned to at most 4,096 samples
+    hazards: list[Incident]
+
+
+class Context(TypedDict):
+    id: int
+    state: Literal["inactive", "ready", "executing", "sleeping", "killed"]
+    pc: int  # the next word that it will execute
+    swap_pc: int  # the word at which it last gave up the ME
+    signals: list[int]
+    waits_for: list[int]
+    waits_for_any: bool
+    lm_pointers: list[int]
+
+
+class EngineState(TypedDict):
+    id: int
+    halted: bool
+    flags: dict[str, bool]
+    fifo_commands: int
+    contexts: list[Context]

@@ -1,0 +1,138 @@
+"""Every size, clock, latency and depth of the chip. The defaults are the `ixp2800` preset.
+
+A field's source is "documented" (printed for the real chip), "fitted" (chosen so that a printed
+figure comes out) or "assumed". The emulator holds no defaults of its own.
+"""
+
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+Source = Literal["documented", "fitted", "assumed"]
+LONG = 100_000  # the longest delay, in any clock
+DEEP = 4096  # the deepest queue
+
+
+def _field(default: int, low: int, high: int, unit: str, source: Source, description: str) -> Any:
+    extra: dict[str, Any] = {"unit": unit, "source": source}
+    return Field(default, ge=low, le=high, description=description, json_schema_extra=extra)
+
+
+class Section(BaseModel):
+    """One table of a machine file."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", strict=True)
+
+    def _require_power_of_two(self, *names: str) -> None:
+        for name in names:
+            value = getattr(self, name)
+            if value & (value - 1):
+                raise ValueError(f"{name} must be a power of two, not {value}")
+
+
+class Microengine(Section):
+    """Each of the 16 microengines."""
+
+    clock_mhz: int = _field(1400, 1, 100_000, "MHz", "documented", "ME clock")
+    control_store_words: int = _field(4096, 16, 8192, "words", "documented", "control store")
+    local_memory_words: int = _field(640, 16, 16384, "words", "documented", "local memory")
+    command_fifo_depth: int = _field(4, 1, DEEP, "commands", "assumed", "the ME stalls when it is full")
+    command_delay: int = _field(2, 1, LONG, "ME cycles", "fitted", "from issue until an arbiter sees it")
+    branch_penalty: int = _field(2, 0, 64, "ME cycles", "assumed", "lost by a taken br or br=ctx")
+    flag_branch_penalty: int = _field(3, 0, 64, "ME cycles", "documented", "lost by a taken flag branch")
+    signal_branch_penalty: int = _field(4, 0, 64, "ME cycles", "assumed", "lost by br_signal, br_inp_state")
+    register_branch_penalty: int = _field(4, 0, 64, "ME cycles", "assumed", "lost by br_bset, br=byte")
+    jump_penalty: int = _field(4, 0, 64, "ME cycles", "assumed", "lost by jump and rtn")
+    swap_penalty: int = _field(2, 0, 64, "ME cycles", "assumed", "lost by a context swap")
+    csr_delay: int = _field(3, 0, 6, "ME cycles", "documented", "between a local CSR write and its use")
+
+
+class Links(Section):
+    """The direct paths between threads."""
+
+    nn_latency: int = _field(6, 1, LONG, "ME cycles", "assumed", "next-neighbour write to first read")
+    nn_full_level: int = _field(96, 1, 127, "words", "assumed", "NN_FULL is true above this")
+    same_me_signal_latency: int = _field(8, 1, LONG, "ME cycles", "assumed", "signal within an ME")
+    neighbor_signal_latency: int = _field(12, 1, LONG, "ME cycles", "assumed", "signal to an adjacent ME")
+
+
+class Bus(Section):
+    """The command, push and pull buses. Scratch, CAP and the hash unit share their clock."""
+
+    clusters: int = _field(2, 1, 4, "clusters", "documented", "each has its own command and S buses")
+    clock_divider: int = _field(2, 1, 256, "ME cycles", "documented", "length of a bus cycle")
+    commands_per_cycle: int = _field(1, 1, 16, "commands", "assumed", "granted by one arbiter")
+    command_latency: int = _field(5, 1, LONG, "bus cycles", "fitted", "from grant to the target's queue")
+    s_words_per_cycle: int = _field(1, 1, 256, "words", "documented", "width of each S push and pull bus")
+    d_words_per_cycle: int = _field(1, 1, 256, "words", "documented", "width of the D push and pull bus")
+    push_latency: int = _field(7, 1, LONG, "bus cycles", "fitted", "from the last word pushed to the signal")
+    pull_latency: int = _field(8, 1, LONG, "bus cycles", "fitted", "from the last word pulled to the signal")
+    s_push_queue_words: int = _field(32, 1, 65536, "words", "assumed", "waiting data that stops an S unit")
+    d_push_queue_words: int = _field(80, 1, 65536, "words", "documented", "waiting data that stops a channel")
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        self._require_power_of_two("clusters")
+        return self
+
+
+class Scratch(Section):
+    """The scratchpad, and the CAP and hash unit that share its queue."""
+
+    size_kb: int = _field(16, 1, 16384, "KB", "documented", "capacity")
+    words_per_cycle: int = _field(1, 1, 256, "words", "documented", "read or written in a bus cycle")
+    latency: int = _field(35, 0, LONG, "bus cycles", "fitted", "from the array to the push bus")
+    pull_delay: int = _field(5, 0, LONG, "bus cycles", "fitted", "from a write's arrival to its pull")
+    queue_depth: int = _field(24, 1, DEEP, "commands", "assumed", "per cluster, with those on their way")
+    ring_status_latency: int = _field(8, 1, LONG, "bus cycles", "assumed", "lag of a ring's status input")
+    ring_full_percent: int = _field(75, 1, 100, "percent", "assumed", "level at which a ring reports full")
+    cap_latency: int = _field(10, 0, LONG, "bus cycles", "assumed", "from CAP to the push bus")
+    hash_latency: int = _field(35, 0, LONG, "bus cycles", "assumed", "from the hash array to the push bus")
+
+
+class Sram(Section):
+    """The QDR SRAM channels."""
+
+    channels: int = _field(4, 1, 4, "channels", "documented", "picked by address bits 31:30")
+    channel_mb: int = _field(64, 1, 1024, "MB", "documented", "capacity of one channel")
+    clock_mhz: int = _field(200, 1, 100_000, "MHz", "documented", "SRAM clock")
+    words_per_clock: int = _field(1, 1, 256, "words", "documented", "read, and as many written")
+    latency: int = _field(13, 0, LONG, "SRAM clocks", "fitted", "from the read port to the push bus")
+    pull_delay: int = _field(11, 0, LONG, "bus cycles", "fitted", "from a write's arrival to its pull")
+    queue_depth: int = _field(12, 1, DEEP, "commands", "assumed", "per channel and cluster")
+
+
+class Dram(Section):
+    """The RDRAM channels."""
+
+    channels: int = _field(3, 1, 8, "channels", "documented", "interleaved")
+    size_mb: int = _field(2048, 1, 4096, "MB", "documented", "capacity of all channels")
+    clock_mhz: int = _field(400, 1, 100_000, "MHz", "documented", "Rambus clock")
+    bytes_per_clock: int = _field(4, 1, 1024, "bytes", "documented", "width of one channel")
+    min_access_bytes: int = _field(16, 8, 128, "bytes", "documented", "shorter accesses cost as much")
+    interleave_bytes: int = _field(128, 128, 65536, "bytes", "documented", "block dealt to each channel")
+    banks: int = _field(4, 1, 32, "banks", "documented", "per channel; blocks go to them in turn")
+    latency: int = _field(71, 0, LONG, "Rambus clocks", "fitted", "from the channel to the push bus")
+    bank_recovery: int = _field(24, 0, LONG, "Rambus clocks", "assumed", "a bank's rest after an access")
+    turnaround: int = _field(4, 0, LONG, "Rambus clocks", "assumed", "lost between a read and a write")
+    turnaround_skips: int = _field(2, 0, 64, "times", "documented", "a bank is passed over to avoid one")
+    pull_delay: int = _field(10, 0, LONG, "bus cycles", "fitted", "from a write's arrival to its pull")
+    queue_depth: int = _field(8, 1, DEEP, "commands", "assumed", "inlet FIFO, per channel and cluster")
+    bank_queue_depth: int = _field(4, 1, DEEP, "commands", "assumed", "each bank's FIFO")
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        self._require_power_of_two("min_access_bytes", "interleave_bytes")
+        return self
+
+
+class Machine(Section):
+    """A whole chip."""
+
+    name: str = "ixp2800"
+    me: Microengine = Microengine()
+    links: Links = Links()
+    bus: Bus = Bus()
+    scratch: Scratch = Scratch()
+    sram: Sram = Sram()
+    dram: Dram = Dram()
