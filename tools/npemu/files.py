@@ -1,0 +1,226 @@
+"""Reading users' files however they were saved, and writing them whole or not at all.
+
+Every failure is a `UsageError` that names the path.
+"""
+
+import codecs
+import errno
+import os
+import shutil
+import stat
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+from npemu.errors import UsageError
+
+StrPath = str | os.PathLike[str]
+
+# UTF-32's little-endian mark begins with UTF-16's, so it comes first.
+_BYTE_ORDER_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_MOST_LINKS = 40
+
+
+def read_bytes(path: StrPath) -> bytes:
+    """The whole of a file, pipe or device."""
+    with _explained("read", path), open(path, "rb") as file:
+        return file.read()
+
+
+def read_text(path: StrPath) -> str:
+    """A text file in UTF-8, UTF-16 or Latin-1, with no byte order mark and with `\\n` ending its lines."""
+    data = read_bytes(path)
+    try:
+        text = _decode(data)
+    except UnicodeError:
+        text = None
+    if text is None or "\0" in text:
+        raise UsageError(f"cannot read {_shown(path)}: it is not a text file")
+    return text.lstrip("\ufeff").removesuffix("\x1a").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def write_whole(path: StrPath, data: bytes) -> None:
+    """Replace a file in one step, keeping its mode and any link to it. Pipes and devices are written to."""
+    with _explained("write", path):
+        _write_all({_file_path(path): data})
+
+
+def write_folder(path: StrPath, files: Mapping[str, bytes]) -> None:
+    """Put all these files, by relative name, in a folder, or none. Its other files stay."""
+    folder = Path(path)
+    with _explained("write", path):
+        _check_folder(folder)
+        if folder.exists():
+            _update_folder(folder, files)
+        else:
+            _create_folder(folder, files)
+
+
+def check_writable(path: StrPath, *, folder: bool = False) -> None:
+    """Refuse now, before a long run, a path that `write_whole` (or `write_folder`) would refuse later."""
+    with _explained("write", path):
+        if folder:
+            _check_folder(Path(path))
+        else:
+            _check_file(_file_path(path))
+
+
+def _decode(data: bytes) -> str:
+    for mark, encoding in _BYTE_ORDER_MARKS:
+        if data.startswith(mark):
+            return data.decode(encoding)
+    # UTF-16 without a mark: in mostly ASCII text, every other byte is zero.
+    for zeros, encoding in ((data[1::2], "utf-16-le"), (data[0::2], "utf-16-be")):
+        if zeros.count(0) * 2 > len(zeros):
+            return data.decode(encoding)
+    data = data.removeprefix(codecs.BOM_UTF8)
+    try:
+        return data.decode("utf-8")
+    except UnicodeDecodeError:
+        pass
+    try:
+        return data.decode("cp1252")  # Latin-1 as Windows writes it, with curly quotes
+    except UnicodeDecodeError:
+        return data.decode("latin-1")
+
+
+def _shown(path: StrPath) -> str:
+    text = os.fspath(path)
+    return text if text and text.isprintable() else repr(text)
+
+
+@contextmanager
+def _explained(verb: str, path: StrPath) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError) as error:  # ValueError: a NUL in the name
+        reason = getattr(error, "strerror", None) or str(error)
+        reason = "it is a folder" if isinstance(error, IsADirectoryError) else reason[:1].lower() + reason[1:]
+        raise UsageError(f"cannot {verb} {_shown(path)}: {reason}") from error
+
+
+def _fail(code: int, reason: str | None = None) -> None:
+    raise OSError(code, reason or os.strerror(code))
+
+
+def _file_path(path: StrPath) -> Path:
+    if os.fspath(path).endswith("/"):  # Path would drop the slash
+        _fail(errno.EISDIR)
+    return Path(path)
+
+
+def _own_descriptor(path: Path) -> int | None:
+    """The descriptor behind /dev/stdout or /dev/fd/N. Replacing its file would cut off the shell's `>>`."""
+    descriptors = os.path.realpath("/dev/fd")
+    for _ in range(_MOST_LINKS):
+        if path.name.isdecimal() and os.path.realpath(path.parent) == descriptors:
+            return int(path.name)
+        if not path.is_symlink():
+            break
+        path = path.parent / path.readlink()
+    return None
+
+
+def _is_stream(path: Path) -> bool:
+    return _own_descriptor(path) is not None or (path.exists() and not path.is_file())
+
+
+def _check_parent(path: Path) -> None:
+    parent = Path(os.path.realpath(path)).parent
+    if not parent.is_dir():
+        _fail(errno.ENOENT, f"there is no folder {_shown(parent)}")
+    if not os.access(parent, os.W_OK | os.X_OK):
+        _fail(errno.EACCES, f"the folder {_shown(parent)} is not writable")
+
+
+def _check_file(path: Path) -> None:
+    try:
+        mode = path.stat().st_mode
+    except FileNotFoundError:
+        _check_parent(path)
+        return
+    if stat.S_ISDIR(mode):
+        _fail(errno.EISDIR)
+    if _own_descriptor(path) is None and not os.access(path, os.W_OK):
+        _fail(errno.EACCES)
+    if not _is_stream(path):
+        _check_parent(path)
+
+
+def _check_folder(folder: Path) -> None:
+    if not folder.exists():
+        _check_parent(folder)
+    elif not folder.is_dir():
+        _fail(errno.ENOTDIR, "it is a file, and a folder is needed")
+    elif not os.access(folder, os.W_OK | os.X_OK):
+        _fail(errno.EACCES)
+
+
+def _draft_beside(target: Path) -> Path:
+    return target.with_name(f".npemu-{os.urandom(6).hex()}.tmp")
+
+
+def _write_draft(draft: Path, target: Path, data: bytes) -> None:
+    with open(draft, "xb") as file:
+        if target.exists():
+            old = target.stat()
+            if os.geteuid() == 0:
+                os.fchown(file.fileno(), old.st_uid, old.st_gid)
+            os.fchmod(file.fileno(), stat.S_IMODE(old.st_mode))
+        file.write(data)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def _write_stream(path: Path, data: bytes) -> None:
+    descriptor = _own_descriptor(path)
+    with open(path if descriptor is None else os.dup(descriptor), "wb") as stream:
+        stream.write(data)
+
+
+def _write_all(files: Mapping[Path, bytes]) -> None:
+    """Nothing is replaced until every file's new contents are safe on disk."""
+    for path in files:
+        _check_file(path)
+    drafts: dict[Path, Path] = {}
+    try:
+        for path, data in files.items():
+            if _is_stream(path):
+                _write_stream(path, data)
+            else:
+                target = Path(os.path.realpath(path))
+                draft = _draft_beside(target)
+                drafts[draft] = target
+                _write_draft(draft, target, data)
+        for draft, target in drafts.items():
+            draft.replace(target)
+    finally:
+        for draft in drafts:
+            draft.unlink(missing_ok=True)
+
+
+def _update_folder(folder: Path, files: Mapping[str, bytes]) -> None:
+    paths = {folder / name: data for name, data in files.items()}
+    for path in paths:
+        with _explained("write", path):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            _check_file(path)
+    _write_all(paths)
+
+
+def _create_folder(folder: Path, files: Mapping[str, bytes]) -> None:
+    target = Path(os.path.realpath(folder))
+    draft = _draft_beside(target)
+    try:
+        draft.mkdir()
+        for name, data in files.items():
+            (draft / name).parent.mkdir(parents=True, exist_ok=True)
+            _write_draft(draft / name, target / name, data)
+        draft.rename(target)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
