@@ -1,0 +1,168 @@
+"""The contract between an algorithm's Python module and the rest of npemu."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, get_args
+
+from npemu.ciphers.foreign import foreign_code
+from npemu.ciphers.reference import Mode, Reference
+
+Kind = Literal["block", "stream", "hash"]
+Scope = Literal["fixed", "key", "flow"]
+RoundSwitch = Literal["reduce", "preload", "unroll"]
+ROUND_KEYS = "K"
+MAX_TABLES = 8
+_BLOCK_BYTES = {"block": (8, 16), "stream": (8, 16, 32), "hash": (64,)}
+
+
+@dataclass(frozen=True)
+class Table:
+    """A look-up table. Its scope says how many copies there are.
+
+    A "fixed" table is the same for every key, and a "key" table comes from the key. A "flow" table is
+    rewritten as the kernel runs, so each flow has its own.
+    """
+
+    name: str
+    entries: int
+    entry_bytes: Literal[1, 4] = 4
+    scope: Scope = "fixed"
+
+    def __post_init__(self) -> None:
+        _require(re.fullmatch("[A-Za-z][A-Za-z0-9]*", self.name), f"{self.name!r} must be letters and digits")
+        _require(self.name != ROUND_KEYS, "K is the round keys: return it from `schedule`, with no Table")
+        _require(2 <= self.entries <= 65536, f"table {self.name} must have 2 to 65,536 entries")
+        _require(self.entry_bytes in (1, 4), f"entry_bytes of table {self.name} must be 1 or 4")
+        _require(self.scope in get_args(Scope), f"scope of table {self.name} must be fixed, key or flow")
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What a key schedule is made from. `decrypt` is true only where the inverse cipher runs: not in CTR."""
+
+    key: bytes
+    decrypt: bool
+    rounds: int
+
+
+@dataclass(frozen=True)
+class Vector:
+    """A published known answer, in hex. A block cipher's is in ECB, without padding."""
+
+    input: str
+    output: str
+    key: str = ""
+    iv: str = ""
+    rounds: int | None = None
+
+
+Schedule = Mapping[str, Sequence[int]]
+
+
+def _no_schedule(_: Setup) -> Schedule:
+    return {}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Algorithm:
+    """One cipher or hash. A module offers it under the name `ALGORITHM`; docs/algorithms.md has each field."""
+
+    name: str
+    title: str = ""
+    kind: Kind = "block"
+    source: Path
+    byte_order: Literal["big", "little"] = "big"
+    block_bytes: int
+    key_bytes: Sequence[int] = ()
+    default_key_bytes: int | None = None
+    iv_bytes: int = 0
+    digest_bytes: int = 0
+    rounds: int | Mapping[int, int] = 0
+    round_choices: Sequence[int] = ()
+    tables: Sequence[Table] = ()
+    schedule: Callable[[Setup], Schedule] = _no_schedule
+    reference: Reference | None = None
+    vectors: Sequence[Vector] = ()
+    switches: Sequence[RoundSwitch] | None = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "source", Path(self.source))
+        if self.kind == "block":
+            object.__setattr__(self, "iv_bytes", self.block_bytes)
+        _require(self.kind in _BLOCK_BYTES, "kind must be block, stream or hash")
+        _require(self.byte_order in ("big", "little"), "byte_order must be big or little")
+        blocks = _BLOCK_BYTES[self.kind]
+        _require(self.block_bytes in blocks, f"block_bytes must be {_either(blocks)} for kind {self.kind}")
+        _require(self.iv_bytes in (0, 4, 8, 12, 16), "iv_bytes must be whole words, up to 16 bytes")
+        if self.kind == "hash":
+            _require(self.digest_bytes in range(4, 33, 4), "digest_bytes must be whole words, up to 32 bytes")
+            _require(not self.key_bytes, "a hash has no key_bytes")
+        else:
+            _require(len(self.key_bytes), "key_bytes must list at least one size, such as (16,)")
+            _require(self.usual_key_bytes in self.key_bytes, "default_key_bytes must be one of key_bytes")
+        if isinstance(self.rounds, Mapping):
+            _require(set(self.key_bytes) <= set(self.rounds), "rounds must have a count for each key size")
+        _require(len({table.name for table in self.tables}) == len(self.tables), "two tables share a name")
+        _require(len(self.tables) < MAX_TABLES, f"there may be at most {MAX_TABLES - 1} tables")
+
+    @property
+    def modes(self) -> tuple[Mode, ...]:
+        """The chaining modes, default first."""
+        return get_args(Mode) if self.kind == "block" else ()
+
+    @property
+    def key_sizes(self) -> str:
+        """The key sizes in bytes, as text."""
+        return _either(self.key_bytes)
+
+    @property
+    def round_counts(self) -> str:
+        """What `--rounds` accepts, as text."""
+        return _either(self.round_choices)
+
+    @property
+    def usual_key_bytes(self) -> int:
+        """The size of a generated key."""
+        if self.default_key_bytes is not None:
+            return self.default_key_bytes
+        return 16 if 16 in self.key_bytes else next(iter(self.key_bytes), 0)
+
+    def usual_rounds(self, key_bytes: int) -> int:
+        return self.rounds[key_bytes] if isinstance(self.rounds, Mapping) else self.rounds
+
+    def table_bytes(self) -> dict[str, int]:
+        """The size of each table, with the round keys of a key of the usual size."""
+        sizes = {table.name: table.entries * table.entry_bytes for table in self.tables}
+        key = bytes(self.usual_key_bytes)
+        round_keys = self.expand(Setup(key, False, self.usual_rounds(len(key)))).get(ROUND_KEYS)
+        return {**sizes, ROUND_KEYS: 4 * len(round_keys)} if round_keys else sizes
+
+    def expand(self, setup: Setup) -> Schedule:
+        """Run the key schedule, and see that it gave the tables that were declared."""
+        with foreign_code(f"the schedule of {self.name}"):
+            schedule = self.schedule(setup)
+            _require(isinstance(schedule, Mapping), 'it must return a dict, such as {"K": [...]}')
+            for table in self.tables:
+                found = len(schedule.get(table.name, ()))
+                _require(
+                    found == table.entries, f"it gave {found} entries of {table.name}, not {table.entries}"
+                )
+            unknown = set(schedule) - {ROUND_KEYS, *(table.name for table in self.tables)}
+            _require(not unknown, f"it gave {', '.join(sorted(unknown))}, which `tables` does not list")
+            _require(len(schedule.get(ROUND_KEYS, ())) % 2 == 0, "K must have an even number of words")
+        return schedule
+
+
+def _require(condition: object, message: str) -> None:
+    if not condition:
+        raise ValueError(message)
+
+
+def _either(choices: Sequence[int]) -> str:
+    if isinstance(choices, range) and len(choices) > 3:
+        steps = f" in steps of {choices.step}" if choices.step > 1 else ""
+        return f"{choices[0]} to {choices[-1]}{steps}"
+    words = [str(choice) for choice in choices]
+    return " or ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))

@@ -1,0 +1,18 @@
+"""The 32-bit arithmetic that key schedules share."""
+
+from typing import Literal
+
+MASK = 0xFFFFFFFF
+
+
+def to_words(data: bytes, byte_order: Literal["big", "little"] = "big") -> list[int]:
+    return [int.from_bytes(data[start : start + 4], byte_order) for start in range(0, len(data), 4)]
+
+
+def rotl(word: int, amount: int) -> int:
+    amount %= 32
+    return (word << amount | word >> 32 - amount) & MASK
+
+
+def rotr(word: int, amount: int) -> int:
+    return rotl(word, -amount)
