@@ -1,6 +1,6 @@
 """Crypto++, the independent reference that the chip's output is checked against.
 
-Names are those of `npemu list`. A name, key, IV, round count or length that Crypto++ refuses is a `ValueError`.
+Names are those of `npemu list`. A bad name, key, IV, round count or length is a `ValueError`.
 """
 
 from typing import Literal

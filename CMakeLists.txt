@@ -1,0 +1,43 @@
+cmake_minimum_required(VERSION 3.22...3.31)
+project(npemu LANGUAGES CXX)
+
+option(BUILD_TESTING "Build the emulator's unit tests" ON)
+option(NPEMU_BINDING "Build the Python binding of Crypto++; it needs nanobind" OFF)
+option(NPEMU_SANITIZE "Build the emulator with the address and undefined-behaviour sanitizers" OFF)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+
+include(cmake/Warnings.cmake)
+include(cmake/Dependencies.cmake)
+
+# What the Python package needs, and no tests. It installs relative to the folder that holds the package.
+add_custom_target(npemu-package)
+
+# The binding comes before the sanitizers, whose run-time library Python does not load.
+if(NPEMU_BINDING)
+    include(cmake/Binding.cmake)
+endif()
+if(NPEMU_SANITIZE)
+    add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer -g)
+    add_compile_definitions(_GLIBCXX_ASSERTIONS)
+    add_link_options(-fsanitize=address,undefined)
+endif()
+
+if(EXISTS ${PROJECT_SOURCE_DIR}/emulator/CMakeLists.txt)
+add_subdirectory(emulator)
+add_dependencies(npemu-package npemu-emulator)
+install(TARGETS npemu-emulator RUNTIME DESTINATION npemu/bin)
+endif()
+
+if(BUILD_TESTING AND EXISTS ${PROJECT_SOURCE_DIR}/tests/emulator/CMakeLists.txt)
+    enable_testing()
+    add_subdirectory(tests/emulator)
+endif()
