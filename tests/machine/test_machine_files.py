@@ -126,5 +126,6 @@ def test_bad_settings_are_refused():
 def test_an_unknown_machine_is_refused():
     save("", "mine.toml")
     assert "did you mean mine.toml?" in refusal("mine")
+    assert "mine.toml is empty" in refusal("mine.toml")
     assert "the presets are ixp2800" in refusal("pentium")
     assert "it is a folder" in refusal(".")

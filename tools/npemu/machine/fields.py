@@ -79,7 +79,7 @@ def _convert(field: FieldInfo, value: object) -> object:
         raise ValueError("true is not a number")
     if isinstance(value, str):
         value = value.strip() if field.annotation is str else value.strip().lower()
-        if not (value and value.isprintable()):
+        if not (value and value.replace("\N{ZERO WIDTH JOINER}", "").isprintable()):
             raise ValueError("not one line of text")
         if field.annotation is int and value.startswith(("0x", "0o", "0b")):
             value = int(value, 0)

@@ -37,6 +37,8 @@ def read_entries(path: Path) -> dict[str, Entry]:
         document = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         raise UsageError(_syntax_error(path, text, str(error))) from None
+    if not text.strip():  # as a failed `npemu machine > FILE` leaves it
+        raise UsageError(f"the machine file {path} is empty")
     lines = _key_lines(text)
     entries: dict[str, Entry] = {}
     for key, value in flatten(document):
