@@ -1,0 +1,141 @@
+"""The verdict: what held a run back, from its counters alone. docs/statistics.md gives the rules."""
+
+from dataclasses import dataclass
+
+from npemu.analysis.pace import Pace, find_pace
+from npemu.analysis.resources import MEMORY_TITLES, NOTICEABLE, Kind, Resource, shared_resources
+from npemu.analysis.statistics import MEMORIES, Statistics, ratio
+from npemu.machine import Machine
+
+SATURATED = 0.85  # a run's start and drain keep even a saturated part short of 100%
+TIE = 0.05  # limits this close cannot be told apart
+
+
+@dataclass(frozen=True)
+class Bottleneck:
+    """The limit, any others as tight, and one sentence of evidence."""
+
+    kind: Kind
+    tied: list[Kind]
+    evidence: str
+
+
+@dataclass(frozen=True)
+class _Limit:
+    kind: Kind
+    score: float
+    claim: str
+    support: str = ""  # said only of the tightest limit
+
+
+def find_bottleneck(statistics: Statistics, machine: Machine) -> Bottleneck:
+    """A saturated part is the limit. With none, it is what takes most of the pace-setting ME's time."""
+    pace = find_pace(statistics, machine)
+    resources = shared_resources(statistics)
+    limits = [*(_crowded(resource, resource.load, statistics) for resource in resources)]
+    limits.append(_compute(pace, pace.computing, resources[0], statistics))
+    if max(limit.score for limit in limits) < SATURATED:
+        limits = [
+            _compute(pace, pace.weight_of_computing, resources[0], statistics),
+            *_waits(pace, resources, statistics),
+        ]
+    return _verdict(limits)
+
+
+def _verdict(limits: list[_Limit]) -> Bottleneck:
+    ranked = sorted(limits, key=lambda limit: -round(limit.score, 2))
+    close: dict[Kind, _Limit] = {}
+    for limit in ranked:
+        if ranked[0].score - limit.score <= TIE:
+            close.setdefault(limit.kind, limit)
+    first, *others = close.values()
+    if others:
+        sentence = ", ".join(limit.claim for limit in (first, *others[:-1])) + f", and {others[-1].claim}"
+    else:
+        sentence = first.claim + first.support
+    return Bottleneck(first.kind, [limit.kind for limit in others], f"{sentence[0].upper()}{sentence[1:]}.")
+
+
+def _compute(pace: Pace, score: float, busiest: Resource, statistics: Statistics) -> _Limit:
+    mean = _mean_share(statistics, "executing", "aborted")
+    if len(statistics.mes) > 1 and abs(pace.computing - mean) < NOTICEABLE:
+        claim = f"the MEs run instructions for {mean:.0%} of the time"
+    else:
+        claim = f"ME {pace.engine.id} runs instructions for {pace.computing:.0%} of the time"
+    aborted = ratio(pace.engine.aborted, statistics.cycles)
+    if aborted >= 2 * NOTICEABLE:
+        claim += f" ({aborted:.0%} is lost to branches and swaps)"
+    return _Limit("compute", score, claim, _headroom(busiest))
+
+
+def _crowded(resource: Resource, score: float, statistics: Statistics) -> _Limit:
+    lost = _mean_share(statistics, "stalled") + sum(
+        ratio(engine.idle_by[name], statistics.cycles * len(statistics.mes))
+        for engine in statistics.mes
+        for name in MEMORIES
+    )
+    subject = "the MEs stall or wait" if len(statistics.mes) > 1 else "the ME stalls or waits"
+    support = f", and {subject} on memory for {lost:.0%} of the time"
+    return _Limit(resource.kind, score, str(resource), support)
+
+
+def _waits(pace: Pace, resources: list[Resource], statistics: Statistics) -> list[_Limit]:
+    """The time not spent computing: in queues, in a reference's unloaded latency, or on other threads."""
+    queued: dict[Resource, float] = {}
+    unloaded: dict[str, float] = {}
+    for name in MEMORIES:
+        on_path = next(resource for resource in resources if name in resource.serves)
+        in_queues = pace.waiting[name] * statistics.memories[name].queueing
+        queued[on_path] = queued.get(on_path, 0) + in_queues + pace.stalled[name]
+        unloaded[name] = pace.waiting[name] - in_queues
+    # An ME that waits for a grant is behind other MEs' commands, which wait for the busiest part.
+    queued[resources[0]] = queued.get(resources[0], 0) + pace.stalled["command-bus"]
+
+    linked = any(any(engine.links.values()) for engine in statistics.mes)
+    own_polling = 0 if linked else pace.polling  # with no partner, a thread polls for its own references
+    latency = sum(unloaded.values()) + pace.timer + own_polling
+    headroom = _headroom(resources[0])
+    return [
+        _Limit("latency", latency, _latency_claim(pace, own_polling, statistics), headroom),
+        _Limit("sync", pace.asleep + pace.polling - own_polling, _sync_claim(pace), headroom),
+        *(_queue(resource, share, pace) for resource, share in queued.items()),
+    ]
+
+
+def _queue(resource: Resource, share: float, pace: Pace) -> _Limit:
+    claim = f"{resource}, and queueing for it costs ME {pace.engine.id} {share:.0%} of the time"
+    return _Limit(resource.kind, share, claim)
+
+
+def _latency_claim(pace: Pace, own_polling: float, statistics: Statistics) -> str:
+    subject = f"ME {pace.engine.id}"
+    waiting = sum(pace.waiting.values())
+    if pace.timer > max(waiting, own_polling):
+        return f"{subject} waits on timers for {pace.timer:.0%} of the time"
+    if own_polling > waiting:
+        return f"{subject} polls for its own references for {own_polling:.0%} of the time"
+    name = max(pace.waiting, key=lambda name: pace.waiting[name])
+    memory = statistics.memories[name]
+    claim = f"{subject} is idle for {waiting:.0%} of the time"
+    if not memory.reads + memory.writes:
+        return f"{claim}, waiting on CAP or the hash unit"
+    kinds = {"read": (memory.reads, memory.read_latency), "write": (memory.writes, memory.write_latency)}
+    kind = max(kinds, key=lambda kind: kinds[kind][0] * kinds[kind][1].mean)
+    mostly = "mostly " if waiting - pace.waiting[name] >= NOTICEABLE else ""
+    return f"{claim}, {mostly}waiting on {MEMORY_TITLES[name]} ({kinds[kind][1].mean:,.0f} cycles a {kind})"
+
+
+def _sync_claim(pace: Pace) -> str:
+    polling = f" ({pace.polling:.0%} polling)" if pace.polling >= NOTICEABLE else ""
+    return f"ME {pace.engine.id} waits on other threads for {pace.asleep + pace.polling:.0%} of the time{polling}"
+
+
+def _headroom(busiest: Resource) -> str:
+    if not busiest.load:
+        return ""
+    return f", while no bus or memory is over {max(busiest.load, 0.01):.0%} busy"
+
+
+def _mean_share(statistics: Statistics, *states: str) -> float:
+    cycles = sum(getattr(engine, state) for engine in statistics.mes for state in states)
+    return ratio(cycles, statistics.cycles * len(statistics.mes))

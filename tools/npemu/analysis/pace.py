@@ -1,0 +1,66 @@
+"""How the ME that sets the pace spent its time."""
+
+from dataclasses import dataclass
+
+from npemu.analysis.statistics import MEMORIES, Engine, Statistics, ratio
+from npemu.machine import Machine
+
+
+@dataclass(frozen=True)
+class Pace:
+    """One ME's cycles by what they were for, as shares of the run."""
+
+    engine: Engine
+    computing: float
+    polling: float
+    stalled: dict[str, float]  # by cause
+    waiting: dict[str, float]  # idle, by the memory that ended the wait
+    timer: float
+    asleep: float  # idle until another thread's signal
+    done: float
+
+    @property
+    def weight_of_computing(self) -> float:
+        """The share of a thread's time that faster instructions could save.
+
+        With one thread that is the time spent computing. With more, they compute in the shadow of each
+        other's waits, so it is only the time for which a thread holds the ME or queues for it. This is
+        Schweitzer's estimate of that for a closed queue.
+        """
+        threads = self.engine.live_threads
+        return self.computing / (threads - self.computing * (threads - 1))
+
+
+def find_pace(statistics: Statistics, machine: Machine) -> Pace:
+    """The ME that waited least for others: the rest follow it, or finished before it."""
+    linked = any(any(engine.links.values()) for engine in statistics.mes)
+    paces = [_pace(engine, statistics, machine) for engine in statistics.mes]
+    return max(paces, key=lambda pace: -(pace.asleep + pace.done + (pace.polling if linked else 0)))
+
+
+def _pace(engine: Engine, statistics: Statistics, machine: Machine) -> Pace:
+    def share(cycles: float) -> float:
+        return ratio(cycles, statistics.cycles)
+
+    busy = engine.executing + engine.aborted
+    spinning = min(busy, engine.polling * (1 + machine.me.signal_branch_penalty))
+    waiting = {name: float(engine.idle_by[name]) for name in MEMORIES}
+    empty_gets = _time_in_empty_gets(engine, statistics)
+    waiting["scratch"] -= empty_gets
+    return Pace(
+        engine=engine,
+        computing=share(busy - spinning),
+        polling=share(spinning + empty_gets),
+        stalled={cause: share(cycles) for cause, cycles in engine.stalled_by.items()},
+        waiting={name: share(cycles) for name, cycles in waiting.items()},
+        timer=share(engine.idle_by["timer"]),
+        asleep=share(engine.idle_by["sync"]),
+        done=share(engine.idle_by["done"]),
+    )
+
+
+def _time_in_empty_gets(engine: Engine, statistics: Statistics) -> float:
+    """Polling a scratch ring looks like waiting for scratch, but is waiting for the ring's producer."""
+    if not any(other.links["ring_words"] for other in statistics.mes):
+        return 0
+    return min(engine.idle_by["scratch"], engine.polling * statistics.memories["scratch"].read_latency.mean)

@@ -1,0 +1,27 @@
+"""Rates in Mbit/s: over a whole run, and without its start-up and drain."""
+
+from collections.abc import Sequence
+from statistics import linear_regression
+
+from npemu.analysis.statistics import ratio
+
+WINDOW = (0.2, 0.8)  # the part of the input, by bytes read, that counts as steady
+FEWEST_SAMPLES = 4
+
+
+def mbps(size: float, cycles: float, clock_mhz: int) -> float:
+    return round(ratio(8 * size * clock_mhz, cycles), 3)
+
+
+def steady_mbps(progress: Sequence[tuple[int, int]], size: int, clock_mhz: int) -> float | None:
+    """The slope of input read against time, in the middle of the run. None if the run is too short.
+
+    `progress` holds (cycle, bytes read so far), and `size` is what the flows hold, padding included.
+    """
+    total = progress[-1][1] if progress else 0
+    samples = [(read, cycle) for cycle, read in progress if WINDOW[0] * total < read <= WINDOW[1] * total]
+    if not size or len({read for read, _ in samples}) < FEWEST_SAMPLES:
+        return None
+    cycles_per_byte = linear_regression(*zip(*samples, strict=True)).slope
+    passes = max(1, total // size)  # a kernel that takes a byte from each 8-byte read sees it all 8 times
+    return mbps(1, cycles_per_byte * passes, clock_mhz) or None

@@ -1,0 +1,28 @@
+"""The `npemu` command. A command is one module here, and one line in `app.COMMANDS`."""
+
+import signal
+import sys
+from types import FrameType
+from typing import NoReturn
+
+INTERRUPTED = 128 + signal.SIGINT
+
+
+def main() -> NoReturn:
+    """Run the command line, and exit with its status."""
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
+            signal.signal(number, _leave)
+    try:
+        from npemu.cli.app import execute
+
+        status = execute(sys.argv[1:])
+    except KeyboardInterrupt:  # too early for `execute` to report it
+        status = INTERRUPTED
+    sys.exit(status)
+
+
+def _leave(number: int, _: FrameType | None) -> NoReturn:
+    """Unwind, so that the emulator is reaped and drafts are removed. A second signal must not cut that short."""
+    signal.signal(number, lambda *_: None)
+    raise KeyboardInterrupt if number == signal.SIGINT else SystemExit(128 + number)

@@ -1,0 +1,100 @@
+"""Finding the command, and turning every way that it can end into an exit status."""
+
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from npemu import __version__
+from npemu.cli import INTERRUPTED
+from npemu.cli.output import report_failure
+from npemu.errors import NpemuError, UsageError
+
+# Each is the function `command` of the module of that name.
+COMMANDS = ("run", "list", "machine", "new", "asm", "disasm")
+
+
+class Interrupted(NpemuError):
+    """Ctrl-C."""
+
+    kind = "interrupted"
+    exit_status = INTERRUPTED
+
+
+def execute(arguments: Sequence[str]) -> int:
+    """Run one command line. Nothing that a user can cause leaves a traceback."""
+    for stream in (sys.stdout, sys.stderr):
+        if reconfigure := getattr(stream, "reconfigure", None):
+            reconfigure(errors="backslashreplace")
+    try:
+        status = _reporting_failure(arguments)
+        sys.stdout.flush()
+    except OSError as error:
+        return _output_failed(error)
+    return status
+
+
+def _reporting_failure(arguments: Sequence[str]) -> int:
+    # The parser may fail before it reaches --json, so look for it here.
+    as_json = "--json" in arguments
+    try:
+        return _invoke(arguments)
+    except NpemuError as error:
+        failure = error
+    except KeyboardInterrupt:
+        failure = Interrupted("interrupted")
+    except MemoryError:
+        failure = UsageError("there is not enough memory on this computer for that; try a smaller input")
+    report_failure(failure, as_json)
+    return failure.exit_status
+
+
+def _invoke(arguments: Sequence[str]) -> int:
+    # Only the named command is imported, so that none pays for the others.
+    names = [name for name in COMMANDS if name in arguments[:1]] or COMMANDS
+    group = typer.main.get_command(_application(names))
+    try:
+        with group.make_context("npemu", list(arguments) or ["--help"]) as context:
+            group.invoke(context)
+    except typer.Exit as leave:
+        return leave.exit_code
+    except typer.TyperException as error:
+        command = f"npemu {names[0]}" if len(names) == 1 else "npemu"
+        raise UsageError(f"{error.format_message()}\n  hint: see `{command} --help`") from None
+    return 0
+
+
+def _application(names: Sequence[str]) -> typer.Typer:
+    application = typer.Typer(add_completion=False, context_settings={"help_option_names": ["-h", "--help"]})
+    application.callback()(_top)
+    for name in names:
+        application.command(name)(import_module(f"npemu.cli.{name}").command)
+    return application
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"npemu {__version__}")
+        raise typer.Exit
+
+
+def _top(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Run cipher microcode on a cycle-exact model of a network processor. Start with: npemu run aes"""
+
+
+def _output_failed(error: OSError) -> int:
+    """The reader has gone, as with `| head`, or the disk is full. Python must not try to flush again."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    if isinstance(error, BrokenPipeError):
+        return 128 + signal.SIGPIPE
+    place = f"{error.filename}: " if error.filename else ""
+    report_failure(UsageError(f"{place}{error.strerror or error}"), as_json=False)
+    return UsageError.exit_status

@@ -1,0 +1,17 @@
+"""`npemu list`."""
+
+import sys
+
+from npemu.catalog import algorithms
+from npemu.cli.output import JsonFlag, print_json
+from npemu.report.catalog import show_algorithms
+from npemu.report.page import Page
+from npemu.result import plain
+
+
+def command(as_json: JsonFlag = False) -> None:
+    """List the built-in algorithms, with their keys, modes and tables."""
+    if as_json:
+        print_json({"algorithms": plain(algorithms())})
+    else:
+        show_algorithms(Page(sys.stdout), algorithms())

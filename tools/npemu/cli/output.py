@@ -1,0 +1,71 @@
+"""JSON on stdout; errors and warnings on stderr."""
+
+import json
+import os
+import sys
+from collections.abc import Iterable
+from contextlib import AbstractContextManager, redirect_stdout
+from typing import Annotated, Any
+
+import typer
+
+from npemu.errors import AssemblyError, NpemuError, UsageError
+from npemu.report.incidents import describe_all
+from npemu.report.words import printable
+from npemu.result import SCHEMA, Incident, Result, plain
+
+MOST_WARNINGS = 20
+
+JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else, on stdout.")]
+
+
+def stdout_kept_clean() -> AbstractContextManager[object]:
+    """Sends whatever a user's algorithm prints to stderr, clear of the JSON."""
+    return redirect_stdout(sys.stderr)
+
+
+def is_stdout(path: str | None, as_json: bool) -> bool:
+    """Whether a file to be written is stdout, as in `--out /dev/stdout | xxd`. Reports then use stderr."""
+    try:
+        same = path is not None and path != os.devnull and os.path.samestat(os.stat(path), os.fstat(1))
+    except OSError:
+        return False
+    if same and as_json:
+        raise UsageError(f"--json needs stdout to itself, so {path} cannot be written as well")
+    return same
+
+
+def print_json(document: dict[str, Any]) -> None:
+    print(json.dumps({"schema": SCHEMA} | document, indent=2, allow_nan=False))
+
+
+def print_warnings(incidents: Iterable[Incident]) -> None:
+    texts = describe_all(incidents)
+    for text in texts[:MOST_WARNINGS]:
+        _complain("warning", "yellow", text)
+    if len(texts) > MOST_WARNINGS:
+        _complain("warning", "yellow", f"{len(texts) - MOST_WARNINGS:,} more; --json lists them all")
+
+
+def report_failure(error: NpemuError, as_json: bool) -> None:
+    """An error may carry more than its message: see `_details`."""
+    if as_json:
+        result = getattr(error, "result", None)
+        document = result.to_dict() if isinstance(result, Result) else {}
+        print_json(document | {"error": {"kind": error.kind, "message": str(error), **_details(error)}})
+    elif isinstance(error, AssemblyError) and hasattr(error, "diagnostics"):
+        print(printable(str(error)), file=sys.stderr)  # each diagnostic says "error" after its place
+    else:
+        print_warnings(getattr(error, "warnings", ()))
+        _complain("error", "red", str(error))
+
+
+def _details(error: NpemuError) -> dict[str, Any]:
+    names = ("cycle", "incidents", "warnings", "diagnostics")
+    return {name: plain(getattr(error, name)) for name in names if hasattr(error, name)}
+
+
+def _complain(label: str, colour: str, text: str) -> None:
+    sys.stdout.flush()  # keeps the order when both streams go to one place
+    head = f"{label}:" if os.environ.get("NO_COLOR") else typer.style(f"{label}:", fg=colour, bold=True)
+    typer.echo(f"{head} {printable(text)}", err=True)

@@ -1,0 +1,36 @@
+"""`npemu run`."""
+
+import sys
+
+from npemu.cli.output import JsonFlag, is_stdout, print_json, print_warnings, stdout_kept_clean
+from npemu.cli.shared import Target, with_options
+from npemu.report.page import Page
+from npemu.report.progress import progress_bar
+from npemu.report.summary import show_result
+from npemu.result import Result
+from npemu.runner import CheckFailed, deliver, prepare, simulate
+
+
+@with_options()
+def command(target: Target = None, as_json: JsonFlag = False, **options: object) -> None:
+    """Run an algorithm or a program on the chip, check its output, and say what held it back."""
+    with stdout_kept_clean():
+        prepared = prepare(target, options)
+    piped = is_stdout(prepared.out, as_json)
+    with progress_bar(prepared.padded_bytes) as on_progress, stdout_kept_clean():
+        result = simulate(prepared, on_progress)
+    try:
+        deliver(prepared, result)
+    except CheckFailed:
+        if not as_json:
+            _report(result, piped)
+        raise
+    if as_json:
+        print_json(result.to_dict())
+    else:
+        _report(result, piped)
+
+
+def _report(result: Result, to_stderr: bool) -> None:
+    show_result(Page(sys.stderr if to_stderr else sys.stdout), result)
+    print_warnings(result.warnings)

@@ -1,0 +1,54 @@
+"""Giving a command the options of `npemu.options`."""
+
+import inspect
+from collections.abc import Callable, Iterable
+from typing import Annotated, Any, TypeVar
+
+import typer
+
+from npemu.options import OPTIONS, Option
+
+Command = TypeVar("Command", bound=Callable[..., None])
+
+Target = Annotated[
+    str | None,
+    typer.Argument(
+        metavar="TARGET",
+        help="A built-in algorithm, your own algorithm's .py file, or a bare program: a source or an image.",
+        show_default=False,
+    ),
+]
+
+
+def with_options(names: Iterable[str] = OPTIONS, *, grouped: bool = True) -> Callable[[Command], Command]:
+    """Add these options to a command that ends in `**options`.
+
+    They arrive as text, unchecked, so that a command may split it first, and every command reports a
+    bad value in the words of `parse_options`.
+    """
+
+    def decorate(command: Command) -> Command:
+        own = [p for p in inspect.signature(command).parameters.values() if p.kind != p.VAR_KEYWORD]
+        parameters = [*own, *(_parameter(name, OPTIONS[name], grouped) for name in names)]
+        command.__dict__["__signature__"] = inspect.Signature(parameters)
+        command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+        return command
+
+    return decorate
+
+
+def _parameter(name: str, option: Option, grouped: bool) -> inspect.Parameter:
+    kind: Any = bool if option.metavar is None else (list[str] if option.repeatable else str) | None
+    declaration = typer.Option(
+        option.flag,
+        metavar=option.metavar,
+        help=option.help + (" Repeatable." if option.repeatable else ""),
+        rich_help_panel=option.group if grouped else None,
+        show_default=False,
+    )
+    return inspect.Parameter(
+        name,
+        inspect.Parameter.KEYWORD_ONLY,
+        default=False if option.metavar is None else None,
+        annotation=Annotated[kind, declaration],
+    )

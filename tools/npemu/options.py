@@ -1,0 +1,175 @@
+"""The options of a run, defined once for the Python API and for every command that runs something.
+
+To add one, add a field to `Options`: its flag, help, checking and place in `workload` all follow.
+"""
+
+import difflib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal, TypedDict, get_type_hints
+
+from npemu import values
+from npemu.errors import UsageError
+from npemu.files import StrPath
+from npemu.machine import Machine, load_machine, parse_settings
+
+Scope = Literal["any", "algorithm", "program"]
+MOST_CYCLES = 10**13  # keeps the emulator's integer time base far from overflow
+
+
+@dataclass(frozen=True)
+class Option:
+    """One option. With no `metavar` it is a switch. `scope` is the kind of target that takes it."""
+
+    flag: str
+    metavar: str | None
+    help: str
+    parse: values.Parser[object]
+    group: str
+    scope: Scope
+    repeatable: bool
+
+
+@dataclass(frozen=True)
+class _Group:
+    title: str
+    scope: Scope
+
+    def value(self, usage: str, parse: values.Parser[object], help: str) -> Option:
+        flag, metavar = usage.removesuffix("...").split()
+        return Option(flag, metavar, help, parse, self.title, self.scope, usage.endswith("..."))
+
+    def switch(self, flag: str, help: str) -> Option:
+        return Option(flag, None, help, values.switch, self.title, self.scope, False)
+
+
+def _machine(value: object) -> object:
+    return value if isinstance(value, Machine | Mapping) else values.path(value)
+
+
+def _fields(value: object) -> object:
+    return dict(value) if isinstance(value, Mapping) else parse_settings(values.several(values.text)(value))
+
+
+_CHIP = _Group("Chip", "any")
+_CIPHER = _Group("Cipher", "algorithm")
+_DATA = _Group("Input and output", "algorithm")
+_KERNEL = _Group("Kernel", "algorithm")
+_PROGRAM = _Group("Bare programs", "program")
+_CONTROL = _Group("Simulation", "any")
+
+# fmt: off
+class Options(TypedDict, total=False):
+    """Keyword arguments of `npemu.run`. Text is read as on the command line; None means the default."""
+
+    mes: Annotated[int | None, _CHIP.value(
+        "--mes N", values.between(1, 16), "Microengines, 1 to 16. Default: 16, or 1 for a bare program.")]
+    threads: Annotated[int | None, _CHIP.value(
+        "--threads N", values.between(1, 8), "Threads on each ME, 1 to 8. Default: 8, or 1 for a bare program.")]
+    spread: Annotated[bool, _CHIP.switch(
+        "--spread", "Share the MEs in use evenly between the clusters.")]
+    machine: Annotated[StrPath | Machine | Mapping[str, Any] | None, _CHIP.value(
+        "--machine NAME|FILE", _machine, "A preset or a TOML file. Default: ixp2800.")]
+    set: Annotated[Mapping[str, object] | Sequence[str] | None, _CHIP.value(
+        "--set KEY=VALUE...", _fields,
+        "Change one field of the machine, such as sram.clock_mhz=233.")]
+
+    mode: Annotated[str | None, _CIPHER.value(
+        "--mode MODE", values.one_of("cbc", "ecb", "ctr"), "cbc (default), ecb or ctr, for a block cipher.")]
+    decrypt: Annotated[bool, _CIPHER.switch(
+        "--decrypt", "Decrypt the input.")]
+    key: Annotated[str | bytes | None, _CIPHER.value(
+        "--key HEX", values.hexadecimal, "The key of every flow. Default: generated from --seed.")]
+    iv: Annotated[str | bytes | None, _CIPHER.value(
+        "--iv HEX", values.hexadecimal, "The IV of every flow. Default: generated from --seed.")]
+    no_pad: Annotated[bool, _CIPHER.switch(
+        "--no-pad", "Neither add nor remove PKCS#7 padding.")]
+    rounds: Annotated[int | None, _CIPHER.value(
+        "--rounds N", values.integer, "Rounds, where the algorithm has a choice.")]
+
+    inputs: Annotated[Sequence[StrPath] | StrPath | None, _DATA.value(
+        "--in FILE...", values.several(values.path), "One flow's input.")]
+    out: Annotated[StrPath | None, _DATA.value(
+        "--out PATH", values.path, "A file for one flow's output, or a folder for several flows'.")]
+    bytes: Annotated[int | str | None, _DATA.value(
+        "--bytes SIZE", values.size, "Generated input for each flow. Default: 1K.")]
+    flows: Annotated[int | None, _DATA.value(
+        "--flows N", values.integer, "Generated flows. Default: one for each thread.")]
+    keys: Annotated[str | None, _DATA.value(
+        "--keys WHOSE", values.one_of("per-flow", "shared"), "Generated keys: per-flow or shared.")]
+    seed: Annotated[int | None, _DATA.value(
+        "--seed N", values.between(0, 2**64 - 1), "Seed of all that is generated. Default: 0.")]
+
+    kernel: Annotated[str | None, _KERNEL.value(
+        "--kernel NAME", values.one_of("classic"), "The kernel's style: classic.")]
+    opt: Annotated[str | None, _KERNEL.value(
+        "--opt SWITCHES", values.text,
+        "all (default), none, generic, or place, reduce, preload, unroll, align, burst and async joined"
+        " by + and -, as in all-unroll.")]
+    tables: Annotated[str | None, _KERNEL.value(
+        "--tables TIERS", values.text, "auto (default), local, scratch, sram, dram, or by name: T0=local+K=sram.")]
+    burst: Annotated[int | None, _KERNEL.value(
+        "--burst BYTES", values.size, "Bytes that one command moves, up to 64. Default: one block.")]
+
+    programs: Annotated[Mapping[int, StrPath] | Mapping[str, StrPath] | Sequence[str] | None, _PROGRAM.value(
+        "--program ME=FILE...", values.assignments("ME=FILE"), "Run this file on an ME, or on a range: 2-5=FILE.")]
+    defines: Annotated[Mapping[str, object] | Sequence[str] | None, _PROGRAM.value(
+        "-D NAME[=VALUE]...", values.assignments("NAME[=VALUE]", default="1"), "Define a preprocessor name.")]
+    include_dirs: Annotated[Sequence[StrPath] | None, _PROGRAM.value(
+        "-I FOLDER...", values.several(values.path), "Search this folder for #include files.")]
+    load: Annotated[Sequence[str] | None, _PROGRAM.value(
+        "--load TIER:ADDR=FILE...", values.several(values.text),
+        "Put a file in scratch, sram, dram, or local0 to local15, before the run.")]
+    dump: Annotated[Sequence[str] | None, _PROGRAM.value(
+        "--dump TIER:ADDR:BYTES...", values.several(values.text), "Show this memory after the run.")]
+
+    max_cycles: Annotated[int | None, _CONTROL.value(
+        "--max-cycles N", values.between(1, MOST_CYCLES), "Give up here. The default grows with the input.")]
+    strict: Annotated[bool, _CONTROL.switch(
+        "--strict", "Make every hazard an error.")]
+    lockstep: Annotated[bool, _CONTROL.switch(
+        "--lockstep", "Turn run-ahead off: slower, with the same results.")]
+# fmt: on
+
+
+OPTIONS: dict[str, Option] = {
+    name: hint.__metadata__[0] for name, hint in get_type_hints(Options, include_extras=True).items()
+}
+
+Settings = dict[str, Any]
+"""Checked options by name, in their plain form: numbers, hex and paths as text, lists and dicts."""
+
+
+def parse_options(given: Mapping[str, object]) -> Settings:
+    """Check each value on its own. Options left at their default are left out."""
+    settings: Settings = {}
+    for name, value in given.items():
+        if name not in OPTIONS:
+            nearest = difflib.get_close_matches(name, OPTIONS, n=1, cutoff=0)[0]
+            raise UsageError(f"there is no option {name!r}; the nearest is {nearest!r}")
+        if value is None:
+            continue
+        try:
+            parsed = OPTIONS[name].parse(value)
+        except ValueError as error:
+            raise UsageError(f"{OPTIONS[name].flag}: {error}") from None
+        if parsed is not False and parsed not in ([], {}):
+            settings[name] = parsed
+    return settings
+
+
+def machine_of(settings: Settings) -> Machine:
+    """The machine that `machine` and `set` describe."""
+    source = settings.get("machine", "ixp2800")
+    if isinstance(source, Mapping):  # a result's `machine`
+        source = load_machine(settings=source)
+    return load_machine(source, settings.get("set"))
+
+
+def require_scope(settings: Settings, scope: Scope, target: str) -> None:
+    """Refuse options that this kind of target would ignore."""
+    titles = {"algorithm": "an algorithm", "program": "a bare program"}
+    for name in settings:
+        option = OPTIONS[name]
+        if option.scope not in ("any", scope):
+            raise UsageError(f"{option.flag} is for {titles[option.scope]}, and {target} is {titles[scope]}")

@@ -1,0 +1,37 @@
+"""The table of `npemu list`."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+from npemu.catalog import AlgorithmInfo
+from npemu.report.page import Page
+
+_HEADINGS = ("Name", "Kind", "Block", "Key", "Modes", "Tables")
+
+
+def show_algorithms(page: Page, algorithms: Sequence[AlgorithmInfo]) -> None:
+    rows = [_HEADINGS, *map(_cells, algorithms)]
+    widths = [max(map(len, column)) + 2 for column in zip(*rows, strict=True)]
+    for row in rows:
+        name, *rest = (cell.ljust(width) for cell, width in zip(row, widths, strict=True))
+        page.line((name, "bold"), ("".join(rest), "bold" if row is _HEADINGS else ""))
+    page.line()
+    page.line(("Sizes are in bytes. K is one key's round keys. Try: npemu run aes", "dim"))
+
+
+def _cells(algorithm: AlgorithmInfo) -> tuple[str, ...]:
+    modes = " ".join(algorithm.modes) or "-"
+    keys, tables = _keys(algorithm.key_bytes), _tables(algorithm.tables)
+    return algorithm.name, algorithm.kind, str(algorithm.block_bytes), keys, modes, tables
+
+
+def _keys(sizes: list[int]) -> str:
+    if len(sizes) > 3 and sizes == list(range(sizes[0], sizes[-1] + 1)):
+        return f"{sizes[0]} to {sizes[-1]}"
+    return ", ".join(map(str, sizes)) or "-"
+
+
+def _tables(tables: dict[str, int]) -> str:
+    """Neighbours of one size are told together, as in "T0 T1 1024 each, K 176"."""
+    runs = [(size, list(names)) for size, names in groupby(tables, tables.__getitem__)]
+    return ", ".join(f"{' '.join(names)} {size}{' each' * (len(names) > 1)}" for size, names in runs) or "-"

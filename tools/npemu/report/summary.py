@@ -1,0 +1,91 @@
+"""The report of a run: one terminal screen, with the answer first."""
+
+from npemu.analysis.resources import MEMORY_TITLES
+from npemu.analysis.statistics import ratio
+from npemu.report.chip import show_buses, show_engines, show_memories
+from npemu.report.page import Page
+from npemu.report.state import show_dumps, show_registers
+from npemu.report.words import counted, duration, figure, percent, size
+from npemu.result import Placement, Result
+
+LONGEST_SHOWN = 32  # bytes of a cipher's output
+
+
+def show_result(page: Page, result: Result) -> None:
+    page.line((result.title, "bold"), f": {_setting(result)}")
+    if result.flows:
+        _show_check(page, result)
+        page.paragraph("Throughput", _rates(result), (f"{figure(result.throughput_mbps)} Mbit/s", "bold"))
+    work = f"{counted(result.instructions, 'instruction')}, {counted(result.code_words, 'word')}"
+    page.paragraph("Run", f"{counted(result.cycles, 'cycle')} ({duration(result.time_ns)}), {work}")
+    verdict = result.bottleneck
+    tie = f", tied with {' and '.join(verdict.tied)}" if verdict.tied else ""
+    page.paragraph("Bottleneck", f"{tie}. {verdict.evidence}", (verdict.kind, "bold magenta"))
+    page.line()
+    show_engines(page, result)
+    if any(arbiter.commands for arbiter in result.arbiters):
+        show_memories(page, result)
+        show_buses(page, result)
+    _show_tables(page, result)
+    for index, note in enumerate(result.notes):
+        page.paragraph("" if index else "Notes", note)
+    show_registers(page, result.registers)
+    show_dumps(page, result.dumps)
+    _show_outputs(page, result)
+
+
+def _setting(result: Result) -> str:
+    workload = result.workload
+    chip = f"{counted(len(result.mes), 'ME')} x {counted(workload['threads'], 'thread')}"
+    if result.flows:
+        chip = f"{counted(workload['mes'], 'ME')} x {counted(workload['threads'], 'thread')}"
+        sizes = {output.input_bytes for output in result.outputs}
+        amount = f" of {size(sizes.pop())}" if len(sizes) == 1 else f", {size(result.bytes)} in all,"
+        chip = f"{counted(result.flows, 'flow')}{amount} on {chip}"
+    return f"{chip}, {result.machine['name']}"
+
+
+def _show_check(page: Page, result: Result) -> None:
+    if result.verified:
+        total = counted(sum(output.bytes for output in result.outputs), "byte")
+        page.paragraph("Verified", f", {total} of output checked against {result.reference}", ("yes", "bold green"))
+    elif result.verified is None:
+        page.paragraph("Verified", ", as there is no reference to check against", ("no", "bold yellow"))
+    else:
+        page.paragraph("Verified", f", the output differs from {result.reference}", ("NO", "bold red"))
+
+
+def _rates(result: Result) -> str:
+    if not result.bytes:
+        return ", as the input is empty"
+    steady = f" ({figure(result.steady_mbps)} steady)" if result.steady_mbps != result.throughput_mbps else ""
+    each = f" ({figure(result.cycles_per_byte * len(result.mes))} per ME)" if len(result.mes) > 1 else ""
+    return f"{steady}, {figure(result.cycles_per_byte)} cycles/byte{each}"
+
+
+def _show_tables(page: Page, result: Result) -> None:
+    fills = {fill.tier: fill for fill in result.tiers}
+    for index, tier in enumerate(dict.fromkeys(row.tier for row in result.placement)):
+        text = f"{MEMORY_TITLES.get(tier, tier)}: "
+        text += ", ".join(_table(row) for row in result.placement if row.tier == tier)
+        if fill := fills.get(tier):
+            text += f"; {size(fill.used)} of {size(fill.capacity)} ({percent(ratio(fill.used, fill.capacity))})"
+        page.paragraph("" if index else "Tables", text)
+
+
+def _table(row: Placement) -> str:
+    copies = f" x {row.copies:,}" if row.copies > 1 else ""
+    return f"{row.table}{copies}{' packed' if row.packed else ''}"
+
+
+def _show_outputs(page: Page, result: Result) -> None:
+    """Short outputs of the user's own files, such as digests, in the form that md5sum prints."""
+    shown = [
+        (output.hex, path)
+        for output, path in zip(result.outputs, result.workload.get("inputs", ()), strict=False)
+        if output.hex and output.bytes <= LONGEST_SHOWN and result.verified is not False
+    ]
+    if shown:
+        page.line()
+    for digits, path in shown:
+        page.line((digits, "bold"), "  ", path.replace("\n", "\\n"))

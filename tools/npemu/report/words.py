@@ -1,0 +1,51 @@
+"""Numbers and users' text as they are shown."""
+
+from collections.abc import Iterable
+from itertools import groupby
+
+
+def printable(text: str) -> str:
+    """Text in which no escape sequence or direction mark can act on a terminal. Line breaks stay."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() or c in "\n\t" else ascii(c)[1:-1] for c in text)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def percent(share: float) -> str:
+    """A share that is not zero never reads as 0%."""
+    return "<1%" if 0 < share < 0.005 else f"{share:.0%}"
+
+
+def figure(value: float) -> str:
+    """Three significant digits, or more for the whole part."""
+    places = 0 if value >= 100 or not value else 1 if value >= 10 else 2 if value >= 1 else 3
+    return f"{value:,.{places}f}"
+
+
+def size(count: int) -> str:
+    """Exact when it is small or round."""
+    for unit, name in ((1 << 30, "GB"), (1 << 20, "MB"), (1 << 10, "KB")):
+        if count >= unit and count % unit == 0:
+            return f"{count // unit:,} {name}"
+        if count >= max(unit, 10_000):
+            return f"{figure(count / unit)} {name}"
+    return f"{count:,} B"
+
+
+def duration(nanoseconds: float) -> str:
+    for unit, name in ((1e9, "s"), (1e6, "ms"), (1e3, "us")):
+        if nanoseconds >= unit:
+            return f"{figure(nanoseconds / unit)} {name}"
+    return f"{figure(nanoseconds)} ns"
+
+
+def numbered(noun: str, numbers: Iterable[int]) -> str:
+    """Such as "ME 3", or "MEs 0-3, 8"."""
+    ordered = sorted(set(numbers))
+    runs = [[n for _, n in run] for _, run in groupby(enumerate(ordered), lambda pair: pair[1] - pair[0])]
+    spans = ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
+    return f"{noun}{'s' if len(ordered) > 1 else ''} {spans}"

@@ -1,0 +1,151 @@
+"""The result of a run. Its fields are the keys of `--json`, defined in docs/statistics.md."""
+
+import builtins
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, is_dataclass
+from typing import TYPE_CHECKING, Any
+
+from npemu.analysis.bottleneck import Bottleneck
+from npemu.analysis.statistics import Arbiter, DataBus, Engine, Memory
+
+if TYPE_CHECKING:
+    from npemu.emulator.replies import Counters
+
+SCHEMA = 1
+
+
+def _python_only() -> Any:
+    return field(repr=False, compare=False, metadata={"json": False})
+
+
+@dataclass(frozen=True)
+class Placement:
+    """Where one table went."""
+
+    table: str
+    tier: str
+    bytes: int
+    copies: int
+    packed: bool
+
+
+@dataclass(frozen=True)
+class TierFill:
+    """How full one tier is, in bytes."""
+
+    tier: str
+    used: int
+    capacity: int
+
+
+@dataclass(frozen=True)
+class Output:
+    """What the chip made of one flow."""
+
+    flow: int
+    name: str
+    input_bytes: int
+    bytes: int
+    sha256: str
+    hex: str | None
+    data: builtins.bytes = _python_only()
+
+
+@dataclass(frozen=True)
+class Incident:
+    """A hazard, a fault, a thread that never ended, or an assembler's warning, which has no ME."""
+
+    kind: str
+    message: str
+    me: int | None = None
+    thread: int | None = None
+    cycle: int | None = None
+    count: int = 1
+    pc: int | None = None
+    file: str | None = None
+    line: int | None = None
+    source: str | None = None
+    expanded_from: list[str] = field(default_factory=list)
+    hint: str | None = None
+
+
+@dataclass(frozen=True)
+class Dump:
+    """Memory after the run."""
+
+    tier: str
+    address: int
+    hex: str
+
+
+@dataclass(frozen=True)
+class Register:
+    """A named register's last value. One that all of an ME's threads share has no thread."""
+
+    me: int
+    thread: int | None
+    name: str
+    space: str
+    value: int
+
+
+@dataclass(frozen=True)
+class Host:
+    """The only part of a result that differs between repeats."""
+
+    seconds: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    """One finished run. `npemu.run(**result.workload, machine=result.machine)` repeats it."""
+
+    schema: int = SCHEMA
+    version: str
+    title: str
+    workload: dict[str, Any]
+    machine: dict[str, Any] = field(repr=False)
+    verified: bool | None
+    reference: str | None
+    mismatch: str | None
+    cycles: int
+    time_ns: float
+    bytes: int
+    flows: int
+    throughput_mbps: float
+    steady_mbps: float
+    cycles_per_byte: float
+    instructions: int
+    code_words: int
+    mix: dict[str, int] = field(repr=False)
+    mes: list[Engine] = field(repr=False)
+    arbiters: list[Arbiter] = field(repr=False)
+    buses: list[DataBus] = field(repr=False)
+    memories: dict[str, Memory] = field(repr=False)
+    bottleneck: Bottleneck
+    placement: list[Placement] = field(repr=False)
+    tiers: list[TierFill] = field(repr=False)
+    outputs: list[Output] = field(repr=False)
+    notes: list[str]
+    warnings: list[Incident]
+    dumps: list[Dump] = field(repr=False)
+    registers: list[Register] = field(repr=False)
+    host: Host = field(compare=False)
+    counters: "Counters" = _python_only()
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        document: dict[str, Any] = plain(self)
+        return document
+
+
+def plain(value: object) -> Any:
+    """A tree of results as dicts, lists, numbers and text."""
+    if is_dataclass(value):
+        names = [item.name for item in fields(value) if item.metadata.get("json", True)]
+        return {name: plain(getattr(value, name)) for name in names}
+    if isinstance(value, Mapping):
+        return {key: plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    return value

@@ -1,0 +1,89 @@
+"""Preparing a built-in algorithm or a user's: from options to the planner, and from its check to outputs."""
+
+import hashlib
+from functools import partial
+
+from npemu.ciphers import Algorithm, find_algorithm
+from npemu.emulator import Session
+from npemu.files import read_bytes
+from npemu.machine import Machine
+from npemu.options import OPTIONS, Settings
+from npemu.plan import Plan, Workload, plan
+from npemu.result import Output, Placement, TierFill
+from npemu.runner.outputs import check_destination, output_names
+from npemu.runner.prepared import Harvest, Prepared
+
+LONGEST_HEX = 256  # bytes of output that a result spells out
+
+
+def prepare_algorithm(target: str, settings: Settings, machine: Machine) -> Prepared:
+    algorithm = find_algorithm(target)
+    paths = settings.get("inputs")
+    planned = plan(algorithm, _workload(settings), machine)
+    names = output_names(paths, len(planned.flows))
+    check_destination(settings.get("out"), names)
+    return Prepared(
+        title=_title(algorithm, planned),
+        workload=_record(target, planned.workload, settings),
+        job=planned.job,
+        images=planned.images,
+        harvest=partial(_harvest, planned, names),
+        out=settings.get("out"),
+        flows=len(planned.flows),
+        input_bytes=planned.input_bytes,
+        padded_bytes=planned.padded_bytes,
+        placement=[
+            Placement(row.table, row.tier, row.bytes, row.copies, row.packed) for row in planned.placement
+        ],
+        tiers=[TierFill(row.tier, row.used, row.capacity) for row in planned.fill],
+        notes=list(planned.notes),
+    )
+
+
+def _workload(settings: Settings) -> Workload:
+    """An option that shares its name with a field of `Workload` passes straight through."""
+    given = {name: value for name, value in settings.items() if name in Workload.__dataclass_fields__}
+    given |= {name: bytes.fromhex(settings[name]) for name in ("key", "iv") if name in settings}
+    if "inputs" in settings:
+        given["inputs"] = tuple(map(read_bytes, settings["inputs"]))
+    return Workload(**given, size=settings.get("bytes"), pad=not settings.get("no_pad"))
+
+
+def _record(target: str, workload: Workload, settings: Settings) -> Settings:
+    resolved = workload.as_json() | {
+        "no_pad": not workload.pad,
+        "inputs": settings.get("inputs", []),
+        "kernel": settings.get("kernel", "classic"),
+    }
+    return {"target": target} | {name: resolved[name] for name in OPTIONS if name in resolved}
+
+
+def _title(algorithm: Algorithm, planned: Plan) -> str:
+    """Such as "AES-128-CBC encryption"."""
+    workload = planned.workload
+    parts = [algorithm.name.upper()]
+    if len(algorithm.key_bytes) > 1:
+        parts.append(str(8 * len(planned.flows[0].key)))
+    if workload.mode:
+        parts.append(workload.mode.upper())
+    if algorithm.kind == "hash":
+        return f"{parts[0]} hash"
+    return f"{'-'.join(parts)} {'decryption' if workload.decrypt else 'encryption'}"
+
+
+def _harvest(planned: Plan, names: list[str], session: Session) -> Harvest:
+    outcome = planned.check(session)
+    outputs = [
+        Output(
+            flow=index,
+            name=name,
+            input_bytes=len(flow.data),
+            bytes=len(data),
+            sha256=hashlib.sha256(data).hexdigest(),
+            hex=data.hex() if len(data) <= LONGEST_HEX else None,
+            data=data,
+        )
+        for index, (name, flow, data) in enumerate(zip(names, planned.flows, outcome.outputs, strict=True))
+    ]
+    reference = None if outcome.verified is None else outcome.reference
+    return Harvest(verified=outcome.verified, reference=reference, mismatch=outcome.mismatch, outputs=outputs)

@@ -1,0 +1,107 @@
+"""Hazards, faults and runs that do not end, in the terms of the source."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+
+from npemu.asm import Image, Source
+from npemu.emulator import Session, replies
+from npemu.errors import CycleLimitError, FaultError, NpemuError
+from npemu.report.incidents import describe, describe_threads
+from npemu.result import Incident
+from npemu.runner.prepared import Prepared
+
+
+class Stopped(NpemuError):
+    """A run that did not finish. `incidents` has the fault, or each thread that had not ended."""
+
+    def __init__(
+        self, message: str, cycle: int = 0, incidents: Iterable[Incident] = (), earlier: Iterable[Incident] = ()
+    ) -> None:
+        super().__init__(message)
+        self.cycle = cycle
+        self.incidents = list(incidents)
+        self.warnings = list(earlier)
+
+
+class Faulted(Stopped, FaultError):
+    """A fault or a deadlock."""
+
+
+class OutOfCycles(Stopped, CycleLimitError):
+    """The cycle limit."""
+
+
+def warnings(prepared: Prepared, hazards: Iterable[replies.Incident]) -> list[Incident]:
+    """The assembler's warnings, then the run's hazards in order of time."""
+    diagnostics = dict.fromkeys(item for image in prepared.images.values() for item in image.warnings)
+    return [
+        *(_at(Incident(item.code, item.message, hint=item.hint or None), item.source) for item in diagnostics),
+        *(_placed(prepared, raw) for raw in sorted(hazards, key=lambda raw: (raw["cycle"], raw["me"]))),
+    ]
+
+
+def failure(prepared: Prepared, session: Session, stop: replies.Stop) -> Stopped:
+    """The error for a run that stopped unfinished, with the warnings that came before."""
+    cycle, fault = stop["cycle"], stop["fault"]
+    hazards = session.counters()["hazards"]
+    if fault is not None:
+        # Other MEs may have run ahead of the fault. What they met there never happened.
+        earlier = warnings(prepared, (raw for raw in hazards if raw["cycle"] < fault["cycle"]))
+        incident = _placed(prepared, fault)
+        return Faulted(describe([incident]), fault["cycle"], [incident], earlier)
+    threads = [
+        _thread(image, me, context, cycle)
+        for me, image in prepared.images.items()
+        for context in _unfinished(session.state(me))
+    ]
+    earlier = warnings(prepared, hazards)
+    if stop["reason"] == "deadlock":
+        headline = f"deadlock at cycle {cycle:,}: every thread left waits for a signal that nothing will send"
+        return Faulted(f"{headline}\n{describe_threads(threads)}", cycle, threads, earlier)
+    headline = f"still running at the limit of {prepared.job.max_cycles:,} cycles"
+    hint = "  hint: a thread ends with ctx_arb[kill]; if the run needs longer, raise --max-cycles"
+    message = "\n".join(filter(None, [headline, describe_threads(threads), hint]))
+    return OutOfCycles(message, cycle, threads, earlier)
+
+
+def _unfinished(state: replies.EngineState) -> list[replies.Context]:
+    if state["halted"]:
+        return []
+    return [context for context in state["contexts"] if context["state"] not in ("inactive", "killed")]
+
+
+def _thread(image: Image, me: int, context: replies.Context, cycle: int) -> Incident:
+    pc = context["pc"]
+    message = "running" if context["state"] == "executing" else "ready to run"
+    if context["state"] == "sleeping":
+        pc = context["swap_pc"]
+        missing = [number for number in context["waits_for"] if number not in context["signals"]]
+        names = [_signal(image, number, pc) for number in missing]
+        message = f"waiting for {(' or ' if context['waits_for_any'] else ' and ').join(names) or 'no signal'}"
+    return _at(Incident(context["state"], message, me, context["id"], cycle, pc=pc), image.source(pc))
+
+
+def _signal(image: Image, number: int, pc: int) -> str:
+    name = image.signal_name(number, pc)
+    return f"signal {name} ({number})" if name else f"signal {number}"
+
+
+def _placed(prepared: Prepared, raw: replies.Incident) -> Incident:
+    image, pc = prepared.images.get(raw["me"]), raw["pc"]
+    incident = Incident(raw["kind"], raw["message"], raw["me"], raw["context"], raw["cycle"], raw["count"], pc)
+    if image is None:
+        return incident
+    message = re.sub(r"\bsignal ([0-9]+)", lambda match: _signal(image, int(match[1]), pc), raw["message"])
+    # A thread that runs off the end is shown at the last word that there is.
+    return _at(replace(incident, message=message), image.source(min(pc, len(image.words) - 1)))
+
+
+def _at(incident: Incident, source: Source) -> Incident:
+    return replace(
+        incident,
+        file=source.file,
+        line=source.line or None,
+        source=source.text.strip() or None,
+        expanded_from=[f"{call.macro}, called at {call.file}:{call.line}" for call in source.chain],
+    )

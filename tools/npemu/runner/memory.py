@@ -1,0 +1,79 @@
+"""`--load` and `--dump`: ranges of the chip's memories, as users write them."""
+
+import re
+from dataclasses import dataclass
+from typing import cast
+
+from npemu import values
+from npemu.emulator import Load, Session
+from npemu.emulator.job import ME_COUNT, Space
+from npemu.errors import UsageError
+from npemu.files import read_bytes
+from npemu.machine import Machine
+from npemu.result import Dump
+
+LARGEST_DUMP = 16 << 20
+SRAM_CHANNEL_SPAN = 1 << 30  # address bits 31:30 pick the channel
+
+
+@dataclass(frozen=True)
+class Extent:
+    """Bytes that lie wholly inside one memory."""
+
+    space: Space
+    me: int
+    address: int
+    size: int
+
+    def dump(self, session: Session) -> Dump:
+        tier = f"local{self.me}" if self.space == "local" else self.space
+        return Dump(tier, self.address, session.read(self.space, self.address, self.size, me=self.me).hex())
+
+
+def parse_load(text: str, machine: Machine) -> Load:
+    try:
+        match = re.fullmatch(r"([^:=]+):([^:=]+)=(.+)", text, re.DOTALL)
+        if not match:
+            raise ValueError("expected TIER:ADDR=FILE, such as sram:0x100=table.bin")
+        data = read_bytes(match[3])
+        extent = _extent(match[1], match[2], len(data), machine)
+    except ValueError as error:
+        raise UsageError(f"--load {text}: {error}") from None
+    return Load(extent.space, extent.address, data, extent.me)
+
+
+def parse_dump(text: str, machine: Machine) -> Extent:
+    try:
+        if text.count(":") != 2:
+            raise ValueError("expected TIER:ADDR:BYTES, such as sram:0x100:64")
+        tier, address, size = text.split(":")
+        extent = _extent(tier, address, values.size(size), machine)
+        if extent.size > LARGEST_DUMP:
+            raise ValueError(f"one dump holds at most {LARGEST_DUMP >> 20} MB")
+    except ValueError as error:
+        raise UsageError(f"--dump {text}: {error}") from None
+    return extent
+
+
+def _extent(tier: str, address: str, size: int, machine: Machine) -> Extent:
+    match = re.fullmatch(r"(scratch|sram|dram)|local([0-9]{1,2})", tier.strip().lower())
+    if not match or int(match[2] or 0) >= ME_COUNT:
+        raise ValueError(f"{tier!r} is not a tier; use scratch, sram, dram, or local0 to local{ME_COUNT - 1}")
+    space, start = cast(Space, match[1] or "local"), values.size(address)
+    spans = _spans(space, machine)
+    if not any(start in span and start + size <= span.stop for span in spans):
+        held = ", ".join(f"{span.start:#x} to {span.stop - 1:#x}" for span in spans)
+        raise ValueError(f"{size:,} bytes at {start:#x} do not fit {tier}, which holds addresses {held}")
+    return Extent(space, int(match[2] or 0), start, size)
+
+
+def _spans(space: Space, machine: Machine) -> list[range]:
+    if space == "sram":
+        starts = (channel * SRAM_CHANNEL_SPAN for channel in range(machine.sram.channels))
+        return [range(start, start + (machine.sram.channel_mb << 20)) for start in starts]
+    sizes = {
+        "local": 4 * machine.me.local_memory_words,
+        "scratch": machine.scratch.size_kb << 10,
+        "dram": machine.dram.size_mb << 20,
+    }
+    return [range(sizes[space])]

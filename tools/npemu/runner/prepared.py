@@ -1,0 +1,39 @@
+"""A run that is ready to simulate. Algorithms and bare programs differ only in how they make one."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+from npemu.asm import Image
+from npemu.emulator import Job, Session
+from npemu.options import Settings
+from npemu.result import Dump, Output, Placement, Register, TierFill
+
+
+@dataclass(frozen=True, kw_only=True)
+class Harvest:
+    """What is read back from the chip when its threads have ended."""
+
+    verified: bool | None = None
+    reference: str | None = None
+    mismatch: str | None = None
+    outputs: list[Output] = field(default_factory=list)
+    dumps: list[Dump] = field(default_factory=list)
+    registers: list[Register] = field(default_factory=list)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Prepared:
+    """It can be simulated any number of times, also with another machine or limit put in its job."""
+
+    title: str
+    workload: Settings  # the target and every option but the machine, with defaults filled in
+    job: Job
+    images: Mapping[int, Image]  # by ME
+    harvest: Callable[[Session], Harvest]
+    out: str | None = None
+    flows: int = 0
+    input_bytes: int = 0
+    padded_bytes: int = 0  # what the chip has to read
+    placement: list[Placement] = field(default_factory=list)
+    tiers: list[TierFill] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)

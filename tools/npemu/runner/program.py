@@ -1,0 +1,98 @@
+"""Preparing bare programs: users' sources or images, each on its MEs."""
+
+import re
+from collections.abc import Mapping, Sequence
+from functools import partial
+from pathlib import Path
+
+from npemu.asm import Image, assemble_together, is_image, load_image
+from npemu.emulator import Job, Session
+from npemu.emulator.job import ME_COUNT
+from npemu.errors import UsageError
+from npemu.machine import Machine
+from npemu.options import Settings
+from npemu.runner.memory import Extent, parse_dump, parse_load
+from npemu.runner.prepared import Harvest, Prepared
+from npemu.runner.registers import final_registers
+
+BASE_CYCLES = 10_000_000
+CYCLES_PER_LOADED_BYTE = 1000
+
+
+def prepare_program(target: str | None, settings: Settings, machine: Machine) -> Prepared:
+    paths = _assign(target, settings, machine)
+    threads = settings.get("threads", 1)
+    loads = [parse_load(text, machine) for text in settings.get("load", ())]
+    dumps = [parse_dump(text, machine) for text in settings.get("dump", ())]
+    images = _images(paths, settings, machine)
+    job = Job(
+        machine,
+        programs=tuple(image.program(me, threads) for me, image in images.items()),
+        # A user's --load comes last, and so replaces what .init put there.
+        loads=(*(load for me, image in images.items() for load in image.loads(me)), *loads),
+        max_cycles=BASE_CYCLES + CYCLES_PER_LOADED_BYTE * sum(len(load.data) for load in loads),
+    )
+    defaults: Settings = {"target": target, "mes": None if target is None else 1, "threads": 1, "spread": False}
+    defaults |= {"programs": {}, "defines": {}, "include_dirs": [], "load": [], "dump": []}
+    return Prepared(
+        title=", ".join(Path(path).name for path in dict.fromkeys(paths.values())),
+        workload={name: settings.get(name, default) for name, default in defaults.items()},
+        job=job,
+        images=images,
+        harvest=partial(_harvest, images, dumps),
+    )
+
+
+def _assign(target: str | None, settings: Settings, machine: Machine) -> dict[int, str]:
+    """The file that each ME runs: the target on the MEs in use, unless --program gives another."""
+    named: dict[int, str] = {}
+    for written, path in settings.get("programs", {}).items():
+        for me in _parse_mes(written, path):
+            if named.setdefault(me, path) != path:
+                raise UsageError(f"--program gives ME {me} both {named[me]} and {path}")
+    if target is None:
+        if "mes" in settings or "spread" in settings:
+            raise UsageError("--mes and --spread place the main program, and there is none; use --program 0-3=FILE")
+        return dict(sorted(named.items()))
+    mes = _mes_in_use(settings.get("mes", 1), machine.bus.clusters if "spread" in settings else 1)
+    if set(mes) <= set(named):
+        raise UsageError(f"--program takes every ME that {target} would run on; raise --mes, or leave {target} out")
+    return dict(sorted((dict.fromkeys(mes, target) | named).items()))
+
+
+def _parse_mes(written: str, path: str) -> range:
+    match = re.fullmatch(r"([0-9]{1,2})(?:-([0-9]{1,2}))?", written)
+    mes = range(int(match[1]), int(match[2] or match[1]) + 1) if match else range(0)
+    if not mes or mes[-1] >= ME_COUNT or not path:
+        raise UsageError(
+            f"--program {written}={path}: expected ME=FILE, with an ME from 0 to {ME_COUNT - 1} or a range like 2-5"
+        )
+    return mes
+
+
+def _mes_in_use(count: int, clusters: int) -> list[int]:
+    return [index % clusters * (ME_COUNT // clusters) + index // clusters for index in range(count)]
+
+
+def _images(paths: Mapping[int, str], settings: Settings, machine: Machine) -> dict[int, Image]:
+    files = list(dict.fromkeys(paths.values()))
+    images = {path: load_image(path) for path in files if is_image(path)}
+    sources = [path for path in files if path not in images]
+    if sources:
+        defines, folders = settings.get("defines", {}), settings.get("include_dirs", [])
+        assembled = assemble_together(sources, defines=defines, include_dirs=folders, machine=machine)
+        images |= zip(sources, assembled, strict=True)
+    elif "defines" in settings or "include_dirs" in settings:
+        raise UsageError(f"-D and -I act on sources, and {files[0]} is an assembled image")
+    for path, image in images.items():
+        if len(image.words) > machine.me.control_store_words:
+            room = machine.me.control_store_words
+            raise UsageError(f"{path} has {len(image.words):,} words, but the control store holds {room:,}")
+    return {me: images[path] for me, path in paths.items()}
+
+
+def _harvest(images: Mapping[int, Image], dumps: Sequence[Extent], session: Session) -> Harvest:
+    return Harvest(
+        dumps=[extent.dump(session) for extent in dumps],
+        registers=[item for me, image in images.items() for item in final_registers(session, me, image)],
+    )

@@ -1,0 +1,67 @@
+"""From a prepared run to its result."""
+
+from collections.abc import Callable
+
+from npemu import __version__
+from npemu.analysis.bottleneck import find_bottleneck
+from npemu.analysis.mix import dynamic_mix
+from npemu.analysis.statistics import Statistics, ratio
+from npemu.analysis.throughput import mbps, steady_mbps
+from npemu.emulator import Session
+from npemu.emulator.replies import Stop
+from npemu.result import Host, Result
+from npemu.runner.incidents import failure, warnings
+from npemu.runner.prepared import Prepared
+
+OnProgress = Callable[[Stop], None]
+
+
+def simulate(prepared: Prepared, on_progress: OnProgress | None = None) -> Result:
+    """Run to the end. A fault, a deadlock or the cycle limit raises; wrong output does not."""
+    with Session(prepared.job) as session:
+        return conclude(prepared, session, session.run(on_progress=on_progress))
+
+
+def conclude(prepared: Prepared, session: Session, stop: Stop) -> Result:
+    """The result of a session that can go no further."""
+    if stop["reason"] != "finished":
+        raise failure(prepared, session, stop)
+    machine, counters = prepared.job.machine, session.counters()
+    statistics = Statistics.of(counters, machine)
+    harvest = prepared.harvest(session)
+    clock = machine.me.clock_mhz
+    throughput = mbps(prepared.input_bytes, statistics.cycles, clock)
+    steady = steady_mbps(counters["progress"], prepared.padded_bytes, clock) if throughput else None
+    return Result(
+        version=__version__,
+        title=prepared.title,
+        workload=prepared.workload,
+        machine=machine.model_dump(),
+        verified=harvest.verified,
+        reference=harvest.reference,
+        mismatch=harvest.mismatch,
+        cycles=statistics.cycles,
+        time_ns=round(1000 * statistics.cycles / clock, 3),
+        bytes=prepared.input_bytes,
+        flows=prepared.flows,
+        throughput_mbps=throughput,
+        steady_mbps=steady or throughput,
+        cycles_per_byte=round(ratio(statistics.cycles, prepared.input_bytes), 4),
+        instructions=sum(engine.executing for engine in statistics.mes),
+        code_words=max(len(program.words) for program in prepared.job.programs),
+        mix=dynamic_mix(prepared.job.programs, counters["mes"]),
+        mes=statistics.mes,
+        arbiters=statistics.arbiters,
+        buses=statistics.buses,
+        memories=statistics.memories,
+        bottleneck=find_bottleneck(statistics, machine),
+        placement=prepared.placement,
+        tiers=prepared.tiers,
+        outputs=harvest.outputs,
+        notes=prepared.notes,
+        warnings=warnings(prepared, counters["hazards"]),
+        dumps=harvest.dumps,
+        registers=harvest.registers,
+        host=Host(round(session.seconds, 6)),
+        counters=counters,
+    )

@@ -1,0 +1,45 @@
+"""Telling what kind of thing the user named, and preparing it."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import replace
+
+from npemu.ciphers import builtin_names
+from npemu.errors import UsageError
+from npemu.files import StrPath
+from npemu.options import Settings, machine_of, parse_options, require_scope
+from npemu.runner.prepared import Prepared
+
+
+def prepare(target: StrPath | None, options: Mapping[str, object]) -> Prepared:
+    """Check the options, read the files, plan and assemble. Bad input is refused here, before any run."""
+    settings = parse_options(options)
+    machine = machine_of(settings)
+    name = None if target is None else os.fspath(target)
+    if name is not None and _is_algorithm(name):
+        from npemu.runner.algorithm import prepare_algorithm
+
+        require_scope(settings, "algorithm", name)
+        prepared = prepare_algorithm(name, settings, machine)
+    elif name is not None or "programs" in settings:
+        from npemu.runner.program import prepare_program
+
+        require_scope(settings, "program", name or "what --program runs")
+        prepared = prepare_program(name, settings, machine)
+    else:
+        raise UsageError("name an algorithm or a program to run, such as aes; `npemu list` shows the choices")
+    return _with_controls(prepared, settings)
+
+
+def _is_algorithm(name: str) -> bool:
+    """A bare word is an algorithm's name, unless only a file is so named."""
+    if name.lower().endswith(".py") or name.lower() in builtin_names():
+        return True
+    return not (os.sep in name or "." in name or os.path.isfile(name))
+
+
+def _with_controls(prepared: Prepared, settings: Settings) -> Prepared:
+    controls = {name: settings.get(name, getattr(prepared.job, name)) for name in ("strict", "lockstep")}
+    limit = settings.get("max_cycles")
+    job = replace(prepared.job, **controls, max_cycles=limit or prepared.job.max_cycles)
+    return replace(prepared, job=job, workload=prepared.workload | controls | {"max_cycles": limit})

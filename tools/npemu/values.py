@@ -1,0 +1,112 @@
+"""Parsers for options' values. Each takes text or a Python value, and accepts its own result.
+
+A `ValueError` says what is wrong with the value; the caller names the option.
+"""
+
+import os
+import re
+from collections.abc import Callable, Iterable, Mapping
+from typing import TypeVar
+
+T = TypeVar("T")
+Parser = Callable[[object], T]
+
+_UNITS = {"": 1, "k": 1 << 10, "m": 1 << 20, "g": 1 << 30}
+
+
+def text(value: object) -> str:
+    if not isinstance(value, str):
+        raise ValueError(f"expected text, not {value!r}")
+    return value.strip()
+
+
+def path(value: object) -> str:
+    if not isinstance(value, str | os.PathLike) or not os.fspath(value):
+        raise ValueError(f"expected a path, not {value!r}")
+    return os.fsdecode(value)
+
+
+def switch(value: object) -> bool:
+    if not isinstance(value, bool):
+        raise ValueError(f"expected True or False, not {value!r}")
+    return value
+
+
+def integer(value: object) -> int:
+    """Decimal or 0x hex; or a whole number in the form 1e9."""
+    written = str(value).strip().lower()
+    if re.fullmatch(r"0x[0-9a-f]{1,32}", written):
+        return int(written, 16)
+    if match := re.fullmatch(r"(-?[0-9](?:_?[0-9]){0,31})(?:e\+?([0-9]{1,2}))?", written):
+        return int(match[1]) * int(10 ** int(match[2] or 0))
+    raise ValueError(f"expected a whole number, not {value!r}")
+
+
+def size(value: object) -> int:
+    """A number of bytes, with K, M or G for powers of 1,024."""
+    match = re.fullmatch(r"(0x[0-9a-f]+|[0-9][0-9_]*) ?(?:([kmg])i?)?b?", str(value).strip().lower())
+    if not match:
+        raise ValueError(f"expected a size such as 1000, 64K or 2M, not {value!r}")
+    return integer(match[1]) * _UNITS[match[2] or ""]
+
+
+def between(low: int, high: int, parse: Parser[int] = integer) -> Parser[int]:
+    def parse_in_range(value: object) -> int:
+        number = parse(value)
+        if not low <= number <= high:
+            raise ValueError(f"{number:,} is out of range; give {low:,} to {high:,}")
+        return number
+
+    return parse_in_range
+
+
+def one_of(*choices: str) -> Parser[str]:
+    def parse_choice(value: object) -> str:
+        if (choice := text(value).lower()) not in choices:
+            raise ValueError(f"{value!r} is not one of {', '.join(choices)}")
+        return choice
+
+    return parse_choice
+
+
+def hexadecimal(value: object) -> str:
+    """Bytes, or their hex digits. A leading 0x, spaces and colons are dropped."""
+    if isinstance(value, bytes | bytearray):
+        return value.hex()
+    digits = re.sub(r"[\s:]", "", text(value).lower()).removeprefix("0x")
+    if stray := re.search(r"[^0-9a-f]", digits):
+        raise ValueError(f"expected hex digits, but found {stray[0]!r}")
+    if len(digits) % 2:
+        raise ValueError(f"expected two hex digits a byte, but found {len(digits)} digits")
+    return digits
+
+
+def several(parse: Parser[T]) -> Parser[list[T]]:
+    """A list, or one item on its own."""
+
+    def parse_each(value: object) -> list[T]:
+        alone = isinstance(value, str | bytes) or not isinstance(value, Iterable)
+        return [parse(item) for item in ([value] if alone else value)]  # type: ignore[attr-defined]
+
+    return parse_each
+
+
+def assignments(form: str, default: str | None = None) -> Parser[dict[str, str]]:
+    """A mapping, or items of the form NAME=VALUE. An item with no value takes `default`, if there is one."""
+
+    def split(item: object) -> tuple[str, str]:
+        name, equals, value = text(item).partition("=")
+        if not name or not (equals or default):
+            raise ValueError(f"expected {form}, not {item!r}")
+        return name.strip(), value if equals else str(default)
+
+    def parse_pairs(value: object) -> dict[str, str]:
+        if isinstance(value, Mapping):
+            return {str(name): str(item) for name, item in value.items()}
+        pairs: dict[str, str] = {}
+        for name, item in several(split)(value):
+            if pairs.setdefault(name, item) != item:
+                raise ValueError(f"{name!r} is given twice, as {pairs[name]!r} and as {item!r}")
+        return pairs
+
+    return parse_pairs
