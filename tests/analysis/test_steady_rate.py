@@ -1,0 +1,29 @@
+"""The steady rate of a short run should foretell the throughput of a long one."""
+
+import pytest
+
+import npemu
+from npemu.analysis.throughput import steady_mbps
+
+
+def test_start_up_and_drain_are_left_out():
+    # 16 bytes every 100 cycles at 1,400 MHz is 1,792 Mbit/s, whatever comes before and after.
+    progress = [(5000 + 100 * n, 16 * n) for n in range(1, 91)]
+    progress += [(14_000 + 900 * n, 16 * (90 + n)) for n in range(1, 11)]
+    assert steady_mbps(progress, 1600, 1400) == pytest.approx(1792)
+
+
+def test_input_that_is_read_twice_counts_once():
+    assert steady_mbps([(100 * n, 32 * n) for n in range(1, 101)], 1600, 1400) == pytest.approx(1792)
+
+
+@pytest.mark.parametrize("progress", [[], [(300, 64)], [(300, 64), (900, 128)]])
+def test_a_short_run_has_no_steady_part(progress):
+    assert steady_mbps(progress, 128, 1400) is None
+
+
+@pytest.mark.parametrize(("name", "options"), [("md5", {}), ("aes", {"mes": 2}), ("md5", {"mes": 1, "threads": 1})])
+def test_it_matches_a_long_run(name, options):
+    short, long = (npemu.run(name, bytes=size, **options) for size in ("1K", "32K"))
+    assert short.steady_mbps == pytest.approx(long.throughput_mbps, rel=0.03)
+    assert short.throughput_mbps < short.steady_mbps
