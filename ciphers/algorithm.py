@@ -13,7 +13,7 @@ Kind = Literal["block", "stream", "hash"]
 Scope = Literal["fixed", "key", "flow"]
 RoundSwitch = Literal["reduce", "preload", "unroll"]
 ROUND_KEYS = "K"
-MAX_TABLES = 8
+MAX_KEYED_TABLES = 6  # with K and the IV, their addresses fill a flow's descriptor
 _BLOCK_BYTES = {"block": (8, 16), "stream": (8, 16, 32), "hash": (64,)}
 
 
@@ -105,7 +105,9 @@ class Algorithm:
         if isinstance(self.rounds, Mapping):
             _require(set(self.key_bytes) <= set(self.rounds), "rounds must have a count for each key size")
         _require(len({table.name for table in self.tables}) == len(self.tables), "two tables share a name")
-        _require(len(self.tables) < MAX_TABLES, f"there may be at most {MAX_TABLES - 1} tables")
+        keyed = [table for table in self.tables if table.scope != "fixed"]
+        _require(len(keyed) <= MAX_KEYED_TABLES, f"at most {MAX_KEYED_TABLES} tables may depend on the key")
+        _require(not (keyed and self.kind == "hash"), "the tables of a hash must be fixed")
 
     @property
     def modes(self) -> tuple[Mode, ...]:

@@ -1,0 +1,64 @@
+// AES (FIPS 197), with five tables of 256 words.
+//
+// The state is four big-endian words, one for each column. T0 to T3 each merge SubBytes with one
+// column of the MixColumns matrix, so a new column is four look-ups XORed together. ShiftRows is only
+// a matter of which old column supplies each byte. The last round has no MixColumns, and uses T4:
+// the S-box, repeated in all four bytes.
+//
+// Decryption has the same shape. The host supplies the inverse tables, and the keys in reverse order.
+
+#macro aes_column(column, row0, row1, row2, row3)
+    lookup(column, B, T0, row0, 24)
+    lookup(column, XOR, T1, row1, 16)
+    lookup(column, XOR, T2, row2, 8)
+    lookup(column, XOR, T3, row3, 0)
+#endm
+
+#macro aes_last_column(column, row0, row1, row2, row3)
+    lookup(column, B, T4, row0, 24)
+    lookup(column, byte2, T4, row1, 16)
+    lookup(column, byte1, T4, row2, 8)
+    lookup(column, byte0, T4, row3, 0)
+#endm
+
+#macro aes_add_round_key(state, columns)
+    key_alu(state[0], columns[0], XOR)
+    key_alu(state[1], columns[1], XOR)
+    key_alu(state[2], columns[2], XOR)
+    key_alu(state[3], columns[3], XOR)
+#endm
+
+#macro aes_round(state, make_column)
+.begin
+    .reg mixed[4]
+    key_fetch(4)
+    #if (DECRYPT)       // row r moves r columns to the right
+        make_column(mixed[0], state[0], state[3], state[2], state[1])
+        make_column(mixed[1], state[1], state[0], state[3], state[2])
+        make_column(mixed[2], state[2], state[1], state[0], state[3])
+        make_column(mixed[3], state[3], state[2], state[1], state[0])
+    #else               // row r moves r columns to the left
+        make_column(mixed[0], state[0], state[1], state[2], state[3])
+        make_column(mixed[1], state[1], state[2], state[3], state[0])
+        make_column(mixed[2], state[2], state[3], state[0], state[1])
+        make_column(mixed[3], state[3], state[0], state[1], state[2])
+    #endif
+    lookups_done()
+    aes_add_round_key(state, mixed)
+.end
+#endm
+
+#macro aes_full_round(state)
+    aes_round(state, aes_column)
+#endm
+
+#macro encrypt_block(state)
+    key_fetch(4)
+    aes_add_round_key(state, state)
+    rounds((ROUNDS - 1), aes_full_round, state)
+    aes_round(state, aes_last_column)
+#endm
+
+#macro decrypt_block(state)
+    encrypt_block(state)
+#endm

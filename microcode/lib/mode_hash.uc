@@ -1,0 +1,52 @@
+// A hash. Each block goes to the thread's 16 words of local memory, where MESSAGE(i) finds it. That
+// frees the transfer registers for the next block, and leaves the general registers for constants.
+
+#define _LATE_INPUT 0
+
+.reg _state[_DIGEST_WORDS]
+
+#macro _start_hashing(thread)
+.begin
+    .reg _address
+    alu[_address, thread, AND, 7]
+    #if (_CONTEXTS == 4)                    // only the even contexts run
+        alu_shf[_address, --, B, _address, <<5]
+    #else
+        alu_shf[_address, --, B, _address, <<6]
+    #endif
+    constant_alu(_address, _address, +, _MESSAGE_BASE)
+    local_csr_wr[ACTIVE_LM_ADDR_1, _address]
+.end
+#endm
+
+#macro _start_flow(iv)
+    hash_start(_state)
+    _settle()
+#endm
+
+#macro _take_word(n, i)
+    _convert(MESSAGE(i), --, B, _INPUT(n, i))
+#endm
+
+#macro _take(n)
+    _each_word(_BLOCK_WORDS, _take_word, n)
+#endm
+
+#macro _compute()
+    hash_block(_state)
+#endm
+
+#macro _give(n)
+#endm
+
+#macro _digest_word(n, i)
+    _convert(_OUTPUT(n, i), --, B, _state[i])
+#endm
+
+#macro _finish_flow()
+    _each_word(_DIGEST_WORDS, _digest_word, 0)
+    #if (_DIGEST_WORDS < _OUTPUT_WORDS)     // RDRAM takes words in pairs
+        move($$_output[_DIGEST_WORDS], 0)
+    #endif
+    _transfer(_DRAM, write, $$_output[0], _target, 0, _OUTPUT_WORDS)
+#endm

@@ -1,0 +1,51 @@
+// What happens around the algorithm's own macro, for each mode. A mode defines:
+//
+//   _start_flow(iv)    before a flow's first block
+//   _take(n)           before block n of a chunk
+//   _compute()         the algorithm
+//   _give(n)           after it
+//   _finish_flow()     after the last block
+//   _LATE_INPUT        1 if _give reads the input, and not _take
+
+#define_eval _BLOCK_WORDS (_BLOCK / 4)
+#define _INPUT(n, i) $$_input[((n) * _BLOCK_WORDS + (i))]
+#define _OUTPUT(n, i) $$_output[((n) * _BLOCK_WORDS + (i))]
+
+// Calls action(n, i) for words 0 to count - 1.
+#macro _each_word(count, action, n)
+    #define_eval _WORD 0
+    #while (_WORD < (count))
+        action(n, _WORD)
+        #define_eval _WORD (_WORD + 1)
+    #endloop
+#endm
+
+// Memory is big-endian. These convert from and to the algorithm's byte order, either way round.
+#macro _convert(register, source)
+    #if (_LITTLE_ENDIAN)
+        swap_bytes(register, source)
+    #else
+        move(register, source)
+    #endif
+#endm
+
+// dest = other op converted(source). Only a general register can be built up a byte at a time.
+#macro _convert(dest, other, op, source)
+    #if (_LITTLE_ENDIAN)
+    .begin
+        .reg _swapped
+        swap_bytes(_swapped, source)
+        alu[dest, other, op, _swapped]
+    .end
+    #else
+        alu[dest, other, op, source]
+    #endif
+#endm
+
+#if (_MODE_HASH)
+    #include "lib/mode_hash.uc"
+#elif (_MODE_CTR || _MODE_STREAM)
+    #include "lib/mode_keystream.uc"
+#else
+    #include "lib/mode_block.uc"
+#endif

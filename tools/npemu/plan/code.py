@@ -1,0 +1,80 @@
+"""Assembling a kernel, with as much optimisation as the control store and the registers allow."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from npemu.asm import AssemblyFailedError, Image, assemble_text
+from npemu.ciphers import Algorithm
+from npemu.errors import UsageError
+from npemu.machine import Machine
+from npemu.native import microcode_path
+from npemu.plan.layout import Layout
+from npemu.plan.settings import UNLIMITED, Budget, source_text
+from npemu.plan.workload import Workload, round_count
+
+_REGISTER_TROUBLE = {"out-of-registers", "bank-conflict"}
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """An algorithm in one setting, ready to be assembled."""
+
+    algorithm: Algorithm
+    workload: Workload
+    machine: Machine
+    layout: Layout
+
+    def assemble(self, budget: Budget) -> Image:
+        source = self.algorithm.source
+        if not source.is_file():
+            raise UsageError(f"the microcode of {self.algorithm.name}, {source}, is not a file")
+        return assemble_text(
+            source_text(self.algorithm, self.workload, self.machine, self.layout, budget),
+            name=f"<{self.algorithm.name} settings>",
+            include_dirs=[microcode_path()],
+            machine=self.machine,
+        )
+
+    def fit(self) -> tuple[Image, Budget]:
+        """Assemble with the whole budget, and cut whatever the assembler then finds too large."""
+        budget = Budget()
+        unrolls, register_cuts = self._unroll_limits(), self._register_cuts()
+        while True:
+            try:
+                return self.assemble(budget), budget
+            except AssemblyFailedError as failure:
+                codes = {item.code for item in failure.diagnostics if item.severity == "error"}
+                if not codes <= {"control-store-full", *_REGISTER_TROUBLE}:
+                    raise
+                if "control-store-full" in codes and (unroll := next(unrolls, None)):
+                    budget = replace(budget, unroll=unroll)
+                elif codes & _REGISTER_TROUBLE and (cut := next(register_cuts, None)):
+                    budget = replace(cut, unroll=budget.unroll)
+                else:
+                    raise
+
+    def fewest_contexts(self) -> int:
+        """Four contexts have twice the registers each, but cannot read RDRAM into the S transfer registers."""
+        in_dram = any(placed.tier == "dram" for placed in self.layout.placement)
+        return 4 if self.layout.most_threads <= 4 and not in_dram else 8
+
+    def _unroll_limits(self) -> Iterator[int]:
+        """A loop of at least two trips holds at most half the rounds, so each step halves the limit."""
+        if "unroll" in self.workload.switches:
+            limit = min(round_count(self.algorithm, self.workload), UNLIMITED) or 64
+            while limit := limit // 2:
+                yield limit
+
+    def _register_cuts(self) -> Iterator[Budget]:
+        """The savings, cheapest first."""
+        switches, budget = self.workload.switches, Budget(contexts=self.fewest_contexts())
+        if budget.contexts == 4:
+            yield budget
+        if "preload" in switches and self.algorithm.tables:
+            yield (budget := replace(budget, hold_bases=False))
+        if "preload" in switches:
+            for preloads in (32, 8, 0):
+                yield (budget := replace(budget, preloads=preloads))
+        if "async" in switches and self.algorithm.tables:
+            for lookups in (4, 2, 1):
+                yield replace(budget, lookups=lookups)

@@ -1,0 +1,89 @@
+"""What a user should know about a plan: threads left idle, switches that did nothing, limits that were met."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from npemu.ciphers.algorithm import ROUND_KEYS
+from npemu.errors import AssemblyError
+from npemu.plan.code import Kernel
+from npemu.plan.placement import TIER_NAMES, TIERS
+from npemu.plan.settings import Budget, base_needs_loading
+from npemu.plan.workload import DRAM_UNIT, SWITCHES
+
+
+def idle_switches(kernel: Kernel, budget: Budget, placing: frozenset[str]) -> tuple[str, ...]:
+    """The switches that are on and leave the code as it is. `placing` are those that changed the placement."""
+    placement, workload = kernel.layout.placement, kernel.workload
+    acting = {"async", *placing, *_switches_of_rounds(kernel, budget)}
+    keys_in_memory = any(p.table == ROUND_KEYS and p.tier in TIERS[1:] for p in placement)
+    if keys_in_memory or (workload.burst or 0) > DRAM_UNIT:
+        acting.add("burst")
+    if budget.hold_bases and any(base_needs_loading(placed, kernel.layout) for placed in placement):
+        acting.add("preload")
+    return tuple(switch for switch in SWITCHES if switch in workload.switches - acting)
+
+
+def notes(kernel: Kernel, budget: Budget, idle: Sequence[str]) -> tuple[str, ...]:
+    return (*_threads(kernel), *_options(kernel), *_switches(kernel, idle), *_limits(budget))
+
+
+def _switches_of_rounds(kernel: Kernel, budget: Budget) -> Sequence[str]:
+    """An algorithm that does not list them is assembled without each, to see."""
+    if kernel.algorithm.switches is not None:
+        return kernel.algorithm.switches
+    words = kernel.assemble(budget).words
+
+    def acts(switch: str) -> bool:
+        without = replace(kernel.workload, opt=f"{kernel.workload.opt}-{switch}")
+        try:
+            return replace(kernel, workload=without).assemble(budget).words != words
+        except AssemblyError:
+            return True
+
+    return [
+        name for name in ("reduce", "preload", "unroll") if name in kernel.workload.switches and acts(name)
+    ]
+
+
+def _threads(kernel: Kernel) -> Iterator[str]:
+    offered, used = kernel.workload.mes * kernel.workload.threads, len(kernel.layout.queues)
+    flows = len(kernel.layout.flows)
+    if used < offered:
+        cause = "there is only 1 flow" if flows == 1 else f"there are only {flows} flows"
+        if flows >= offered:
+            cause = "long flows have MEs to themselves"
+        yield f"{offered - used} of {offered} threads went unused: a flow runs on one thread, and {cause}."
+
+
+def _options(kernel: Kernel) -> Iterator[str]:
+    algorithm, workload = kernel.algorithm, kernel.workload
+    if workload.inputs is not None:
+        missing = ["--key"] * (workload.key is None and algorithm.kind != "hash")
+        missing += ["--iv"] * (workload.iv is None and bool(kernel.layout.flows[0].iv))
+        if missing:
+            yield f"No {' or '.join(missing)} was given, so --seed {workload.seed} chose it."
+    if workload.mode == "ecb" and workload.iv is not None:
+        yield "ECB has no IV, so --iv was ignored."
+    if not algorithm.tables and any(term.strip().lower() in TIERS for term in workload.tables.split("+")):
+        advice = "; its round keys move with --tables K=TIER" if kernel.layout.placement else ""
+        yield f"{algorithm.name} has no look-up tables for --tables to move{advice}."
+
+
+def _switches(kernel: Kernel, idle: Sequence[str]) -> Iterator[str]:
+    if idle:
+        yield f"Nothing to act on in this run of {kernel.algorithm.name}: {', '.join(idle)}."
+    packed = [placed for placed in kernel.layout.placement if placed.packed]
+    if packed and "align" in kernel.workload.switches:
+        names = ", ".join(placed.table for placed in packed)
+        yield f"{names} stayed packed: aligned, it does not fit in {TIER_NAMES[packed[0].tier]}."
+
+
+def _limits(budget: Budget) -> Iterator[str]:
+    whole = Budget()
+    if budget.unroll < whole.unroll:
+        copies = f"{budget.unroll} copies" if budget.unroll > 1 else "one copy"
+        yield f"Unrolling stopped at {copies} of a round: more overflow the control store."
+    if budget.preloads < whole.preloads or not budget.hold_bases:
+        yield "Registers ran short, so not every constant is preloaded."
+    if budget.lookups < whole.lookups:
+        yield f"Registers ran short, so look-ups overlap at most {budget.lookups} at a time."
