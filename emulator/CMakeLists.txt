@@ -1,0 +1,21 @@
+# The chip as a library, for any SystemC platform, and the executable that serves it to the Python tools.
+add_library(npemu_chip STATIC
+  isa/command.cpp isa/decode.cpp isa/operand.cpp isa/polynomial.cpp
+  engine/compose.cpp engine/control_store.cpp engine/datapath.cpp engine/execute.cpp engine/inspect.cpp
+  engine/issue.cpp engine/local_csrs.cpp engine/messages.cpp engine/microengine.cpp engine/operands.cpp
+  engine/stretch.cpp
+  fabric/calendar.cpp fabric/command_arbiter.cpp fabric/data_bus.cpp
+  memory/cap.cpp memory/controller.cpp memory/dram_channel.cpp memory/scratch_rings.cpp
+  memory/scratch_unit.cpp memory/sram_channel.cpp
+  probe/incidents.cpp probe/traffic.cpp
+  chip.cpp host_socket.cpp)
+target_include_directories(npemu_chip PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_features(npemu_chip PUBLIC cxx_std_20)
+target_link_libraries(npemu_chip PUBLIC npemu::systemc Boost::headers PRIVATE npemu::warnings)
+
+add_executable(npemu-emulator main.cpp host/channel.cpp host/replies.cpp host/requests.cpp host/server.cpp)
+target_link_libraries(npemu-emulator PRIVATE
+  npemu_chip Boost::program_options nlohmann_json::nlohmann_json npemu::warnings)
+
+# As one unit each, they compile several times faster, and the hot path inlines across its files.
+set_target_properties(npemu_chip npemu-emulator PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

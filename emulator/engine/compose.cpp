@@ -1,0 +1,167 @@
+#include "engine/compose.hpp"
+
+#include "isa/operand.hpp"
+#include "isa/polynomial.hpp"
+
+namespace npemu {
+namespace {
+
+using isa::Action;
+using isa::Target;
+
+constexpr unsigned kOutFiles = isa::cell(isa::File::SOut, 0) - isa::cell(isa::File::SIn, 0);
+constexpr unsigned kRings = 16;
+
+unsigned word_count(const isa::Command& command, isa::Overrides overrides) {
+    if (command.action == Action::Hash) {
+        return command.count * isa::hash_words(command.token);
+    }
+    if (isa::is_atomic(command.action)) {
+        return 1;
+    }
+    const unsigned count = overrides.has_count() ? overrides.count() : command.count;
+    return command.target == Target::Dram ? 2 * count : count;
+}
+
+// In-registers, as a push sees them.
+Endpoint endpoint(unsigned me, unsigned context, bool d_file, unsigned number, unsigned words) {
+    return {.me = static_cast<std::uint8_t>(me),
+            .context = static_cast<std::uint8_t>(context),
+            .words = static_cast<std::uint8_t>(words),
+            .cell = isa::cell(d_file ? isa::File::DIn : isa::File::SIn, number % isa::kFileCells)};
+}
+
+Endpoint out_registers(Endpoint end) {
+    end.cell = static_cast<std::uint16_t>(end.cell + kOutFiles);
+    return end;
+}
+
+Endpoint own_end(const isa::Command& command, const Issuer& issuer, isa::Overrides overrides,
+                 unsigned words) {
+    const unsigned me = overrides.has_engine() ? engine_of(overrides.engine_id()) : issuer.site.me;
+    const unsigned context = overrides.has_context() ? overrides.context() : issuer.site.context;
+    const bool other_file = !issuer.four_contexts && bit(command.xfer, 4);
+    const unsigned relative = issuer.four_contexts ? command.xfer : command.xfer % isa::kFrameCells;
+    const unsigned number = overrides.has_xfer() ? overrides.xfer() : context * isa::kFrameCells + relative;
+    Endpoint end = endpoint(me, context, (command.target == Target::Dram) != other_file, number, words);
+    end.reserved = me == issuer.site.me ? end.words : 0;
+    return end;
+}
+
+// A pair is signal s and s + 1: one for the pull and one for the push, or one for each RDRAM channel.
+void assign_signals(Reference& ref, const isa::Command& command) {
+    const std::uint16_t first = signal_mask(command.signal);
+    const bool paired = command.target == Target::Dram || (command.pulls && command.pushes);
+    const std::uint16_t second = paired && command.signal != 0 ? signal_mask(command.signal + 1U) : 0;
+    if (ref.pull.words != 0 && ref.push.words != 0) {
+        ref.pull.signals = first;
+        ref.push.signals = second;
+    } else {
+        (ref.pull.words != 0 ? ref.pull : ref.push).signals = first | second;
+    }
+}
+
+std::optional<std::string> compose_cap(Reference& ref, const isa::Command& command) {
+    const isa::CapAddress address{ref.address};
+    if (address.is_own_csr() || command.action == Action::FastWrite) {
+        return std::nullopt;
+    }
+    const std::optional<unsigned> me = address.engine(ref.site.me);
+    if (!me || !(address.is_transfer() || address.is_local_csr())) {
+        return text("the reflector address ", hex(ref.address), " names no ME");
+    }
+    if (address.is_transfer()) {
+        const unsigned number =
+            address.xfer() + (address.same_context() ? ref.site.context * isa::kFrameCells : 0);
+        Endpoint remote =
+            endpoint(*me, number / isa::kFrameCells % kContexts, address.d_file(), number, ref.words);
+        remote.signals = isa::signals_remote(command.token) ? signal_mask(command.signal) : 0;
+        Endpoint& own = command.pulls ? ref.pull : ref.push;
+        own.signals = isa::signals_issuer(command.token) ? own.signals : 0;
+        (command.pulls ? ref.push : ref.pull) = command.pulls ? remote : out_registers(remote);
+    }
+    return std::nullopt;
+}
+
+std::optional<std::string> check_memory_address(Reference& ref, const AddressMap& addresses) {
+    ref.address &= ref.target == Target::Dram ? ~7U : ~3U;
+    if (ref.action == Action::Get || ref.action == Action::Put) {
+        if (ref.address < kRings * kWordBytes) {
+            return std::nullopt;
+        }
+        return text("there is no scratch ring at ", hex(ref.address),
+                    ": the address is the ring's number, 0 to 15, times 4");
+    }
+    const unsigned bytes = ref.words * kWordBytes;
+    if (addresses.holds(ref.target, ref.address, bytes)) {
+        return std::nullopt;
+    }
+    return addresses.describe_miss(ref.target, ref.address, bytes);
+}
+
+}  // namespace
+
+std::optional<std::string> compose(Reference& ref, const isa::Command& command, const Issuer& issuer,
+                                   const AddressMap& addresses) {
+    const isa::Overrides overrides{command.indirect ? issuer.previous_result : 0};
+    if (overrides.has_engine() && !is_hardware_id(overrides.engine_id())) {
+        return text("the indirect_ref word names ME ", hex(overrides.engine_id()), ", which does not exist");
+    }
+    ref.site = issuer.site;
+    ref.target = command.target;
+    ref.action = command.action;
+    ref.token = command.token;
+    ref.address = issuer.address;
+    ref.words = static_cast<std::uint8_t>(word_count(command, overrides));
+
+    const bool no_pull =
+        command.target == Target::Sram && isa::is_atomic(command.action) && overrides.has_operand();
+    const Endpoint own = own_end(command, issuer, no_pull ? isa::Overrides{} : overrides, ref.words);
+    ref.pull = command.pulls && !no_pull ? out_registers(own) : Endpoint{};
+    ref.push = command.pushes ? own : Endpoint{};
+    assign_signals(ref, command);
+
+    if (no_pull) {
+        const bool negative = command.action == Action::Add && bit(overrides.operand(), 11);
+        ref.data[0] = overrides.operand() | (negative ? ~0xfffU : 0);
+    } else if (command.action == Action::FastWrite) {
+        ref.data[0] = command.from_alu ? issuer.previous_result : command.data;
+    } else if (command.target == Target::Dram) {
+        ref.byte_mask = static_cast<std::uint8_t>(overrides.byte_mask());
+    } else if (command.target == Target::Sram) {
+        ref.byte_mask = static_cast<std::uint8_t>(overrides.byte_mask() % 16 * 0x11);
+    }
+
+    if (command.target == Target::Hash) {
+        return std::nullopt;
+    }
+    return command.target == Target::Cap ? compose_cap(ref, command) : check_memory_address(ref, addresses);
+}
+
+void split_at_block(Reference& ref, ReferencePool& pool, const AddressMap& addresses) {
+    const auto low_words =
+        static_cast<std::uint8_t>(std::min<unsigned>(ref.words, addresses.words_left_in_block(ref.address)));
+    if (low_words == ref.words) {
+        return;
+    }
+    Reference& high = pool.take();
+    static_cast<Route&>(high) = ref;
+    high.address += low_words * kWordBytes;
+    high.controller = addresses.controller(ref.target, high.address);
+    high.words = static_cast<std::uint8_t>(ref.words - low_words);
+    ref.words = low_words;
+    ref.other_half = &high;
+    high.other_half = &ref;
+
+    Endpoint& low_end = ref.action == Action::Read ? ref.push : ref.pull;
+    Endpoint& high_end = ref.action == Action::Read ? high.push : high.pull;
+    low_end.words = ref.words;
+    low_end.reserved = std::min(low_end.reserved, ref.words);
+    high_end.words = high.words;
+    high_end.reserved = std::min(high_end.reserved, high.words);
+    high_end.cell = static_cast<std::uint16_t>(isa::burst_cell(low_end.cell, low_words));
+    high_end.signals &= static_cast<std::uint16_t>(high_end.signals - 1);
+    low_end.signals ^= high_end.signals;
+}
+
+}  // namespace npemu

@@ -1,0 +1,117 @@
+#include "engine/control_store.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "isa/csr.hpp"
+
+namespace npemu {
+namespace {
+
+using isa::Instruction;
+using Code = std::vector<Instruction>;
+
+// How far the programs' commands can reach into other MEs. Run-ahead stays clear of all of it.
+struct Reach {
+    std::array<isa::TransferMask, kEngines> exposed{};
+    bool computes_cap_addresses = false;
+    bool redirects = false;
+};
+
+// An indirect_ref word is nearly always a constant, made by the instruction before the command.
+bool may_name_an_engine(const Instruction& previous) {
+    if (previous.kind == isa::Kind::Compute && previous.op == isa::Op::Immediate) {
+        return isa::Overrides{previous.constant}.has_engine();
+    }
+    if (previous.kind == isa::Kind::Compute && previous.op == isa::Op::B && previous.b.is_constant() &&
+        !previous.indirect) {
+        return isa::Overrides{isa::shifted(previous.b.constant(), previous.shift, previous.amount)}
+            .has_engine();
+    }
+    return true;
+}
+
+void add_reflector(Reach& reach, const Instruction& inst, unsigned issuer) {
+    const isa::CapAddress address{inst.constant};
+    const std::optional<unsigned> remote = address.engine(issuer);
+    if (!address.is_transfer() || !remote) {
+        return;
+    }
+    const bool writes = inst.command.action == isa::Action::Write;
+    const isa::File s_file = writes ? isa::File::SIn : isa::File::SOut;
+    const unsigned first = isa::cell(s_file, address.xfer() + (address.d_file() ? isa::kFileCells : 0));
+    const unsigned words = inst.command.indirect ? isa::kFrameCells : inst.command.count;
+    for (unsigned word = 0; word < words; ++word) {
+        reach.exposed[*remote] |= isa::transfer_bit(isa::burst_cell(first, word));
+    }
+}
+
+void add_program(Reach& reach, const Code& code, unsigned me) {
+    for (std::size_t pc = 0; pc < code.size(); ++pc) {
+        const isa::Command& command = code[pc].command;
+        if (code[pc].kind != isa::Kind::Command) {
+            continue;
+        }
+        reach.redirects =
+            reach.redirects || (command.indirect && pc != 0 && may_name_an_engine(code[pc - 1]));
+        if (command.target == isa::Target::Cap && command.named) {
+            add_reflector(reach, code[pc], me);
+        } else if (command.target == isa::Target::Cap) {
+            reach.computes_cap_addresses = true;
+        }
+    }
+}
+
+bool tests_nn_full(const Code& code) {
+    return std::any_of(code.begin(), code.end(), [](const Instruction& inst) {
+        return inst.kind == isa::Kind::Branch && inst.condition == isa::Condition::InputState &&
+               inst.number == isa::kNnFull;
+    });
+}
+
+Word initial_enables(const Program& program) {
+    isa::CtxEnables enables{(program.contexts == 4 ? isa::CtxEnables::kFourContexts : 0) |
+                            (program.nn_self ? isa::CtxEnables::kNnSelf : 0)};
+    for (unsigned thread = 0; thread < program.threads; ++thread) {
+        enables.word |= 0x100U << thread * enables.context_step();
+    }
+    return enables.word;
+}
+
+}  // namespace
+
+std::array<EngineLoad, kEngines> prepare_engines(const std::vector<Program>& programs) {
+    std::map<std::vector<std::uint64_t>, Code> decoded;
+    const Code nothing;
+    std::array<const Code*, kEngines> code_of{};
+    code_of.fill(&nothing);
+    std::array<EngineLoad, kEngines> loads{};
+    Reach reach;
+    for (const Program& program : programs) {
+        const auto [place, is_new] = decoded.try_emplace(program.words);
+        if (is_new) {
+            std::transform(program.words.begin(), program.words.end(), std::back_inserter(place->second),
+                           isa::decode);
+        }
+        code_of.at(program.me) = &place->second;
+        loads[program.me].ctx_enables = initial_enables(program);
+        add_program(reach, place->second, program.me);
+    }
+
+    std::map<std::pair<const Code*, isa::TransferMask>, std::shared_ptr<const ControlStore>> stores;
+    for (unsigned me = 0; me < kEngines; ++me) {
+        const isa::TransferMask exposed =
+            reach.computes_cap_addresses || reach.redirects ? ~isa::TransferMask{0} : reach.exposed[me];
+        auto& store = stores[{code_of[me], exposed}];
+        if (!store) {
+            store = std::make_shared<ControlStore>(*code_of[me], exposed);
+        }
+        loads[me].store = store;
+        loads[me].reports_nn_get = me != 0 && tests_nn_full(*code_of[me - 1]);
+        loads[me].csrs_exposed = reach.computes_cap_addresses;
+        loads[me].may_redirect = reach.redirects;
+    }
+    return loads;
+}
+
+}  // namespace npemu

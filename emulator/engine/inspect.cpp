@@ -1,0 +1,89 @@
+// What a microengine tells the host about itself. None of it changes the run.
+#include <numeric>
+
+#include "engine/microengine.hpp"
+
+namespace npemu {
+namespace {
+
+template <typename Counts>
+Count total(const Counts& counts) {
+    return std::accumulate(counts.begin(), counts.end(), Count{0});
+}
+
+std::vector<unsigned> signal_numbers(Word mask) {
+    std::vector<unsigned> numbers;
+    for (unsigned signal = 1; signal < 16; ++signal) {
+        if (bit(mask, signal)) {
+            numbers.push_back(signal);
+        }
+    }
+    return numbers;
+}
+
+const char* state_name(const Context& context, bool executing, bool enabled) {
+    if (executing) {
+        return "executing";
+    }
+    if (context.is_killed()) {
+        return "killed";
+    }
+    if (!enabled) {
+        return "inactive";
+    }
+    return context.is_ready() ? "ready" : "sleeping";
+}
+
+}  // namespace
+
+bool Microengine::has_ended() const {
+    return !running_ && !turn_.first(enables_.contexts(),
+                                     [this](unsigned context) { return !contexts_[context].is_killed(); });
+}
+
+EngineCounters Microengine::counters(Cycle until) const {
+    EngineCounters counters = counters_;
+    Profile& profile = counters.profile;
+
+    // A stretch runs to its end, so a word ran once for every run that began at it or before it.
+    Count runs = 0;
+    for (unsigned pc = 0; pc < store_.code.size(); ++pc) {
+        runs += stretch_runs_[pc];
+        profile.executing[pc] += runs;
+        runs = store_.stretches.from(pc).length > 1 ? runs : 0;
+    }
+
+    if (cycle_ > until) {
+        profile.aborted[redirect_.from] -= cycle_ - until;  // a penalty that is still being paid
+    } else if (state_ == State::Stalled) {
+        profile.stalled[pc_] += until - cycle_;
+        counters.stalled_by[stall_cause()] += until - cycle_;
+    } else {
+        counters.idle_by[EngineCounters::kDone] += until - cycle_;
+    }
+    counters.executing = total(profile.executing);
+    counters.aborted = total(profile.aborted);
+    counters.stalled = total(counters.stalled_by);
+    counters.idle = total(counters.idle_by);
+    return counters;
+}
+
+EngineSnapshot Microengine::snapshot(Cycle at) {
+    EngineSnapshot snapshot{id_, enables_.halted(), datapath_.alu.flags, fifo_.size(), {}};
+    for (unsigned id = 0; id < kContexts; id += enables_.context_step()) {
+        const Context& context = contexts_[id];
+        const bool executing = running_ && id == datapath_.context();
+        snapshot.contexts.push_back(
+            {id,
+             state_name(context, executing, bit(enables_.contexts(), id)),
+             executing ? pc_ : context.pc,
+             context.swap_pc,
+             signal_numbers(context.signals),
+             signal_numbers(context.wakeup),
+             context.waits_for_any(),
+             {datapath_.csrs.at(lm_slot(id, 0), at).value, datapath_.csrs.at(lm_slot(id, 1), at).value}});
+    }
+    return snapshot;
+}
+
+}  // namespace npemu

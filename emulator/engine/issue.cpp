@@ -1,0 +1,101 @@
+// The command FIFO. A command that finds it full stalls the whole ME.
+#include <utility>
+
+#include "engine/compose.hpp"
+#include "engine/microengine.hpp"
+
+namespace npemu {
+
+bool Microengine::issue(const isa::Instruction& inst) {
+    const isa::Command& command = inst.command;
+    if (command.action == isa::Action::Unmodelled) [[unlikely]] {
+        return fail("not-modelled",
+                    text("this command needs ", command.missing, ", which the emulator does not model"));
+    }
+    // An ME that is ahead may find the FIFO fuller than it will be by its cycle. granted() then charges no
+    // stall.
+    if (fifo_.size() >= machine_.me.command_fifo_depth) {
+        state_ = State::Stalled;
+        return false;
+    }
+    const Word previous = datapath_.alu.result;
+    if (command.indirect && isa::Overrides{previous}.has_engine() && !load_.may_redirect) [[unlikely]] {
+        return fail("illegal-instruction",
+                    "an indirect_ref word that names an ME must be made by the instruction just before");
+    }
+
+    Reference& ref = services_.pool.take();
+    const Word address = command.named ? inst.constant : read(inst.a) + read(inst.b);
+    if (auto problem = compose(ref, command, {site(), enables_.four_contexts(), address, previous},
+                               services_.addresses)) [[unlikely]] {
+        return fail("bad-address", std::move(*problem));
+    }
+    enqueue(ref);
+    if (command.swaps) {
+        sleep(inst, signal_mask(command.signal));
+    }
+    return true;
+}
+
+void Microengine::enqueue(Reference& ref) {
+    ref.issued = cycle_;
+    ref.cluster = cluster_;
+    ref.controller = services_.addresses.controller(ref.target, ref.address);
+    const bool on_ring = ref.action == isa::Action::Get || ref.action == isa::Action::Put;
+    ref.traffic = on_ring ? &services_.traffic.elsewhere(ref.target)
+                          : &services_.traffic.bucket(ref.target, ref.address);
+    transfers_.reserve(ref.pull);
+    transfers_.reserve(ref.push);
+    count_links(ref);
+    if (ref.target == isa::Target::Dram) {
+        split_at_block(ref, services_.pool, services_.addresses);
+    }
+    fifo_.push(&ref);
+    if (fifo_.size() == 1) {
+        offer_head();
+    }
+}
+
+void Microengine::count_links(const Reference& ref) {
+    if (ref.action == isa::Action::Put) {
+        counters_.links.ring_words += ref.words;
+    } else if (ref.target == isa::Target::Cap) {
+        counters_.links.signals += ref.address == isa::kInterthreadSig ? 1 : 0;
+        counters_.links.reflector_words += isa::CapAddress{ref.address}.is_own_csr() ? 0 : ref.words;
+    }
+}
+
+// Only the head can be granted, whichever bus the commands behind it need.
+void Microengine::offer_head() {
+    Reference& ref = *fifo_.front();
+    ref.headed = std::max(ref.issued, last_grant_);
+    auto& bus = ref.target == isa::Target::Sram ? sram_bus : scratch_dram_bus;
+    bus->request(ref, std::max(ref.issued + machine_.me.command_delay, last_grant_ + 1));
+}
+
+void Microengine::granted(Cycle now) {
+    if (state_ == State::Stalled) {
+        const Cycle stalled = std::max<Cycle>(0, now - cycle_);
+        counters_.stalled_by[stall_cause()] += stalled;
+        counters_.profile.stalled[pc_] += stalled;
+        cycle_ += stalled;
+        state_ = State::Active;
+        services_.calendar.wake(*this, cycle_);
+    }
+    last_grant_ = now;
+    fifo_.pop_front();
+    if (!fifo_.empty()) {
+        offer_head();
+    }
+}
+
+unsigned Microengine::stall_cause() const {
+    const Reference& head = *fifo_.front();
+    if (!head.held) {
+        return EngineCounters::kCommandBus;
+    }
+    const auto target = static_cast<unsigned>(head.target);
+    return target < isa::kMemories ? target : static_cast<unsigned>(isa::Target::Scratch);
+}
+
+}  // namespace npemu

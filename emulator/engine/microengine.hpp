@@ -1,0 +1,185 @@
+// One microengine.
+//
+// An ME keeps its own cycle count, and runs ahead of the calendar for as long as nothing outside could
+// change what it does. Everything from outside arrives as a time-stamped message, sent at least the shortest
+// link's latency ahead. So before an instruction looks at something that a message could change, the ME
+// calls see(): either every message up to its cycle is already in its inbox, or it waits for the calendar.
+#pragma once
+
+#include "engine/context.hpp"
+#include "engine/control_store.hpp"
+#include "engine/counting_csrs.hpp"
+#include "engine/datapath.hpp"
+#include "engine/inbox.hpp"
+#include "engine/transfers.hpp"
+#include "fabric/ports.hpp"
+#include "fabric/round_robin.hpp"
+#include "isa/cam.hpp"
+#include "isa/csr.hpp"
+#include "probe/snapshot.hpp"
+
+namespace npemu {
+
+class Microengine final : public sc_core::sc_module, public EngineIf, public Unit {
+public:
+    using NeighborPort = sc_core::sc_port<EngineIf, 1, sc_core::SC_ZERO_OR_MORE_BOUND>;
+
+    sc_core::sc_port<ArbiterIf> sram_bus{"sram_bus"};
+    sc_core::sc_port<ArbiterIf> scratch_dram_bus{"scratch_dram_bus"};
+    sc_core::sc_port<StatusIf> status{"status"};
+    NeighborPort next_neighbor{"next_neighbor"};
+    NeighborPort previous_neighbor{"previous_neighbor"};
+
+    Microengine(const sc_core::sc_module_name& name, const Services& services, unsigned id, EngineLoad load,
+                bool lockstep);
+
+    void step(Cycle now) override;
+
+    void granted(Cycle now) override;
+    void pull(Reference& ref) override;
+    void post(const Message& message) override;
+    std::optional<Word> read_remote_csr(Word address, Cycle now) override;
+    bool write_remote_csr(Word address, Word value, Cycle now) override;
+
+    // Applies the messages due by this cycle. That is safe at any time that the calendar has reached.
+    void settle(Cycle until) {
+        while (inbox_.has_due(until)) {
+            apply(inbox_.take());
+        }
+    }
+
+    [[nodiscard]] bool has_ended() const;
+    [[nodiscard]] EngineCounters counters(Cycle until) const;
+    [[nodiscard]] EngineSnapshot snapshot(Cycle at);
+    [[nodiscard]] Datapath& datapath() { return datapath_; }
+
+private:
+    enum class State : std::uint8_t { Active, Stalled, Idle, Faulted };
+
+    // A taken branch or a swap, from its own word until its defer slots have run.
+    struct Redirect {
+        bool pending = false;
+        bool swaps = false;
+        unsigned slots = 0;
+        unsigned lost = 0;
+        unsigned from = 0;
+        std::optional<unsigned> target{};
+    };
+
+    // microengine.cpp: slices, swaps and waiting.
+    bool resume(Cycle now);
+    [[nodiscard]] Cycle farthest(Cycle now) const;
+    bool advance(Cycle limit);
+    bool run_stretch(Cycle limit);
+    bool swap_in();
+    void swap_out();
+    void go_idle();
+    void select_context(unsigned context);
+    [[nodiscard]] std::optional<unsigned> next_ready() const;
+    bool see();
+    bool fail(std::string_view kind, std::string message);
+
+    // messages.cpp: what comes in, and what goes to other threads.
+    void apply(const Message& message);
+    void land_push(Reference& ref);
+    void land_nn(const Message& message);
+    void deliver_signals(const Message& message);
+    void send(EngineIf& receiver, Message message, Cycle at);
+    void send_nn(Message::Kind kind, Word index, Word value, Cycle from);
+    void report_nn_get(Word index, Cycle from);
+    void send_signal(isa::Csr csr, Word value, Cycle now);
+    void arm_timer(unsigned context, Cycle now);
+
+    // execute.cpp: one instruction at a time. A function that returns false has changed nothing.
+    bool execute();
+    bool dispatch(const isa::Instruction& inst);
+    void retire(const isa::Instruction& inst);
+    void compute(const isa::Instruction& inst);
+    void finish_compute(const isa::Instruction& inst, Word a, Word b, const isa::Result& result);
+    bool crc(const isa::Instruction& inst);
+    void cam(const isa::Instruction& inst);
+    bool branch(const isa::Instruction& inst);
+    bool test(const isa::Instruction& inst);
+    bool test_signal(unsigned signal);
+    bool test_input(unsigned input);
+    void sleep(const isa::Instruction& inst, std::optional<Word> wakeup);
+    void halt(const isa::Instruction& inst);
+    bool begin_redirect(const isa::Instruction& inst, unsigned penalty, std::optional<unsigned> target,
+                        bool swaps);
+    void end_redirect();
+
+    // operands.cpp
+    bool is_settled(const isa::Operand& operand, bool written);
+    unsigned transfer_cell(const isa::Operand& operand);
+    Word& transfer_register(const isa::Operand& operand, bool written);
+    Word read_special(const isa::Operand& operand);
+    void write_special(const isa::Operand& operand, Word value);
+    void step_pointer(const isa::Operand& operand, bool written);
+    Word& in_frame(const isa::Operand& operand) { return datapath_.cells[datapath_.frame() + operand.cell]; }
+    Word read(const isa::Operand& operand) {
+        return operand.mode == isa::Mode::Plain ? in_frame(operand) : read_special(operand);
+    }
+    Word& csr(DelayedCsrs::Slot slot) { return datapath_.csrs.at(slot, cycle_).value; }
+
+    // local_csrs.cpp
+    bool access_csr(const isa::Instruction& inst);
+    std::optional<Word> read_csr(isa::Csr csr, Cycle now);
+    std::optional<Word> read_context_csr(isa::Csr csr, Cycle now);
+    bool write_csr(isa::Csr csr, Word value, Cycle now);
+    bool write_context_csr(isa::Csr csr, Word value, Cycle now);
+    void write_timestamp(isa::Csr csr, Word value, Cycle now);
+    unsigned context_of(isa::Csr csr, Cycle now);
+    [[nodiscard]] DelayedCsrs::Slot lm_slot(unsigned context, unsigned pointer) const;
+
+    // issue.cpp: the command FIFO.
+    bool issue(const isa::Instruction& inst);
+    void enqueue(Reference& ref);
+    void offer_head();
+    void count_links(const Reference& ref);
+    [[nodiscard]] unsigned stall_cause() const;
+
+    [[nodiscard]] Context& active() { return contexts_[datapath_.context()]; }
+    [[nodiscard]] Site site() const { return datapath_.site(pc_); }
+
+    Services services_;
+    const Machine& machine_;
+    std::uint8_t id_;
+    std::uint8_t cluster_;
+    bool lockstep_;
+    EngineLoad load_;
+    const ControlStore& store_;
+    Cycle lookahead_;
+
+    State state_ = State::Active;
+    Cycle cycle_ = 0;           // of its next instruction, or at which it stalled or went idle
+    Cycle unseen_from_ = 0;     // messages for this cycle and later may not have been sent yet
+    Cycle stretches_from_ = 0;  // stretches assume that the flags are enabled
+    unsigned pc_ = 0;
+    bool running_ = false;  // a context has the datapath
+    Redirect redirect_;
+    std::optional<Word> csr_read_;  // for the immed that follows
+
+    std::array<Context, kContexts> contexts_{};
+    isa::CtxEnables enables_;
+    RoundRobin turn_;
+    unsigned previous_context_ = 0;
+    Inbox inbox_;
+    TransfersInFlight transfers_;
+    Queue<Reference*> fifo_;
+    Cycle last_grant_ = -1;
+
+    Word nn_get_ = 0;
+    Word nn_put_seen_ = 0;  // how far this ME's ring has been filled
+    Word nn_get_seen_ = 0;  // how far the next ME's ring has been emptied
+    Cycle last_crc_ = -kNever / 2;
+    isa::Cam cam_;
+    Counter timestamp_{16};
+    Counter profile_count_{1};
+    RandomNumber random_;
+
+    EngineCounters counters_;
+    std::vector<Count> stretch_runs_;  // by the word at which they began
+    Datapath datapath_;
+};
+
+}  // namespace npemu

@@ -1,0 +1,102 @@
+// Operands other than relative GPRs and constants, with the hazards of each.
+#include "engine/microengine.hpp"
+
+namespace npemu {
+namespace {
+
+using isa::Mode;
+using isa::Operand;
+
+std::string transfer_name(unsigned cell) {
+    const bool d_file = (cell / isa::kFileCells - static_cast<unsigned>(isa::File::SIn)) % 2 != 0;
+    return text(d_file ? "D" : "S", " transfer register ", cell % isa::kFileCells);
+}
+
+}  // namespace
+
+// True if nothing that is still to come from outside can change what using the operand does.
+bool Microengine::is_settled(const Operand& operand, bool written) {
+    if (operand.mode == Mode::Neighbor || operand.mode == Mode::NeighborRing) {
+        return written || see();
+    }
+    if (operand.mode != Mode::Transfer && operand.mode != Mode::TransferIndex) {
+        return true;
+    }
+    const unsigned cell = transfer_cell(operand);
+    if (!transfers_.includes(cell) && (isa::transfer_bit(cell) & store_.exposed) == 0) {
+        return true;
+    }
+    // A pull gives no notice: it reads the registers when the calendar gets there.
+    return written ? cycle_ <= services_.calendar.now() : see();
+}
+
+unsigned Microengine::transfer_cell(const Operand& operand) {
+    return operand.cell +
+           (operand.mode == Mode::Transfer ? datapath_.frame() : csr(DelayedCsrs::TIndex) / kWordBytes);
+}
+
+Word& Microengine::transfer_register(const Operand& operand, bool written) {
+    if (operand.mode == Mode::TransferIndex) {
+        datapath_.use_pointer(DelayedCsrs::TIndex, pc_);
+    }
+    const unsigned cell = transfer_cell(operand);
+    if (transfers_.includes(cell)) [[unlikely]] {
+        services_.incidents.hazard(written ? "early-overwrite" : "early-read", site(), cycle_, [&] {
+            return transfer_name(cell) +
+                   (written ? " is overwritten before a command has pulled it; wait for that command's signal"
+                            : " is read before its data has arrived; wait for the command's signal");
+        });
+    }
+    return datapath_.cells[cell];
+}
+
+Word Microengine::read_special(const Operand& operand) {
+    switch (operand.mode) {
+    case Mode::Absolute: return datapath_.cells[operand.cell];
+    case Mode::Local: return datapath_.local_word(operand.pointer, operand.cell, pc_);
+    case Mode::Neighbor: return in_frame(operand);
+    case Mode::NeighborRing: return datapath_.cells[isa::cell(isa::File::Nn, nn_get_)];
+    default: return transfer_register(operand, false);
+    }
+}
+
+void Microengine::write_special(const Operand& operand, Word value) {
+    switch (operand.mode) {
+    case Mode::Absolute: datapath_.cells[operand.cell] = value; break;
+    case Mode::Local: datapath_.local_word(operand.pointer, operand.cell, pc_) = value; break;
+    case Mode::Neighbor:
+        ++counters_.links.nn_words;
+        send_nn(Message::Kind::NnWrite, (datapath_.frame() + operand.cell) % isa::kFileCells, value, cycle_);
+        break;
+    case Mode::NeighborRing:
+        ++counters_.links.nn_words;
+        send_nn(Message::Kind::NnPut, csr(DelayedCsrs::NnPut), value, cycle_);
+        break;
+    default: transfer_register(operand, true) = value;
+    }
+}
+
+void Microengine::step_pointer(const Operand& operand, bool written) {
+    if (operand.step == 0) {
+        return;
+    }
+    if (operand.mode == Mode::Local) {
+        datapath_.step_lm_pointer(operand.pointer, operand.step, pc_);
+    } else if (operand.mode == Mode::TransferIndex) {
+        Word& index = csr(DelayedCsrs::TIndex);
+        index = (index + static_cast<Word>(operand.step) * kWordBytes) & isa::kTIndexMask;
+    } else if (written) {
+        Word& put = csr(DelayedCsrs::NnPut);
+        put = (put + 1) % isa::kFileCells;
+    } else {
+        if (nn_get_ == nn_put_seen_) [[unlikely]] {
+            services_.incidents.hazard("ring-underflow", site(), cycle_, [] {
+                return "the next-neighbour ring is read while it is empty; test NN_EMPTY first";
+            });
+        }
+        nn_get_ = (nn_get_ + 1) % isa::kFileCells;
+        report_nn_get(nn_get_, cycle_);
+    }
+}
+
+}  // namespace npemu

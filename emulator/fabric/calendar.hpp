@@ -1,0 +1,81 @@
+// The chip's one SystemC process. No clock runs: each unit says when it must next act.
+#pragma once
+
+#include <array>
+#include <functional>
+#include <queue>
+#include <systemc>
+#include <vector>
+
+#include "basics.hpp"
+
+namespace npemu {
+
+// Something that acts at times of its own choosing. An extra call of step() must do no harm.
+class Unit {
+public:
+    virtual ~Unit() = default;
+    virtual void step(Cycle now) = 0;
+
+private:
+    friend class Calendar;
+    std::uint64_t calendar_bit_ = 0;
+};
+
+// Units due in the same cycle act in the order of their enrolment, never in the order of their requests.
+// That keeps a run the same however far ahead its MEs happen to be.
+class Calendar : public sc_core::sc_module {
+public:
+    SC_HAS_PROCESS(Calendar);
+    Calendar(const sc_core::sc_module_name& name, unsigned me_clock_mhz);
+
+    void enrol(Unit& unit);
+
+    void wake(const Unit& unit, Cycle at) {
+        if (at - now_ >= kSlots) [[unlikely]] {
+            distant_.emplace(at, unit.calendar_bit_);
+            return;
+        }
+        const auto slot = static_cast<std::size_t>(at) % kSlots;
+        due_[slot] |= unit.calendar_bit_;
+        occupied_[slot / 64] |= std::uint64_t{1} << slot % 64;
+    }
+
+    [[nodiscard]] Cycle now() const { return now_; }
+    [[nodiscard]] bool empty() const { return next_due() == kNever; }
+
+    // The first cycle that may not be simulated yet.
+    [[nodiscard]] Cycle horizon() const { return horizon_; }
+    void stop_before(Cycle cycle) { horizon_ = std::min(horizon_, cycle); }
+
+    // Moves the horizon, for a host that is about to call sc_start() and will not look in before it returns.
+    void run_until(Cycle horizon);
+
+    // The run is not over before the last cycle reported here.
+    void note_work_until(Cycle cycle) { work_until_ = std::max(work_until_, cycle); }
+    [[nodiscard]] Cycle work_until() const { return work_until_; }
+
+private:
+    static constexpr Cycle kSlots = 2048;
+    static constexpr Cycle kLongestBatch = 4096;
+    using Distant = std::pair<Cycle, std::uint64_t>;
+
+    void drain();
+    void run_cycle();
+    [[nodiscard]] Cycle next_due() const;
+    [[nodiscard]] Cycle last_unobserved_cycle() const;
+    [[nodiscard]] sc_core::sc_time time_until(Cycle cycle) const;
+
+    Cycle now_ = 0;
+    Cycle horizon_ = kNever;
+    Cycle work_until_ = 0;
+    bool hosted_ = false;
+    std::array<std::uint64_t, kSlots> due_{};  // a wheel: for each coming cycle, one bit per unit
+    std::array<std::uint64_t, kSlots / 64> occupied_{};
+    std::priority_queue<Distant, std::vector<Distant>, std::greater<>> distant_;
+    std::vector<Unit*> units_;
+    sc_core::sc_time period_;
+    sc_core::sc_event resumed_;
+};
+
+}  // namespace npemu

@@ -1,0 +1,125 @@
+#include "fabric/data_bus.hpp"
+
+#include <utility>
+
+namespace npemu {
+namespace {
+
+Message completion(const Reference& ref, const Endpoint& end, Cycle done) {
+    return {.at = done,
+            .cause = cause_of(ref),
+            .context = end.context,
+            .signals = end.signals,
+            .from = ref.site,
+            .traffic = ref.traffic};
+}
+
+}  // namespace
+
+DataBus::DataBus(const sc_core::sc_module_name& name, const Services& services, Direction direction,
+                 unsigned width, unsigned queue_words)
+    : sc_module(name),
+      calendar_(services.calendar),
+      traffic_(services.traffic),
+      direction_(direction),
+      port_(Clock(1, services.machine.bus.clock_divider), width),
+      latency_(direction == Direction::Push ? services.machine.bus.push_latency
+                                            : services.machine.bus.pull_latency),
+      queue_words_(queue_words) {}
+
+void DataBus::offer(unsigned lane, Reference& ref, Cycle ready) {
+    lanes_[lane].transfers.push(
+        {&ref, ready, direction_ == Direction::Push ? ref.push.words : ref.pull.words});
+    if (!bit(in_use_, lane)) {
+        in_use_ |= 1U << lane;
+        calendar_.wake(*this, port_.next_start(ready));
+    }
+}
+
+bool DataBus::is_full(unsigned lane, Cycle now, Unit& unit) {
+    Lane& fifo = lanes_[lane];
+    for (; fifo.waiting < fifo.transfers.size() && fifo.transfers[fifo.waiting].ready <= now;
+         ++fifo.waiting) {
+        fifo.waiting_words += fifo.transfers[fifo.waiting].words;
+    }
+    if (fifo.waiting_words < queue_words_) {
+        return false;
+    }
+    fifo.stopped = &unit;
+    return true;
+}
+
+void DataBus::step(Cycle now) {
+    const auto is_ready = [&](unsigned lane) { return lanes_[lane].transfers.front().ready <= now; };
+    while (in_use_ != 0) {
+        const Edge edge = port_.next_edge(std::max(now, first_ready()));
+        if (const Cycle start = port_.clock().cycle_of(edge); start > now) {
+            calendar_.wake(*this, start);
+            return;
+        }
+        const Transfer transfer = take(turn_.first(in_use_, is_ready).value_or(0), now);
+        const Cycle done = port_.clock().cycle_of(port_.transfer(edge, transfer.words) + latency_);
+        if (direction_ == Direction::Push) {
+            finish_push(*transfer.ref, transfer.ready, done);
+        } else {
+            finish_pull(*transfer.ref, transfer.ready, done);
+        }
+    }
+}
+
+Cycle DataBus::first_ready() const {
+    Cycle first = kNever;
+    for (std::uint32_t rest = in_use_; rest != 0; rest &= rest - 1) {
+        first =
+            std::min(first, lanes_[static_cast<std::size_t>(std::countr_zero(rest))].transfers.front().ready);
+    }
+    return first;
+}
+
+DataBus::Transfer DataBus::take(unsigned index, Cycle now) {
+    Lane& lane = lanes_[index];
+    const Transfer transfer = lane.transfers.front();
+    lane.transfers.pop_front();
+    turn_.served(index);
+    if (lane.transfers.empty()) {
+        in_use_ &= ~(1U << index);
+    }
+    if (lane.waiting != 0) {
+        --lane.waiting;
+        lane.waiting_words -= transfer.words;
+    }
+    if (lane.stopped != nullptr) {
+        calendar_.wake(*std::exchange(lane.stopped, nullptr), now);
+    }
+    return transfer;
+}
+
+// The whole burst lands together with its signal.
+void DataBus::finish_push(Reference& ref, Cycle ready, Cycle done) {
+    traffic_.record(ref, ready, done);
+    Message message = completion(ref, ref.push, done);
+    message.kind = Message::Kind::Push;
+    message.reference = &ref;
+    engines[ref.push.me]->post(message);
+}
+
+// The whole burst is read when it gets the bus. The signal does not wait for memory to be written.
+void DataBus::finish_pull(Reference& ref, Cycle ready, Cycle done) {
+    EngineIf& engine = *engines[ref.pull.me];
+    engine.pull(ref);
+    if (ref.pull.signals != 0) {
+        engine.post(completion(ref, ref.pull, done));
+    }
+    if (ref.push.words == 0) {
+        ref.started = ready;
+        traffic_.record(ref, ready, done);
+    }
+    ref.data_arrives = done;
+    calendar_.wake(*ref.owner, done);
+}
+
+BusCounters DataBus::counters(Cycle until) const {
+    return {basename(), port_.clock().first_edge(until), port_.busy(until), port_.units()};
+}
+
+}  // namespace npemu

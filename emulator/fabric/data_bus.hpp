@@ -1,0 +1,60 @@
+// A push bus carries data into MEs' in-registers, and a pull bus out of their out-registers. Lanes take
+// turns, and a burst keeps the bus to its end.
+#pragma once
+
+#include "fabric/clock.hpp"
+#include "fabric/ports.hpp"
+#include "fabric/queue.hpp"
+#include "fabric/round_robin.hpp"
+#include "probe/counters.hpp"
+
+namespace npemu {
+
+class DataBus final : public sc_core::sc_module, public DataBusIf, public Unit {
+public:
+    enum class Direction : std::uint8_t { Push, Pull };
+    static constexpr unsigned kLanes = 8;
+
+    MultiPort<EngineIf> engines{"engines"};
+
+    DataBus(const sc_core::sc_module_name& name, const Services& services, Direction direction,
+            unsigned width, unsigned queue_words);
+
+    void offer(unsigned lane, Reference& ref, Cycle ready) override;
+    bool is_full(unsigned lane, Cycle now, Unit& unit) override;
+    void step(Cycle now) override;
+
+    [[nodiscard]] BusCounters counters(Cycle until) const;
+
+private:
+    struct Transfer {
+        Reference* ref;
+        Cycle ready;
+        unsigned words;
+    };
+
+    // Transfers that are not ready yet are still in their unit's pipeline, and take no room in the FIFO.
+    struct Lane {
+        Queue<Transfer> transfers;
+        std::size_t waiting = 0;
+        unsigned waiting_words = 0;
+        Unit* stopped = nullptr;
+    };
+
+    Transfer take(unsigned index, Cycle now);
+    void finish_push(Reference& ref, Cycle ready, Cycle done);
+    void finish_pull(Reference& ref, Cycle ready, Cycle done);
+    [[nodiscard]] Cycle first_ready() const;
+
+    Calendar& calendar_;
+    TrafficProbe& traffic_;
+    Direction direction_;
+    Port port_;
+    Edge latency_;
+    unsigned queue_words_;
+    std::array<Lane, kLanes> lanes_;
+    std::uint32_t in_use_ = 0;
+    RoundRobin turn_;
+};
+
+}  // namespace npemu

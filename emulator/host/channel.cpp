@@ -1,0 +1,60 @@
+#include "host/channel.hpp"
+
+#include <unistd.h>
+
+#include <array>
+#include <boost/endian/conversion.hpp>
+#include <cerrno>
+#include <vector>
+
+namespace npemu::host {
+namespace {
+
+constexpr std::uint32_t kLongestMessage = 1U << 30;
+
+template <typename Byte, typename Move>
+void move_all(std::span<Byte> bytes, Move move) {
+    while (!bytes.empty()) {
+        const ssize_t moved = move(bytes.data(), bytes.size());
+        if (moved > 0) {
+            bytes = bytes.subspan(static_cast<std::size_t>(moved));
+        } else if (moved == 0 || errno != EINTR) {
+            throw Closed();
+        }
+    }
+}
+
+}  // namespace
+
+void Channel::read(std::span<unsigned char> bytes) const {
+    move_all(bytes,
+             [this](unsigned char* data, std::size_t size) { return ::read(descriptor_, data, size); });
+}
+
+void Channel::write(std::span<const unsigned char> bytes) const {
+    move_all(bytes, [this](const unsigned char* data, std::size_t size) {
+        return ::write(descriptor_, data, size);
+    });
+}
+
+nlohmann::json Channel::receive() const {
+    std::array<unsigned char, 4> header{};
+    read(header);
+    const std::uint32_t length = boost::endian::load_big_u32(header.data());
+    if (length > kLongestMessage) {
+        throw std::length_error("the request is too long");
+    }
+    std::vector<unsigned char> body(length);
+    read(body);
+    return nlohmann::json::parse(body);
+}
+
+void Channel::send(const nlohmann::json& message) const {
+    const std::string body = message.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+    std::vector<unsigned char> frame(4 + body.size());
+    boost::endian::store_big_u32(frame.data(), static_cast<std::uint32_t>(body.size()));
+    std::copy(body.begin(), body.end(), frame.begin() + 4);
+    write(frame);
+}
+
+}  // namespace npemu::host

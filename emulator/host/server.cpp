@@ -1,0 +1,125 @@
+#include "host/server.hpp"
+
+#include "host/replies.hpp"
+
+namespace npemu::host {
+namespace {
+
+using nlohmann::json;
+
+constexpr std::size_t kChunkBytes = 1 << 18;
+
+// Calls `visit(offset, bytes)` on the buffer, for one piece of `size` bytes after another.
+template <typename Visit>
+void in_chunks(std::vector<unsigned char>& buffer, std::uint64_t size, Visit visit) {
+    for (std::uint64_t offset = 0; offset < size; offset += buffer.size()) {
+        visit(offset, std::span{buffer}.first(std::min<std::uint64_t>(buffer.size(), size - offset)));
+    }
+}
+
+}  // namespace
+
+Server::Server(const sc_core::sc_module_name& name, const Channel& channel, Setup setup)
+    : sc_module(name), channel_(channel), chip_("chip", std::move(setup)), buffer_(kChunkBytes) {
+    socket_.bind(chip_.host);
+    chip_.run_until(0);
+}
+
+void Server::answer(const json& request) {
+    const std::string kind = request.at("request");
+    if (kind == "load") {
+        load(request);
+    } else if (kind == "read") {
+        read(request);
+    } else if (kind == "run") {
+        run(static_cast<Cycle>(parse_number(request, "until", 0, kLastCycle)));
+    } else if (kind == "counters") {
+        channel_.send(counters_reply(chip_));
+    } else if (kind == "state") {
+        channel_.send(
+            state_reply(chip_, static_cast<unsigned>(parse_number(request, "me", 0, kEngines - 1))));
+    } else {
+        throw std::invalid_argument("unknown request: " + kind);
+    }
+}
+
+// The client sends the bytes only once every extent has been accepted.
+void Server::load(const json& request) {
+    std::vector<Extent> extents;
+    for (const json& fields : request.at("extents")) {
+        check(extents.emplace_back(parse_extent(fields)));
+    }
+    channel_.send(json::object());
+    for (const Extent& extent : extents) {
+        in_chunks(buffer_, extent.size, [&](std::uint64_t offset, std::span<unsigned char> bytes) {
+            channel_.read(bytes);
+            move(tlm::TLM_WRITE_COMMAND, extent, offset, bytes);
+        });
+    }
+}
+
+void Server::read(const json& request) {
+    const Extent extent = parse_extent(request);
+    check(extent);
+    channel_.send(json::object());
+    in_chunks(buffer_, extent.size, [&](std::uint64_t offset, std::span<unsigned char> bytes) {
+        move(tlm::TLM_READ_COMMAND, extent, offset, bytes);
+        channel_.write(bytes);
+    });
+}
+
+void Server::run(Cycle until) {
+    if (outcome_ == Outcome::Paused && until > chip_.cycles()) {
+        chip_.run_until(until);
+        sc_core::sc_start();
+        outcome_ = chip_.settle();
+    }
+    channel_.send(stop_reply(chip_, outcome_));
+}
+
+void Server::check(const Extent& extent) {
+    in_chunks(buffer_, extent.size, [&](std::uint64_t offset, std::span<unsigned char> bytes) {
+        move(tlm::TLM_IGNORE_COMMAND, extent, offset, bytes);
+    });
+}
+
+void Server::move(tlm::tlm_command command, const Extent& extent, std::uint64_t offset,
+                  std::span<unsigned char> bytes) {
+    tlm::tlm_generic_payload payload;
+    payload.set_command(command);
+    payload.set_address(host_address(extent.space, extent.me, static_cast<Word>(extent.address + offset)));
+    payload.set_data_ptr(bytes.data());
+    payload.set_data_length(static_cast<unsigned>(bytes.size()));
+    if (socket_->transport_dbg(payload) != bytes.size()) {
+        throw std::out_of_range(extent.description);
+    }
+}
+
+int serve(int descriptor) {
+    const Channel channel(descriptor);
+    std::unique_ptr<Server> server;
+    try {
+        for (;;) {
+            try {
+                const json request = channel.receive();
+                if (server) {
+                    server->answer(request);
+                    continue;
+                }
+                // SystemC elaborates once in a process, so the first request is the only one that builds a
+                // chip.
+                server = std::make_unique<Server>("host", channel, parse_setup(request));
+                sc_core::sc_start(sc_core::SC_ZERO_TIME);
+                channel.send(json::object());
+            } catch (const std::logic_error& error) {
+                channel.send({{"error", error.what()}});
+            } catch (const json::exception& error) {
+                channel.send({{"error", error.what()}});
+            }
+        }
+    } catch (const Closed&) {
+        return 0;
+    }
+}
+
+}  // namespace npemu::host

@@ -1,0 +1,92 @@
+// A 40-bit word, decoded.
+#pragma once
+
+#include "isa/command.hpp"
+#include "isa/compute.hpp"
+#include "isa/operand.hpp"
+
+namespace npemu::isa {
+
+constexpr unsigned kInstructionBits = 40;
+
+enum class Kind : std::uint8_t {
+    Illegal,
+    Compute,  // a row of kOperations
+    Crc,      // `constant` holds the control byte
+    CamLookup,
+    CamWrite,
+    CamWriteState,
+    CamReadTag,
+    CamReadState,
+    CamClear,
+    Branch,
+    Jump,  // to target + a + b
+    Swap,
+    Halt,
+    CsrRead,   // `constant` holds the address
+    CsrWrite,  // of a
+    Command,
+};
+
+// The numbers are those of the branch word's condition field. Each odd one is the opposite of the one before.
+enum class Condition : std::uint8_t {
+    Equal = 0,
+    Minus = 2,
+    Carry = 4,
+    Overflow = 6,
+    GreaterOrEqual = 8,
+    LessOrEqual = 10,
+    Context = 16,
+    Signal = 18,
+    InputState = 20,
+    Always = 24,
+    Field = 32,  // a's bits under `constant`, shifted by `amount`, equal `number`
+};
+
+constexpr bool holds(Condition condition, const Flags& flags) {
+    switch (condition) {
+    case Condition::Equal: return flags.zero;
+    case Condition::Minus: return flags.negative;
+    case Condition::Carry: return flags.carry;
+    case Condition::Overflow: return flags.overflow;
+    case Condition::GreaterOrEqual: return flags.negative == flags.overflow;
+    default: return flags.zero || flags.negative != flags.overflow;
+    }
+}
+
+// The bits of a context's wake-up mask, beside signals 1 to 15.
+constexpr Word kVoluntary = 1;
+constexpr Word kAnySignal = 1U << 16;
+
+struct Instruction {
+    Kind kind = Kind::Illegal;
+    Operand a{};
+    Operand b{};
+    Operand dest = kNoDestination;
+    Word constant = 0;
+
+    Op op = Op::B;
+    Shift shift = Shift::None;
+    std::uint8_t amount = 0;
+    bool indirect = false;
+    bool sets_flags = false;
+
+    Condition condition = Condition::Always;
+    bool negated = false;
+    std::uint8_t number = 0;  // a context, signal, input or value to compare with
+    std::uint8_t defer = 0;
+    std::uint16_t target = 0;
+    bool resumes_at_target = false;
+    bool keeps_wakeup = false;  // ctx_arb[--]; otherwise `constant` is the new mask
+
+    Command command{};
+
+    bool plain = true;  // every operand is Mode::Plain
+    bool wide = false;  // it names a register that only 4-context mode has
+
+    [[nodiscard]] bool aligns_bytes() const { return op == Op::AlignBig || op == Op::AlignLittle; }
+};
+
+Instruction decode(std::uint64_t word);
+
+}  // namespace npemu::isa

@@ -1,0 +1,32 @@
+// npemu-emulator: one chip, driven by the Python tools over a descriptor.
+#include <boost/program_options.hpp>
+#include <csignal>
+#include <cstdlib>
+#include <iostream>
+#include <systemc>
+
+#include "host/server.hpp"
+
+int sc_main(int argc, char* argv[]) {
+    namespace options = boost::program_options;
+    int descriptor = -1;
+    options::options_description description("npemu starts this program itself. Options");
+    description.add_options()("fd", options::value(&descriptor)->required(),
+                              "the socket to serve requests on");
+    try {
+        options::variables_map values;
+        options::store(options::parse_command_line(argc, argv, description), values);
+        options::notify(values);
+    } catch (const options::error& error) {
+        std::cerr << error.what() << "\n" << description;
+        return 2;
+    }
+    return npemu::host::serve(descriptor);
+}
+
+int main(int argc, char* argv[]) {
+    setenv("SYSTEMC_DISABLE_COPYRIGHT_MESSAGE", "1", 1);
+    // A client that has gone shows as a failed write.
+    static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
+    return sc_core::sc_elab_and_sim(argc, argv);
+}

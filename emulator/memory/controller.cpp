@@ -1,0 +1,118 @@
+#include "memory/controller.hpp"
+
+#include <utility>
+
+namespace npemu {
+
+Controller::Controller(const sc_core::sc_module_name& name, const Services& services, unsigned queue_depth,
+                       unsigned pull_delay)
+    : sc_module(name),
+      services_(services),
+      bus_clock_(1, services.machine.bus.clock_divider),
+      queue_depth_(queue_depth),
+      pull_delay_(services.machine.bus_cycles(pull_delay)) {}
+
+void Controller::end_of_elaboration() {
+    for (unsigned me = 0; me < kEngines; ++me) {
+        const int bus = static_cast<int>(me) * push_buses.size() / static_cast<int>(kEngines);
+        push_bus_of_[me] = push_buses[bus];
+        pull_bus_of_[me] = pull_buses[bus];
+    }
+}
+
+bool Controller::has_room(const Reference& ref, Unit& arbiter) {
+    if (places_taken_[ref.cluster] < queue_depth_ || ref.action == isa::Action::FastWrite) {
+        return true;
+    }
+    held_arbiters_[ref.cluster] = &arbiter;
+    return false;
+}
+
+void Controller::take_place(Reference& ref) {
+    ++places_taken_[ref.cluster];
+    queue_peak_ = std::max(queue_peak_, ++queued_);
+    ref.order = arrivals_++;
+    ref.owner = this;
+    ref.data_arrives = ref.pull.words != 0 ? kNever : 0;
+}
+
+void Controller::free_place(const Reference& ref, Cycle now) {
+    --places_taken_[ref.cluster];
+    --queued_;
+    if (Unit* arbiter = std::exchange(held_arbiters_[ref.cluster], nullptr); arbiter != nullptr) {
+        services_.calendar.wake(*arbiter, bus_clock_.align(now));
+    }
+}
+
+void Controller::request_pull(Reference& ref, unsigned lane, Cycle from) {
+    if (ref.pull.words != 0) {
+        // The pull buses have had their turn in this cycle.
+        const Cycle ready = std::max(from + pull_delay_, services_.calendar.now() + 1);
+        pull_bus_of_[ref.pull.me]->offer(lane, ref, ready);
+    }
+}
+
+bool Controller::has_arrived(const Reference& ref, Cycle now) {
+    const Cycle arrival = std::max(ref.arrives, ref.data_arrives);
+    if (arrival > now && arrival != kNever) {
+        services_.calendar.wake(*this, arrival);
+    }
+    return arrival <= now;
+}
+
+bool Controller::can_push(const Reference& ref, unsigned lane, Cycle now) {
+    if (ref.push.words == 0) {
+        return true;
+    }
+    if (push_bus_of_[ref.push.me]->is_full(lane, now, *this)) {
+        blocked_since_ = std::min(blocked_since_, now);
+        return false;
+    }
+    if (blocked_since_ != kNever) {
+        push_blocked_ += now - std::exchange(blocked_since_, kNever);
+    }
+    return true;
+}
+
+bool Controller::is_free(const Port& port, Cycle now) {
+    const Cycle start = port.next_start(now);
+    if (start > now) {
+        services_.calendar.wake(*this, start);
+    }
+    return start <= now;
+}
+
+void Controller::finish(Reference& ref, unsigned lane, Cycle now, Cycle served, Cycle ready) {
+    ++accesses_;
+    ref.started = now;
+    services_.calendar.note_work_until(served);
+    if (ref.push.words != 0) {
+        push_bus_of_[ref.push.me]->offer(lane, ref, std::max(ready, now + 1));
+        return;
+    }
+    if (ref.pull.words == 0) {
+        services_.traffic.record(ref, served, served);
+    }
+    services_.pool.give_back(ref);
+}
+
+void Controller::access(Storage& storage, Reference& ref) {
+    if (ref.action == isa::Action::Read) {
+        storage.read(ref.address, ref.payload());
+    } else if (ref.action == isa::Action::Write) {
+        storage.write(ref.address, ref.payload(), ref.byte_mask);
+    } else {
+        Word& stored = storage.at(ref.address);
+        ref.data[0] = std::exchange(stored, isa::atomic_result(ref.action, ref.target, stored, ref.data[0]));
+    }
+}
+
+ChannelCounters Controller::common_counters(const Clock& clock, Cycle until) const {
+    return {.name = basename(),
+            .clocks = clock.first_edge(until),
+            .accesses = accesses_,
+            .push_blocked = push_blocked_ + std::max<Cycle>(0, until - blocked_since_),
+            .queue_peak = queue_peak_};
+}
+
+}  // namespace npemu

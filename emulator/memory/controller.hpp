@@ -1,0 +1,73 @@
+// What all memory controllers share: a finite command queue, and lanes on the push and pull buses.
+#pragma once
+
+#include "fabric/clock.hpp"
+#include "fabric/ports.hpp"
+#include "fabric/queue.hpp"
+#include "memory/storage.hpp"
+#include "probe/counters.hpp"
+
+namespace npemu {
+
+// The lanes of the S buses. On the D buses, an RDRAM channel's lane is its number.
+constexpr unsigned kScratchLane = 0;
+constexpr unsigned kCapLane = 1;
+constexpr unsigned kHashLane = 2;
+constexpr unsigned kFirstSramLane = 3;
+
+class Controller : public sc_core::sc_module, public ControllerIf, public Unit {
+public:
+    // One for each cluster, or one for all.
+    MultiPort<DataBusIf> push_buses{"push_buses"};
+    MultiPort<DataBusIf> pull_buses{"pull_buses"};
+
+    bool has_room(const Reference& ref, Unit& arbiter) override;
+    [[nodiscard]] virtual ChannelCounters counters(Cycle until) const = 0;
+
+protected:
+    Controller(const sc_core::sc_module_name& name, const Services& services, unsigned queue_depth,
+               unsigned pull_delay);
+
+    // Each cluster has its own share of the queue. A place is taken at the grant, so it is there on arrival.
+    void take_place(Reference& ref);
+    void free_place(const Reference& ref, Cycle now);
+
+    void request_pull(Reference& ref, unsigned lane, Cycle from);
+    // True once the command and any data to pull are here. If not, this unit is woken when they are.
+    bool has_arrived(const Reference& ref, Cycle now);
+    // True if the result, if any, has somewhere to go. If not, this unit is woken when that may have changed.
+    bool can_push(const Reference& ref, unsigned lane, Cycle now);
+    // True if the port can start now. If not, this unit is woken when it can.
+    bool is_free(const Port& port, Cycle now);
+
+    // Hands a served reference to the push bus, or retires it.
+    void finish(Reference& ref, unsigned lane, Cycle now, Cycle served, Cycle ready);
+
+    // Carries out a read, a write or an atomic.
+    static void access(Storage& storage, Reference& ref);
+
+    [[nodiscard]] const Services& services() const { return services_; }
+    [[nodiscard]] ChannelCounters common_counters(const Clock& clock, Cycle until) const;
+
+private:
+    static constexpr unsigned kMostClusters = 4;
+
+    void end_of_elaboration() override;
+
+    Services services_;
+    Clock bus_clock_;
+    unsigned queue_depth_;
+    Cycle pull_delay_;
+    std::array<unsigned, kMostClusters> places_taken_{};
+    std::array<Unit*, kMostClusters> held_arbiters_{};
+    std::array<DataBusIf*, kEngines> push_bus_of_{};
+    std::array<DataBusIf*, kEngines> pull_bus_of_{};
+    std::uint64_t arrivals_ = 0;
+    Count queued_ = 0;
+    Count queue_peak_ = 0;
+    Count accesses_ = 0;
+    Cycle push_blocked_ = 0;
+    Cycle blocked_since_ = kNever;
+};
+
+}  // namespace npemu

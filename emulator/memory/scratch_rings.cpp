@@ -1,0 +1,78 @@
+#include "memory/scratch_rings.hpp"
+
+namespace npemu {
+
+void ScratchRings::write_csr(unsigned ring, unsigned csr, Word value, Cycle now) {
+    rings_[ring].csrs[csr] = csr == 0 ? value : value & 0xffc;
+    update_status(ring, now);
+}
+
+void ScratchRings::get(Reference& ref, Cycle now) {
+    const unsigned number = ref.address / kWordBytes;
+    Ring& ring = rings_[number];
+    if (!lies_in_scratch(ring, ref, now) || ring.used_bytes() < ref.words * kWordBytes) {
+        ref.found_empty = true;
+        ref.words = ref.push.words = 1;
+        ref.data[0] = 0;
+        return;
+    }
+    for (Word& word : ref.payload()) {
+        word = storage_.read(ring.base() + ring.head() % ring.bytes());
+        ring.head() = (ring.head() + kWordBytes) % ring.bytes();
+    }
+    update_status(number, now);
+}
+
+void ScratchRings::put(Reference& ref, Cycle now) {
+    const unsigned number = ref.address / kWordBytes;
+    Ring& ring = rings_[number];
+    if (!lies_in_scratch(ring, ref, now)) {
+        return;
+    }
+    // A ring whose tail catches up with its head looks empty, so even filling the last word loses data.
+    if (ring.used_bytes() + ref.words * kWordBytes >= ring.bytes()) {
+        services_.incidents.hazard("ring-overflow", ref.site, now, [&] {
+            return text("scratch ring ", number, " overflows: it holds ", ring.used_bytes() / kWordBytes,
+                        " of at most ", ring.bytes() / kWordBytes - 1, " words, and this put adds ",
+                        unsigned{ref.words});
+        });
+    }
+    for (const Word word : ref.payload()) {
+        storage_.at(ring.base() + ring.tail() % ring.bytes()) = word;
+        ring.tail() = (ring.tail() + kWordBytes) % ring.bytes();
+    }
+    update_status(number, now);
+}
+
+bool ScratchRings::lies_in_scratch(const Ring& ring, const Reference& ref, Cycle now) const {
+    if (services_.addresses.holds(isa::Target::Scratch, ring.base(), ring.bytes())) {
+        return true;
+    }
+    services_.incidents.fault(
+        "bad-address", ref.site, now,
+        text("ring ", ref.address / kWordBytes, "'s ",
+             services_.addresses.describe_miss(isa::Target::Scratch, ring.base(), ring.bytes())));
+    return false;
+}
+
+void ScratchRings::update_status(unsigned number, Cycle now) {
+    const Machine& machine = services_.machine;
+    const Ring& ring = rings_[number];
+    const bool nearly_full = 100 * ring.used_bytes() >= machine.scratch.ring_full_percent * ring.bytes();
+    if ((ring.reports_empty() ? ring.used_bytes() == 0 : nearly_full) == bit(statuses_, number)) {
+        return;
+    }
+    statuses_ ^= 1U << number;
+    while (changes_.size() > 1 && changes_[1].seen_from <= now) {
+        changes_.pop_front();
+    }
+    changes_.push({now + machine.bus_cycles(machine.scratch.ring_status_latency), statuses_});
+}
+
+bool ScratchRings::status(unsigned ring, Cycle at) const {
+    const auto seen = std::find_if(changes_.rbegin(), changes_.rend(),
+                                   [at](const Change& change) { return change.seen_from <= at; });
+    return seen != changes_.rend() && bit(seen->statuses, ring);
+}
+
+}  // namespace npemu

@@ -1,0 +1,81 @@
+// Counts references and their latencies, by the region of memory that they fall in.
+#pragma once
+
+#include <deque>
+#include <map>
+
+#include "probe/counters.hpp"
+
+namespace npemu {
+
+struct Latency {
+    // Bins are 8 cycles wide up to 128, and an eighth of an octave from there on.
+    static constexpr unsigned kBins = 352;
+    static unsigned bin_of(Cycle latency);
+    static Cycle bin_start(unsigned bin);
+
+    Count count = 0;
+    Cycle min = kNever, max = 0, total = 0;
+    std::array<Count, kBins> histogram{};
+
+    void add(Cycle latency);
+    void merge(const Latency& other);
+};
+
+struct Stages {
+    Cycle fifo = 0, arbiter = 0, queue = 0, service = 0, transfer = 0;
+};
+
+struct Traffic {
+    Count read_bytes = 0, write_bytes = 0;
+    Stages stages;
+    Cycle exposed = 0;
+    bool metered = false;
+    Latency read_latency, write_latency;
+
+    void merge(const Traffic& other);
+};
+
+struct Region {
+    std::string name;
+    isa::Target tier = isa::Target::Scratch;
+    std::uint64_t address = 0, size = 0;
+};
+
+class TrafficProbe {
+public:
+    using Sample = std::pair<Cycle, Count>;
+
+    // Bytes read from the regions called `meter` are the run's progress.
+    void watch(const std::vector<Region>& regions, const std::string& meter);
+
+    Traffic& bucket(isa::Target target, Word address);
+    Traffic& elsewhere(isa::Target target) { return elsewhere_[static_cast<std::size_t>(target)]; }
+    // `ready` is when it asked for the bus that completes it.
+    void record(Reference& ref, Cycle ready, Cycle done);
+
+    [[nodiscard]] Traffic of_target(isa::Target target) const;
+    [[nodiscard]] std::map<std::string, Traffic> by_region() const;
+    [[nodiscard]] Count metered_bytes() const { return latest_.second; }
+    [[nodiscard]] std::vector<Sample> progress() const;
+
+private:
+    static constexpr std::size_t kMostSamples = 4094;
+
+    struct Range {
+        std::uint64_t start, end;
+        Traffic* traffic;
+    };
+
+    void meter(Cycle at, Count bytes);
+
+    std::array<Traffic, isa::kTargets> elsewhere_{};
+    std::map<std::pair<std::string, isa::Target>, Traffic> named_;
+    std::array<std::vector<Range>, isa::kTargets> ranges_;
+    std::vector<Sample> samples_;
+    Sample latest_;
+    Count metered_reads_ = 0;
+    Count stride_ = 1;
+};
+
+}  // namespace npemu

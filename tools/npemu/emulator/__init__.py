@@ -1,0 +1,6 @@
+"""The Python side of the emulator: a job goes in, and counters and memory come out."""
+
+from npemu.emulator.job import ME_COUNT, EngineSpace, Job, Load, Program, Region, Space, Tier
+from npemu.emulator.session import Session
+
+__all__ = ["ME_COUNT", "EngineSpace", "Job", "Load", "Program", "Region", "Session", "Space", "Tier"]

@@ -1,0 +1,98 @@
+"""One run of one job, from loading it to reading its results."""
+
+import time
+from collections.abc import Callable
+from typing import Self, cast
+
+from npemu.emulator.job import Job, Space
+from npemu.emulator.process import Process
+from npemu.emulator.replies import Counters, EngineState, Stop
+
+LAST_CYCLE = 10**13
+_FIRST_STRIDE = 50_000
+_STRIDE_SECONDS = 0.2
+
+
+class Session:
+    """A chip with the job loaded, stopped before cycle 0. Use it as a context manager."""
+
+    def __init__(self, job: Job) -> None:
+        self.job = job
+        self.seconds = 0.0
+        """Host time spent simulating."""
+        self.stop = Stop(reason="paused", cycle=0, metered_bytes=0, fault=None)
+        self._overran = False
+        self._process = _start(job)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._process.close()
+
+    def run(self, until: int | None = None, on_progress: Callable[[Stop], None] | None = None) -> Stop:
+        """Simulate the cycles before `until`, or to the end. Pausing changes no result."""
+        limit = min(self.job.max_cycles, LAST_CYCLE)
+        goal = limit if until is None else min(until, limit)
+        stride = _FIRST_STRIDE
+        while self.stop["reason"] == "paused" and self.stop["cycle"] < goal:
+            started = time.perf_counter()
+            self.stop = self._process.ask("run", until=min(goal, self.stop["cycle"] + stride))
+            elapsed = time.perf_counter() - started
+            self.seconds += elapsed
+            self._overran = self.stop["reason"] == "fault"
+            # Short strides keep progress moving, and bound how long the emulator can outlive us.
+            stride = max(_FIRST_STRIDE, int(stride * min(4.0, _STRIDE_SECONDS / max(elapsed, 1e-6))))
+            if on_progress is not None:
+                on_progress(self.stop)
+        if self.stop["reason"] == "paused" and self.stop["cycle"] >= limit:
+            self.stop["reason"] = "cycle-limit"
+        return self.stop
+
+    def read(self, space: Space, address: int, size: int, me: int = 0) -> bytes:
+        process = self._exact()
+        process.ask("read", space=space, me=me, address=address, size=size)
+        return process.receive(size)
+
+    def counters(self) -> Counters:
+        return cast(Counters, self._exact().ask("counters"))
+
+    def state(self, me: int) -> EngineState:
+        return cast(EngineState, self._exact().ask("state", me=me))
+
+    def _exact(self) -> Process:
+        """MEs may have run past a fault. Runs are deterministic, so a replay stops them all just before it."""
+        if self._overran:
+            self._process.close()
+            self._process = _start(self.job)
+            self._process.ask("run", until=self.stop["cycle"])
+            self._overran = False
+        return self._process
+
+
+def _start(job: Job) -> Process:
+    process = Process()
+    try:
+        process.ask(
+            "build",
+            machine=job.machine.model_dump(),
+            programs=[vars(program) for program in sorted(job.programs, key=lambda program: program.me)],
+            regions=[vars(region) for region in job.regions],
+            meter=job.meter,
+            strict=job.strict,
+            lockstep=job.lockstep,
+        )
+        extents = [
+            {"space": load.space, "me": load.me, "address": load.address, "size": len(load.data)}
+            for load in job.loads
+        ]
+        process.ask("load", extents=extents)
+        for load in job.loads:
+            process.send(load.data)
+    except BaseException:
+        process.close()
+        raise
+    return process
