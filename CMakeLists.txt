@@ -31,11 +31,9 @@ if(NPEMU_SANITIZE)
     add_link_options(-fsanitize=address,undefined)
 endif()
 
-if(EXISTS ${PROJECT_SOURCE_DIR}/emulator/CMakeLists.txt)
 add_subdirectory(emulator)
 add_dependencies(npemu-package npemu-emulator)
 install(TARGETS npemu-emulator RUNTIME DESTINATION npemu/bin)
-endif()
 
 if(BUILD_TESTING AND EXISTS ${PROJECT_SOURCE_DIR}/tests/emulator/CMakeLists.txt)
     enable_testing()

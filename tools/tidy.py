@@ -6,6 +6,7 @@ Usage: tidy.py CLANG_TIDY BUILD_FOLDER SOURCE...   The build must be Ninja's, an
 import hashlib
 import json
 import os
+import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -18,8 +19,22 @@ def output_of(*command: str | Path) -> str:
 
 
 @cache
+def resolved(folder: Path, name: str) -> Path:
+    return (folder / name).resolve()
+
+
+@cache
 def content_hash(path: Path) -> str:
     return hashlib.sha256(path.read_bytes()).hexdigest() if path.exists() else "missing"
+
+
+def for_analyzer(unit: Path) -> Path:
+    """Clang's analyzer follows a unity file into its sources only if its name has this word in it."""
+    return (
+        Path(shutil.copy(unit, unit.with_stem(f"UnifiedSource_{unit.stem}")))
+        if unit.parent.name == "Unity"
+        else unit
+    )
 
 
 class Linter:
@@ -33,8 +48,12 @@ class Linter:
         # Ninja prints a paragraph for each object file: its name, its source, then every header it read.
         self.inputs: dict[Path, list[Path]] = {}
         for paragraph in output_of("ninja", "-C", build, "-t", "deps").split("\n\n"):
-            if paths := [build / line.strip() for line in paragraph.splitlines() if line.startswith(" ")]:
-                self.inputs[paths[0].resolve()] = paths
+            if paths := [resolved(build, line.strip()) for line in paragraph.splitlines() if line[:1] == " "]:
+                self.inputs[paths[0]] = paths
+
+    def unit_of(self, source: Path) -> Path:
+        """The file that the compiler is given for a source: itself, or a unity file that includes it."""
+        return next((unit for unit, paths in self.inputs.items() if source in paths), source)
 
     def pass_mark(self, source: Path) -> Path:
         """A file named for everything that the verdict depends on."""
@@ -47,7 +66,9 @@ class Linter:
         mark = self.pass_mark(source)
         if mark.exists():
             return True
-        result = subprocess.run([*self.command, source], check=False, capture_output=True, text=True)
+        result = subprocess.run(
+            [*self.command, for_analyzer(source)], check=False, capture_output=True, text=True
+        )
         if result.returncode:
             print(result.stdout + result.stderr, flush=True)
             return False
@@ -57,9 +78,10 @@ class Linter:
 
 def main(program: str, build: str, *sources: str) -> int:
     linter = Linter(program, Path(build))
+    units = sorted({linter.unit_of(Path(source).resolve()) for source in sources})
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        verdicts = list(pool.map(linter.check, [Path(source).resolve() for source in sources]))
-    print(f"{sum(verdicts)} of {len(verdicts)} files are clean")
+        verdicts = list(pool.map(linter.check, units))
+    print(f"{sum(verdicts)} of {len(verdicts)} translation units are clean")
     return 0 if all(verdicts) else 1
 
 
