@@ -67,7 +67,7 @@ def _no_schedule(_: Setup) -> Schedule:
 
 @dataclass(frozen=True, kw_only=True)
 class Algorithm:
-    """One cipher or hash. A module offers it under the name `ALGORITHM`; docs/algorithms.md has each field."""
+    """One cipher or hash. A module offers it as `ALGORITHM`; docs/algorithms.md has each field."""
 
     name: str
     title: str = ""

@@ -54,7 +54,7 @@ class Kernel:
                     raise
 
     def fewest_contexts(self) -> int:
-        """Four contexts have twice the registers each, but cannot read RDRAM into the S transfer registers."""
+        """Four contexts have twice the registers each, but cannot read RDRAM into `$` registers."""
         in_dram = any(placed.tier == "dram" for placed in self.layout.placement)
         return 4 if self.layout.most_threads <= 4 and not in_dram else 8
 

@@ -46,8 +46,8 @@ class Contents:
             data = struct.pack(f">{layout * placed.entries}", *entries)
         except struct.error as error:
             raise UsageError(
-                f"the schedule of {self._algorithm.name} must give {placed.entries} entries of {placed.table} "
-                f"for every key, each an unsigned integer that fits its entry ({error})"
+                f"the schedule of {self._algorithm.name} must give {placed.entries} entries of "
+                f"{placed.table} for every key, each an unsigned integer that fits ({error})"
             ) from error
         return data.ljust(placed.bytes, b"\0")
 

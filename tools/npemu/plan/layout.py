@@ -4,7 +4,6 @@ import struct
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import cast
 
 from npemu.ciphers import Algorithm
 from npemu.emulator.job import Load, Tier
@@ -72,10 +71,9 @@ class Layout:
             self._homes |= {number: self.space.take("flows", "sram", size, number) for number in later}
         for turn, placed in enumerate(placement):
             if placed.tier in _SHARED_TIERS:
-                tier = cast(Tier, placed.tier)
                 turns = range(turn, turn + placed.copies)
                 self.bases[placed.table] = [
-                    self.space.take(placed.table, tier, placed.bytes, t) for t in turns
+                    self.space.take(placed.table, placed.tier, placed.bytes, t) for t in turns
                 ]
 
     def copied_tables(self) -> list[Placed]:

@@ -58,7 +58,7 @@ class AddressSpace:
     def take_buffer(self, name: str, size: int, turn: int) -> int:
         """RDRAM space that starts on the channel and bank whose turn it is.
 
-        Threads advance at much the same pace, so equal buffers laid end to end could keep them all on one bank.
+        Threads advance at much the same pace, so equal buffers end to end could keep them on one bank.
         """
         block, period = self._dram.interleave_bytes, self._dram.channels * self._dram.banks
         first = round_up(self._tops["dram"][0], block) // block

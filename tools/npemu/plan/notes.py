@@ -1,4 +1,4 @@
-"""What a user should know about a plan: threads left idle, switches that did nothing, limits that were met."""
+"""What to tell the user about a plan: idle threads, switches that did nothing, limits that were met."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -12,7 +12,7 @@ from npemu.plan.workload import DRAM_UNIT, SWITCHES
 
 
 def idle_switches(kernel: Kernel, budget: Budget, placing: frozenset[str]) -> tuple[str, ...]:
-    """The switches that are on and leave the code as it is. `placing` are those that changed the placement."""
+    """The switches that are on and leave the code as it is. Those in `placing` changed the placement."""
     placement, workload = kernel.layout.placement, kernel.workload
     acting = {"async", *placing, *_switches_of_rounds(kernel, budget)}
     keys_in_memory = any(p.table == ROUND_KEYS and p.tier in TIERS[1:] for p in placement)

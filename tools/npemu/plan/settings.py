@@ -91,7 +91,7 @@ def _flow_defines(algorithm: Algorithm, workload: Workload, layout: Layout) -> d
 def _queue_defines(
     algorithm: Algorithm, workload: Workload, machine: Machine, layout: Layout, budget: Budget
 ) -> dict[str, int]:
-    """How many references may be in flight. A context's 15 signals are the limit, and RDRAM takes two each."""
+    """How many references may be in flight. A context has 15 signals, and RDRAM takes them in pairs."""
     overlap = "async" in workload.switches
     pieces = -(-layout.chunk // (workload.burst or layout.chunk))
     inputs = min(pieces, 4 if algorithm.kind == "hash" else 2) if overlap else 1

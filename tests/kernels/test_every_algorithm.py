@@ -1,0 +1,84 @@
+"""What must hold for every registered algorithm. A new one is picked up by its files."""
+
+import os
+from random import Random
+
+import pytest
+from chip import NAMES, STOCK, algorithm, planned, run
+
+from npemu.errors import UsageError
+from npemu.plan import Workload
+from npemu.plan.planner import known_answer_failures
+from npemu.plan.workload import SWITCHES
+
+# NPEMU_SAMPLES=100 makes this a long soak test.
+SAMPLES = int(os.environ.get("NPEMU_SAMPLES", "4"))
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_known_answers_on_the_chip(name):
+    subject = algorithm(name)
+    assert subject.vectors
+    for decrypt in (False, True) if subject.kind == "block" else (False,):
+        like = Workload(mode="ecb", decrypt=decrypt, opt="all-unroll")
+        assert list(known_answer_failures(subject, like, STOCK)) == []
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_default_options_fill_the_chip(name):
+    result = run(name, size=24)
+    assert result.plan.threads_used == 128
+    assert [engine["id"] for engine in result.counters["mes"]] == list(range(16))
+
+
+def sample(subject, random):
+    """One point of mode x direction x switches x tiers x threads x awkward lengths."""
+    options = {
+        "mes": random.choice([1, 2, 3]),
+        "threads": random.choice([1, 2, 3, 4, 5, 8]),
+        "spread": random.random() < 0.3,
+        "seed": random.randrange(1000),
+        "opt": "+".join(["none", *(switch for switch in SWITCHES if random.random() < 0.55)]),
+        "burst": random.choice([None, None, 8, 16, 48, 64]),
+    }
+    names = list(subject.table_bytes())
+    places = ["auto", "local", "scratch", "sram", "dram"]
+    options["tables"] = "+".join(["auto", *(f"{table}={random.choice(places)}" for table in names)])
+    if subject.kind != "hash":
+        options["decrypt"] = random.random() < 0.5
+        options["keys"] = random.choice(["per-flow", "shared"])
+        if random.random() < 0.3:
+            options["key"] = random.randbytes(random.choice(subject.key_bytes))
+    if subject.round_choices and random.random() < 0.5:
+        options["rounds"] = random.choice(subject.round_choices[:24])
+    if subject.modes:
+        options["mode"] = random.choice(subject.modes)
+    block = subject.block_bytes
+    lengths = [0, 1, block - 1, block, block + 1, 55, 56, 63, 64, 65, 130]
+    flows = random.choice([1, 2, 2 * options["mes"] * options["threads"] + 1])
+    if options.get("decrypt") and options.get("mode") in ("ecb", "cbc"):
+        if random.random() < 0.5:
+            return options | {"flows": flows, "size": random.choice(lengths)}
+        options["pad"] = False
+        lengths = [0, block, 3 * block, 9 * block]
+    return options | {"inputs": tuple(random.randbytes(random.choice(lengths)) for _ in range(flows))}
+
+
+@pytest.mark.parametrize("number", range(SAMPLES))
+@pytest.mark.parametrize("name", NAMES)
+def test_a_seeded_sample_matches_the_reference(name, number):
+    options = sample(algorithm(name), Random(f"{name} {number}"))
+    try:
+        planned(name, **options)
+    except UsageError as refusal:  # then the placement that it suggests must work
+        options["tables"] = str(refusal).split("This fits: --tables ")[1]
+    run(name, **options)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_switch_is_reported_idle_exactly_when_it_changes_no_code(name):
+    options = {"mes": 1, "threads": 5, "size": 0}
+    plain = planned(name, opt="none", **options).images[0].words
+    for switch in SWITCHES:
+        made = planned(name, opt=switch, **options)
+        assert (made.images[0].words == plain) == (switch in made.idle_switches), switch

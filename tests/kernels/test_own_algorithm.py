@@ -1,0 +1,134 @@
+"""A user's algorithm, outside the checkout."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from chip import XTEA, execute, planned, run
+
+from npemu.ciphers import Algorithm, StreamFunction, Table, Vector, find_algorithm
+from npemu.errors import AssemblyError, UsageError
+
+SMALL = {"mes": 1, "threads": 2, "size": 20, "rounds": 2}
+
+
+def copy_xtea(folder, python=("", ""), microcode=("", "")):
+    for suffix, (old, new) in {".py": python, ".uc": microcode}.items():
+        text = Path(XTEA).with_suffix(suffix).read_text()
+        assert old in text
+        (folder / f"mine{suffix}").write_text(text.replace(old, new), newline="\r\n", encoding="utf-8-sig")
+    return folder / "mine.py"
+
+
+def test_it_runs_from_any_folder_and_leaves_nothing_behind(tmp_path):
+    folder = tmp_path / "my UNROLL work's"
+    folder.mkdir()
+    run(find_algorithm(copy_xtea(folder)), mode="ctr", tables="K=scratch", **SMALL)
+    assert sorted(path.name for path in folder.iterdir()) == ["mine.py", "mine.uc"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("ALGORITHM =", "CIPHER =", "must set ALGORITHM"),
+        ("import struct", "import struct)", "SyntaxError.*mine.py"),
+        ("block_bytes=8", "block_bytes=7", r"mine.py:\d+.*block_bytes must be 8 or 16"),
+        ("key[before & 3]", "key[before & 7]", r"schedule of xtea failed at .*mine.py:\d+: IndexError"),
+        ("before + key[before & 3] & MASK", "-1", "unsigned integer"),
+        ('{"K": words', '{"Q": words', "Q, which `tables` does not list"),
+        ('".uc"', '".missing"', "mine.missing, is not a file"),
+        ("k = struct", "k = structs", "the reference of xtea failed at"),
+    ],
+)
+def test_mistakes_in_the_module_are_named(tmp_path, old, new, message):
+    with pytest.raises(UsageError, match=message):
+        run(find_algorithm(copy_xtea(tmp_path, python=(old, new))), **SMALL)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("key_fetch(2)", "", "no key_fetch asked for"),
+        ("key_fetch(2)", "key_fetch(4)", "must use every key word"),
+        ("encrypt_block", "encrypt", "encrypt_block"),
+    ],
+)
+def test_mistakes_in_the_microcode_are_named(tmp_path, old, new, message):
+    with pytest.raises(AssemblyError, match=message):
+        planned(find_algorithm(copy_xtea(tmp_path, microcode=(old, new))), **SMALL)
+
+
+def test_vectors_alone_can_fail_a_kernel_but_not_verify_it():
+    xtea = replace(find_algorithm(XTEA), reference=None)
+    assert execute(planned(xtea, **SMALL)).outcome.verified is None
+    wrong = replace(xtea, vectors=[Vector("00" * 8, "00" * 8, key="00" * 16)])
+    assert execute(planned(wrong, **SMALL)).outcome.verified is False
+
+
+def test_an_unknown_name_gets_the_nearest():
+    with pytest.raises(UsageError, match="Did you mean sha1"):
+        find_algorithm("sha2")
+
+
+# A stream "cipher" that uses each library macro, with sums and differences to show the order of look-ups.
+WORDS = [(index + 1) * 0x9E3779B9 & 0xFFFFFFFF for index in range(64)]
+BYTES = [index * 7 + 3 & 0xFF for index in range(32)]
+PROBE = """
+.reg x
+#macro stream_start(iv)
+    move(x, iv[0])
+#endm
+#macro stream_block(out)
+.begin
+    .reg y z
+    constant_alu(x, x, +, 0x12345679)
+    lookup(out[0], B, W, x, 26)
+    lookup(out[0], -, Y, x, 3)
+    lookup(out[0], XOR, V, x, 0, 4, 48)
+    lookup(out[0], +, W, x, 9)
+    lookup(out[0], byte2, V, x, 5)
+    constant_register(mask, 0x00ff0f0f)
+    alu_shf[y, mask, AND, x, >>3]
+    times(z, y, 4)
+    rotl_by(out[1], z, x)
+    rotr_xor(out[1], x, 7)
+    move(y, x)
+    mul32(z, out[1], y)
+    rotr_by(out[1], z, y)
+.end
+#endm
+"""
+
+
+def probe_keystream(key, iv, length):
+    def rotr(word, amount):
+        return (word >> amount % 32 | word << -amount % 32) & 0xFFFFFFFF
+
+    keyed, x, stream = [word ^ key[0] for word in WORDS], int.from_bytes(iv, "little"), b""
+    while len(stream) < length:
+        x = x + 0x12345679 & 0xFFFFFFFF
+        first = (WORDS[x >> 26] - BYTES[x >> 3 & 31] ^ keyed[48 + (x & 15)]) + WORDS[x >> 9 & 63]
+        first = first & 0xFF00FFFF | keyed[x >> 5 & 63] & 0xFF0000
+        second = (rotr(4 * (x >> 3 & 0xFF0F0F), -x) ^ rotr(x, 7)) * x & 0xFFFFFFFF
+        stream += first.to_bytes(4, "little") + rotr(second, x).to_bytes(4, "little")
+    return stream
+
+
+@pytest.mark.parametrize("opt", ["none", "all", "all-align"])
+@pytest.mark.parametrize("tables", ["local", "dram", "W=local+Y=sram+V=scratch", "W=scratch+Y=local+V=local"])
+def test_the_library_in_every_tier(tmp_path, tables, opt):
+    (tmp_path / "probe.uc").write_text(PROBE)
+    probe = Algorithm(
+        name="probe",
+        kind="stream",
+        source=tmp_path / "probe.uc",
+        byte_order="little",
+        block_bytes=8,
+        key_bytes=(1,),
+        iv_bytes=4,
+        tables=[Table("W", 64), Table("Y", 32, entry_bytes=1), Table("V", 64, scope="key")],
+        schedule=lambda setup: {"W": WORDS, "Y": BYTES, "V": [word ^ setup.key[0] for word in WORDS]},
+        reference=StreamFunction(probe_keystream),
+        switches=["reduce", "preload"],
+    )
+    run(probe, mes=1, threads=2, flows=3, size=200, keys="per-flow", tables=tables, opt=opt)
