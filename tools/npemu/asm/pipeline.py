@@ -1,0 +1,78 @@
+"""The assembler's stages, in order: read, link, trace the flow, allocate, check and encode."""
+
+from collections.abc import Mapping, Sequence
+
+from npemu.asm.allocate import allocate
+from npemu.asm.diagnostics import AssemblyFailedError, Diagnostic
+from npemu.asm.directives import DIRECTIVES, check_scopes_closed
+from npemu.asm.emit import emit
+from npemu.asm.flow import Flow
+from npemu.asm.image import Image
+from npemu.asm.lexer import Line, SourceFile, Tokens
+from npemu.asm.link import link
+from npemu.asm.memory import Layout
+from npemu.asm.pointers import check_pointers
+from npemu.asm.preprocessor import Preprocessor
+from npemu.asm.program import Program
+from npemu.asm.report import Report, Site, SourceError, suggest
+from npemu.asm.sources import Sources
+from npemu.asm.structured import WORDS, Structure
+from npemu.asm.target import Target
+
+
+def translate(
+    texts: Sequence[tuple[str, str]], defines: Mapping[str, str], sources: Sources, target: Target,
+    peers: Sequence[Image],
+) -> list[Image]:  # fmt: skip
+    """Assemble programs, given as names and texts, that may share memory, registers and signals."""
+    layout = Layout(target)
+    programs, files, images = [], [], []
+    for name, text in texts:
+        layout.next_program()
+        sources.read.clear()
+        programs.append(_read(SourceFile(name, text), defines, sources, target, layout))
+        files.append([name, *sources.read])
+    link(programs, peers)
+    diagnostics: list[Diagnostic] = []
+    for program, read in zip(programs, files, strict=True):
+        try:
+            flow = Flow(program)
+            webs = allocate(program, flow)
+            check_pointers(program, flow)
+            images.append(emit(program, flow, webs, read[0], read))
+        except AssemblyFailedError as failure:
+            diagnostics += failure.diagnostics
+    if diagnostics:
+        raise AssemblyFailedError(dict.fromkeys(diagnostics))
+    return images
+
+
+def _read(file: SourceFile, defines: Mapping[str, str], sources: Sources, target: Target, layout: Layout) -> Program:
+    report = Report()
+    preprocessor = Preprocessor(sources, report, defines)
+    start = Line(file)
+    start.tokens, start.offsets = [""], [0]
+    program = Program(Site(start), preprocessor, report, target, layout)
+    structure = Structure(program)
+
+    def statement(tokens: Tokens, site: Site) -> None:
+        if tokens[-1] == ":":
+            program.label(tokens, site)
+        elif tokens[0][0] != ".":
+            program.instruction(tokens, site)
+        elif (word := tokens[0].lower()) in DIRECTIVES:
+            DIRECTIVES[word](program, tokens, site)
+        elif word in WORDS:
+            structure.directive(tokens, site)
+        else:
+            hint = suggest(word, [*DIRECTIVES, *sorted(WORDS)], "note that preprocessor directives start with #")
+            raise SourceError("unknown-directive", f"there is no directive {tokens[0]}", hint)
+
+    try:
+        preprocessor.run(file, statement)
+    except SourceError as problem:
+        report.error(Site(start), problem)
+    structure.finish()
+    check_scopes_closed(program)
+    program.finish()
+    return program

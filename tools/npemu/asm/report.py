@@ -1,0 +1,131 @@
+"""Collecting diagnostics while a program is assembled."""
+
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+from npemu.asm import limits
+from npemu.asm.diagnostics import AssemblyFailedError, Diagnostic, Expansion, Source
+from npemu.asm.lexer import Line, Tokens, split, untagged
+
+_LONGEST_MESSAGE = 600
+
+
+class Call(NamedTuple):
+    """One expansion of a macro."""
+
+    macro: str
+    site: "Site"
+    number: int
+    arguments: dict[str, Tokens]
+
+
+class Site(NamedTuple):
+    """A statement as written, and the expansion that reached it."""
+
+    line: Line
+    call: Call | None = None
+
+    def source(self, focus: str = "") -> Source:
+        """The position of the token `focus`, or of the parameter that brought it, or of the statement."""
+        chain, call = [], self.call
+        while call:
+            line = call.site.line
+            chain.append(Expansion(call.macro, *line.file.place(line.offsets[0])))
+            call = call.site.call
+        return Source(*self.line.file.place(self.line.offsets[self._find(focus)]), tuple(chain))
+
+    def _find(self, focus: str) -> int:
+        tokens = self.line.tokens
+        arguments = self.call.arguments if self.call else {}
+        candidates = [untagged(focus), focus + " ", focus.partition("[")[0]] if focus else []
+        candidates += [name for name, value in arguments.items() if focus in value]
+        return next((tokens.index(token) for token in candidates if token in tokens), 0)
+
+    def where(self) -> str:
+        source = self.source()
+        return f"{source.file}:{source.line}"
+
+
+class SourceError(Exception):
+    """A fault in one statement. Whoever knows the site reports it, and assembly goes on."""
+
+    def __init__(self, code: str, message: str, hint: str, focus: str = "") -> None:
+        super().__init__(message)
+        self.code, self.message, self.hint, self.focus = code, message, hint, focus
+
+
+class FatalError(SourceError):
+    """A fault after which going on would only waste time or mislead."""
+
+
+class Report:
+    """The diagnostics so far. A line that fails alike in every expansion is reported once."""
+
+    def __init__(self) -> None:
+        self.diagnostics: list[Diagnostic] = []
+        self.errors = 0
+        self._seen: set[tuple[Line, str]] = set()
+
+    def error(self, site: Site, problem: SourceError) -> None:
+        if self._add("error", site, problem):
+            self.errors += 1
+        if self.errors == limits.ERRORS:
+            hint = "fix the first ones: the later ones often follow from them"
+            self._add("error", site, SourceError("too-many-errors", "too many errors; stopping here", hint))
+            self.check()
+        if isinstance(problem, FatalError):
+            self.check()
+
+    def warning(self, site: Site, problem: SourceError) -> None:
+        if len(self.diagnostics) - self.errors < limits.ERRORS:
+            self._add("warning", site, problem)
+
+    def check(self) -> None:
+        """Fail if there has been an error."""
+        if self.errors:
+            raise AssemblyFailedError(self.ordered())
+
+    def ordered(self) -> list[Diagnostic]:
+        """In the order of the lines that led to them, whichever stage found them."""
+        files: dict[str, int] = {}
+
+        def key(diagnostic: Diagnostic) -> tuple[bool, int, int]:
+            outer = diagnostic.source.chain[-1] if diagnostic.source.chain else diagnostic.source
+            return diagnostic.code == "too-many-errors", files.setdefault(outer.file, len(files)), outer.line
+
+        return sorted(self.diagnostics, key=key)
+
+    def _add(self, severity: Literal["error", "warning"], site: Site, problem: SourceError) -> bool:
+        if (site.line, problem.message) in self._seen:
+            return False
+        self._seen.add((site.line, problem.message))
+        message, hint = _clipped(problem.message), _clipped(problem.hint)
+        self.diagnostics.append(Diagnostic(severity, problem.code, message, site.source(problem.focus), hint))
+        return True
+
+
+def _clipped(text: str) -> str:
+    return text if len(text) <= _LONGEST_MESSAGE else text[:_LONGEST_MESSAGE] + "..."
+
+
+def limit(what: str, hint: str) -> FatalError:
+    return FatalError("limit", what, hint)
+
+
+def suggest(word: str, choices: Iterable[str], otherwise: str) -> str:
+    """A hint that names the nearest choice, if one is near."""
+    from difflib import get_close_matches
+
+    by_lower = {choice.lower(): choice for choice in choices if abs(len(choice) - len(word)) < 5}
+    near = get_close_matches(word.lower(), by_lower, 1, 0.7) if len(word) < 80 else []
+    return f"did you mean {by_lower[near[0]]}? If not, {otherwise}" if near else otherwise
+
+
+def bracketed(tokens: Tokens, start: int) -> tuple[list[Tokens], int]:
+    """The items in the bracket at `start`, and the index after it."""
+    items, end = split(tokens, start)
+    if end < 0:
+        opener = tokens[start]
+        hint = f"close it with {']' if opener == '[' else ')'}; a line that ends in a comma goes on to the next"
+        raise SourceError("syntax", f"this {opener} is not closed", hint, opener)
+    return items, end
