@@ -22,7 +22,9 @@ def test_a_short_run_has_no_steady_part(progress):
     assert steady_mbps(progress, 128, 1400) is None
 
 
-@pytest.mark.parametrize(("name", "options"), [("md5", {}), ("aes", {"mes": 2}), ("md5", {"mes": 1, "threads": 1})])
+@pytest.mark.parametrize(
+    ("name", "options"), [("md5", {}), ("aes", {"mes": 2}), ("md5", {"mes": 1, "threads": 1})]
+)
 def test_it_matches_a_long_run(name, options):
     short, long = (npemu.run(name, bytes=size, **options) for size in ("1K", "32K"))
     assert short.steady_mbps == pytest.approx(long.throughput_mbps, rel=0.03)

@@ -49,7 +49,9 @@ def test_a_long_run_shows_progress_and_stops_cleanly(tmp_path, number, status):
 def test_output_can_be_piped_from_an_ascii_terminal():
     line = "run md5 --in /dev/stdin --out /dev/stdout"
     environment = ENVIRONMENT | {"PYTHONIOENCODING": "ascii"}
-    ran = subprocess.run([*NPEMU, *line.split()], input=b"abc", env=environment, capture_output=True, check=True)
+    ran = subprocess.run(
+        [*NPEMU, *line.split()], input=b"abc", env=environment, capture_output=True, check=True
+    )
     assert ran.stdout == hashlib.md5(b"abc").digest()
     assert b"Bottleneck" in ran.stderr and b"###" in ran.stderr and b"\\u" not in ran.stderr
 

@@ -24,7 +24,16 @@ def test_the_default_report_fits_one_screen(cli):
     lines = ran.out.splitlines()
     assert (ran.status, ran.err) == (0, "")
     assert len(lines) <= 23 and max(map(len, lines)) <= 80
-    for word in ("Verified yes", "Mbit/s", "cycles/byte", "Bottleneck", "aborted", "latency", "queue full", "T0"):
+    for word in (
+        "Verified yes",
+        "Mbit/s",
+        "cycles/byte",
+        "Bottleneck",
+        "aborted",
+        "latency",
+        "queue full",
+        "T0",
+    ):
         assert word in ran.prose
 
 
@@ -88,7 +97,9 @@ def test_wrong_output_is_reported_and_not_written(cli, monkeypatch):
 
     def with_damaged_tables(*arguments):
         prepared = prepare(*arguments)
-        loads = [replace(x, data=bytes(len(x.data))) if x.space == "scratch" else x for x in prepared.job.loads]
+        loads = [
+            replace(x, data=bytes(len(x.data))) if x.space == "scratch" else x for x in prepared.job.loads
+        ]
         return replace(prepared, job=replace(prepared.job, loads=tuple(loads)))
 
     monkeypatch.setattr(run_command, "prepare", with_damaged_tables)

@@ -83,7 +83,13 @@ def test_threads_that_agree_are_shown_once(run):
 def test_a_hazard_is_a_warning_with_its_place(run):
     ran = run(EARLY_READ, "--mes 2")
     assert ran.status == 0
-    for part in ("p.uc:5:", "$word", "in macro fetch, called at p.uc:8", "ME 0, thread 0, at cycle 2", "MEs 0-1"):
+    for part in (
+        "p.uc:5:",
+        "$word",
+        "in macro fetch, called at p.uc:8",
+        "ME 0, thread 0, at cycle 2",
+        "MEs 0-1",
+    ):
         assert part in ran.err
     hazard = run(EARLY_READ, "--json").json["warnings"][-1]
     assert [hazard[key] for key in ("me", "thread", "cycle", "file", "line")] == [0, 0, 2, "p.uc", 5]
@@ -96,7 +102,9 @@ def test_strict_makes_it_an_error(run):
 
 
 def test_a_deadlock_names_each_thread_and_its_signal(run):
-    source = ".sig volatile ping pong\nbr=ctx[0, first#]\nctx_arb[ping]\nfirst#:\nctx_arb[pong]\nctx_arb[kill]"
+    source = (
+        ".sig volatile ping pong\nbr=ctx[0, first#]\nctx_arb[ping]\nfirst#:\nctx_arb[pong]\nctx_arb[kill]"
+    )
     ran = run(source, "--threads 3")
     thread_0, others = (line for line in ran.err.splitlines() if "waiting for" in line)
     assert ran.status == 4 and "deadlock" in ran.err
@@ -115,7 +123,10 @@ def test_an_endless_loop_meets_the_limit(run):
     ("source", "place"),
     [
         ("nop\nnop", "p.uc:2:"),
-        (".reg a $x\n.sig s\nimmed[a, 0x8000]\nscratch[read, $x, a, 0, 1], ctx_swap[s]\nctx_arb[kill]", "p.uc:4:"),
+        (
+            ".reg a $x\n.sig s\nimmed[a, 0x8000]\nscratch[read, $x, a, 0, 1], ctx_swap[s]\nctx_arb[kill]",
+            "p.uc:4:",
+        ),
     ],
 )
 def test_a_fault_has_its_place(run, source, place):
@@ -129,5 +140,8 @@ def test_assembly_errors_all_show_and_write_nothing(cli):
         ran = cli(line)
         assert ran.status == 3 and "p.uc:1:1" in ran.err and "p.uc:2:" in ran.err
         error = cli(line, "--json").json["error"]
-        assert (error["kind"], [item["source"]["line"] for item in error["diagnostics"]]) == ("assembly", [1, 2])
+        assert (error["kind"], [item["source"]["line"] for item in error["diagnostics"]]) == (
+            "assembly",
+            [1, 2],
+        )
     assert not Path("p.img").exists()

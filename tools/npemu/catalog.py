@@ -47,11 +47,13 @@ def _info(algorithm: Algorithm) -> AlgorithmInfo:
 
 
 def new_algorithm(name: StrPath) -> list[Path]:
-    """Write NAME.py and NAME.uc, a working cipher to edit. NAME may start with a folder. Nothing is replaced."""
+    """Write NAME.py and NAME.uc, a working cipher to edit, unless either exists. NAME may be a path."""
     folder, stem = os.path.split(os.fspath(name))
     stem = re.sub(r"\.(py|uc)$", "", stem)
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_-]*", stem):
-        raise UsageError(f"{stem!r} will not do as a name: start with a letter, then use letters, digits, _ or -")
+        raise UsageError(
+            f"{stem!r} will not do as a name: start with a letter, then use letters, digits, _ or -"
+        )
     paths = [Path(folder, stem + suffix) for suffix in (".py", ".uc")]
     for path in paths:
         if os.path.lexists(path):

@@ -58,14 +58,15 @@ _KERNEL = _Group("Kernel", "algorithm")
 _PROGRAM = _Group("Bare programs", "program")
 _CONTROL = _Group("Simulation", "any")
 
+
 # fmt: off
 class Options(TypedDict, total=False):
     """Keyword arguments of `npemu.run`. Text is read as on the command line; None means the default."""
 
     mes: Annotated[int | None, _CHIP.value(
-        "--mes N", values.between(1, 16), "Microengines, 1 to 16. Default: 16, or 1 for a bare program.")]
+        "--mes N", values.between(1, 16), "Microengines, 1 to 16. Default: 16, or 1 for a program.")]
     threads: Annotated[int | None, _CHIP.value(
-        "--threads N", values.between(1, 8), "Threads on each ME, 1 to 8. Default: 8, or 1 for a bare program.")]
+        "--threads N", values.between(1, 8), "Threads on an ME, 1 to 8. Default: 8, or 1 for a program.")]
     spread: Annotated[bool, _CHIP.switch(
         "--spread", "Share the MEs in use evenly between the clusters.")]
     machine: Annotated[StrPath | Machine | Mapping[str, Any] | None, _CHIP.value(
@@ -107,12 +108,14 @@ class Options(TypedDict, total=False):
         "all (default), none, generic, or place, reduce, preload, unroll, align, burst and async joined"
         " by + and -, as in all-unroll.")]
     tables: Annotated[str | None, _KERNEL.value(
-        "--tables TIERS", values.text, "auto (default), local, scratch, sram, dram, or by name: T0=local+K=sram.")]
+        "--tables TIERS", values.text,
+        "auto (default), local, scratch, sram, dram, or by name: T0=local+K=sram.")]
     burst: Annotated[int | None, _KERNEL.value(
         "--burst BYTES", values.size, "Bytes that one command moves, up to 64. Default: one block.")]
 
     programs: Annotated[Mapping[int, StrPath] | Mapping[str, StrPath] | Sequence[str] | None, _PROGRAM.value(
-        "--program ME=FILE...", values.assignments("ME=FILE"), "Run this file on an ME, or on a range: 2-5=FILE.")]
+        "--program ME=FILE...", values.assignments("ME=FILE"),
+        "Run this file on an ME, or on a range: 2-5=FILE.")]
     defines: Annotated[Mapping[str, object] | Sequence[str] | None, _PROGRAM.value(
         "-D NAME[=VALUE]...", values.assignments("NAME[=VALUE]", default="1"), "Define a preprocessor name.")]
     include_dirs: Annotated[Sequence[StrPath] | None, _PROGRAM.value(

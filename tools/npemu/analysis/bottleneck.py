@@ -127,7 +127,8 @@ def _latency_claim(pace: Pace, own_polling: float, statistics: Statistics) -> st
 
 def _sync_claim(pace: Pace) -> str:
     polling = f" ({pace.polling:.0%} polling)" if pace.polling >= NOTICEABLE else ""
-    return f"ME {pace.engine.id} waits on other threads for {pace.asleep + pace.polling:.0%} of the time{polling}"
+    share = pace.asleep + pace.polling
+    return f"ME {pace.engine.id} waits on other threads for {share:.0%} of the time{polling}"
 
 
 def _headroom(busiest: Resource) -> str:

@@ -57,5 +57,7 @@ def _command_bus(arbiter: Arbiter) -> Resource:
 
 
 def _data_bus(bus: DataBus) -> Resource:
-    serves = ("dram",) if bus.name.startswith("d") else ("scratch", "sram")
-    return Resource("data-bus", f"the {bus.name} bus", bus.utilization, serves)
+    cluster = "".join(filter(str.isdigit, bus.name))
+    owner = f"cluster {cluster}'s" if cluster else "the"
+    serves = ("dram",) if bus.role.startswith("D") else ("scratch", "sram")
+    return Resource("data-bus", f"{owner} {bus.role} bus", bus.utilization, serves)

@@ -89,6 +89,11 @@ class DataBus:
     words: int
     utilization: float
 
+    @property
+    def role(self) -> str:
+        """S push, S pull, D push or D pull."""
+        return f"{self.name[0].upper()} {'push' if 'push' in self.name else 'pull'}"
+
     @classmethod
     def of(cls, raw: replies.DataBus) -> Self:
         return cls(**raw, utilization=_utilization(raw["busy"], raw["cycles"]))

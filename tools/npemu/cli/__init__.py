@@ -23,6 +23,6 @@ def main() -> NoReturn:
 
 
 def _leave(number: int, _: FrameType | None) -> NoReturn:
-    """Unwind, so that the emulator is reaped and drafts are removed. A second signal must not cut that short."""
+    """Unwind, so that the emulator is reaped and drafts are removed. A second signal is ignored."""
     signal.signal(number, lambda *_: None)
     raise KeyboardInterrupt if number == signal.SIGINT else SystemExit(128 + number)

@@ -44,7 +44,9 @@ def command(
     )
     words = len(image.words)
     if as_json:
-        print_json({"code_words": words, "image": output, "listing": listing, "warnings": plain(image.warnings)})
+        print_json(
+            {"code_words": words, "image": output, "listing": listing, "warnings": plain(image.warnings)}
+        )
         return
     for warning in image.warnings:
         print(warning, file=sys.stderr)

@@ -9,7 +9,9 @@ from npemu.cli.shared import with_options
 from npemu.machine import format_machine, load_machine, presets
 from npemu.options import parse_options
 
-_Name = Annotated[str, typer.Argument(metavar="NAME", help=f"A TOML file, or a preset: {', '.join(presets())}.")]
+_Name = Annotated[
+    str, typer.Argument(metavar="NAME", help=f"A TOML file, or a preset: {', '.join(presets())}.")
+]
 
 
 @with_options(["set"], grouped=False)

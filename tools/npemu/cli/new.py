@@ -9,7 +9,9 @@ from npemu.catalog import new_algorithm
 from npemu.cli.output import JsonFlag, print_json
 from npemu.report.words import printable
 
-_Name = Annotated[str, typer.Argument(metavar="NAME", help="The cipher's name, which may start with a folder.")]
+_Name = Annotated[
+    str, typer.Argument(metavar="NAME", help="The cipher's name, which may start with a folder.")
+]
 
 
 def command(name: _Name, as_json: JsonFlag = False) -> None:

@@ -48,7 +48,9 @@ def _setting(result: Result) -> str:
 def _show_check(page: Page, result: Result) -> None:
     if result.verified:
         total = counted(sum(output.bytes for output in result.outputs), "byte")
-        page.paragraph("Verified", f", {total} of output checked against {result.reference}", ("yes", "bold green"))
+        page.paragraph(
+            "Verified", f", {total} of output checked against {result.reference}", ("yes", "bold green")
+        )
     elif result.verified is None:
         page.paragraph("Verified", ", as there is no reference to check against", ("no", "bold yellow"))
     else:
@@ -69,7 +71,9 @@ def _show_tables(page: Page, result: Result) -> None:
         text = f"{MEMORY_TITLES.get(tier, tier)}: "
         text += ", ".join(_table(row) for row in result.placement if row.tier == tier)
         if fill := fills.get(tier):
-            text += f"; {size(fill.used)} of {size(fill.capacity)} ({percent(ratio(fill.used, fill.capacity))})"
+            text += (
+                f"; {size(fill.used)} of {size(fill.capacity)} ({percent(ratio(fill.used, fill.capacity))})"
+            )
         page.paragraph("" if index else "Tables", text)
 
 

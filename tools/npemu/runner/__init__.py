@@ -1,8 +1,8 @@
 """The one path from options to a result, in steps that other commands can take apart.
 
-    prepared = prepare(target, options)         a job and its images; nothing has run
-    result = simulate(prepared)                 or drive a Session, then conclude(prepared, session, stop)
-    deliver(prepared, result)                   raises if the check failed; else writes `out`
+prepared = prepare(target, options)         a job and its images; nothing has run
+result = simulate(prepared)                 or drive a Session, then conclude(prepared, session, stop)
+deliver(prepared, result)                   raises if the check failed; else writes `out`
 """
 
 from typing import Unpack

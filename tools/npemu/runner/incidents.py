@@ -16,7 +16,11 @@ class Stopped(NpemuError):
     """A run that did not finish. `incidents` has the fault, or each thread that had not ended."""
 
     def __init__(
-        self, message: str, cycle: int = 0, incidents: Iterable[Incident] = (), earlier: Iterable[Incident] = ()
+        self,
+        message: str,
+        cycle: int = 0,
+        incidents: Iterable[Incident] = (),
+        earlier: Iterable[Incident] = (),
     ) -> None:
         super().__init__(message)
         self.cycle = cycle
@@ -36,7 +40,10 @@ def warnings(prepared: Prepared, hazards: Iterable[replies.Incident]) -> list[In
     """The assembler's warnings, then the run's hazards in order of time."""
     diagnostics = dict.fromkeys(item for image in prepared.images.values() for item in image.warnings)
     return [
-        *(_at(Incident(item.code, item.message, hint=item.hint or None), item.source) for item in diagnostics),
+        *(
+            _at(Incident(item.code, item.message, hint=item.hint or None), item.source)
+            for item in diagnostics
+        ),
         *(_placed(prepared, raw) for raw in sorted(hazards, key=lambda raw: (raw["cycle"], raw["me"]))),
     ]
 
@@ -78,7 +85,9 @@ def _thread(image: Image, me: int, context: replies.Context, cycle: int) -> Inci
         pc = context["swap_pc"]
         missing = [number for number in context["waits_for"] if number not in context["signals"]]
         names = [_signal(image, number, pc) for number in missing]
-        message = f"waiting for {(' or ' if context['waits_for_any'] else ' and ').join(names) or 'no signal'}"
+        message = (
+            f"waiting for {(' or ' if context['waits_for_any'] else ' and ').join(names) or 'no signal'}"
+        )
     return _at(Incident(context["state"], message, me, context["id"], cycle, pc=pc), image.source(pc))
 
 
@@ -89,7 +98,9 @@ def _signal(image: Image, number: int, pc: int) -> str:
 
 def _placed(prepared: Prepared, raw: replies.Incident) -> Incident:
     image, pc = prepared.images.get(raw["me"]), raw["pc"]
-    incident = Incident(raw["kind"], raw["message"], raw["me"], raw["context"], raw["cycle"], raw["count"], pc)
+    incident = Incident(
+        raw["kind"], raw["message"], raw["me"], raw["context"], raw["cycle"], raw["count"], pc
+    )
     if image is None:
         return incident
     message = re.sub(r"\bsignal ([0-9]+)", lambda match: _signal(image, int(match[1]), pc), raw["message"])

@@ -32,7 +32,12 @@ def prepare_program(target: str | None, settings: Settings, machine: Machine) ->
         loads=(*(load for me, image in images.items() for load in image.loads(me)), *loads),
         max_cycles=BASE_CYCLES + CYCLES_PER_LOADED_BYTE * sum(len(load.data) for load in loads),
     )
-    defaults: Settings = {"target": target, "mes": None if target is None else 1, "threads": 1, "spread": False}
+    defaults: Settings = {
+        "target": target,
+        "mes": None if target is None else 1,
+        "threads": 1,
+        "spread": False,
+    }
     defaults |= {"programs": {}, "defines": {}, "include_dirs": [], "load": [], "dump": []}
     return Prepared(
         title=", ".join(Path(path).name for path in dict.fromkeys(paths.values())),
@@ -52,11 +57,15 @@ def _assign(target: str | None, settings: Settings, machine: Machine) -> dict[in
                 raise UsageError(f"--program gives ME {me} both {named[me]} and {path}")
     if target is None:
         if "mes" in settings or "spread" in settings:
-            raise UsageError("--mes and --spread place the main program, and there is none; use --program 0-3=FILE")
+            raise UsageError(
+                "--mes and --spread place the main program, and there is none; use --program 0-3=FILE"
+            )
         return dict(sorted(named.items()))
     mes = _mes_in_use(settings.get("mes", 1), machine.bus.clusters if "spread" in settings else 1)
     if set(mes) <= set(named):
-        raise UsageError(f"--program takes every ME that {target} would run on; raise --mes, or leave {target} out")
+        raise UsageError(
+            f"--program takes every ME that {target} would run on; raise --mes, or leave {target} out"
+        )
     return dict(sorted((dict.fromkeys(mes, target) | named).items()))
 
 
@@ -65,7 +74,7 @@ def _parse_mes(written: str, path: str) -> range:
     mes = range(int(match[1]), int(match[2] or match[1]) + 1) if match else range(0)
     if not mes or mes[-1] >= ME_COUNT or not path:
         raise UsageError(
-            f"--program {written}={path}: expected ME=FILE, with an ME from 0 to {ME_COUNT - 1} or a range like 2-5"
+            f"--program {written}={path}: expected ME=FILE, with an ME or range from 0 to {ME_COUNT - 1}"
         )
     return mes
 

@@ -27,5 +27,7 @@ def final_registers(session: Session, me: int, image: Image) -> list[Register]:
             address = 4 * symbol.cell(context["id"])
             value = int.from_bytes(register_file(symbol.space)[address : address + 4])
             thread = None if symbol.absolute else context["id"]
-            (shared if symbol.absolute else own).append(Register(me, thread, symbol.name, symbol.space, value))
+            (shared if symbol.absolute else own).append(
+                Register(me, thread, symbol.name, symbol.space, value)
+            )
     return [*own, *dict.fromkeys(shared)]
