@@ -65,5 +65,4 @@ def new_algorithm(name: StrPath) -> list[Path]:
 def _skeleton(suffix: str, name: str) -> str:
     text = read_text(microcode_path() / "examples" / (SKELETON + suffix))
     # Comments that say XTEA stay true until the rounds are edited; only the names that matter change.
-    text = re.sub(r'\btitle="[^"]*"', f'title="{name}"', text)
     return re.sub(rf'\b{SKELETON}(?="|\.py\b|\.uc\b)', name, text)

@@ -92,7 +92,8 @@ class DataBus:
     @property
     def role(self) -> str:
         """S push, S pull, D push or D pull."""
-        return f"{self.name[0].upper()} {'push' if 'push' in self.name else 'pull'}"
+        *_, side, direction = self.name.split("-")
+        return f"{side.upper()} {direction}"
 
     @classmethod
     def of(cls, raw: replies.DataBus) -> Self:

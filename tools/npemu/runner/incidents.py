@@ -1,7 +1,7 @@
 """Hazards, faults and runs that do not end, in the terms of the source."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from npemu.asm import Image, Source
@@ -103,9 +103,27 @@ def _placed(prepared: Prepared, raw: replies.Incident) -> Incident:
     )
     if image is None:
         return incident
-    message = re.sub(r"\bsignal ([0-9]+)", lambda match: _signal(image, int(match[1]), pc), raw["message"])
-    # A thread that runs off the end is shown at the last word that there is.
-    return _at(replace(incident, message=message), image.source(min(pc, len(image.words) - 1)))
+    return _at(replace(incident, message=_with_names(raw, prepared.images)), image.source(pc))
+
+
+def _with_names(raw: replies.Incident, images: Mapping[int, Image]) -> str:
+    """The emulator knows registers and signals by number. The source has better names."""
+
+    def register(match: re.Match[str]) -> str:
+        space = match[1].lower() + ("_out" if raw["kind"] == "early-overwrite" else "_in")
+        number = int(match[2]) - 16 * raw["context"]
+        return images[raw["me"]].register_name(space, number, raw["pc"]) or match[0]
+
+    def signal(match: re.Match[str]) -> str:
+        owner = images.get(int(match[2]))
+        if owner is None:
+            return match[0]
+        # The place is the sender's, which says nothing of where another program is.
+        pc = raw["pc"] if owner is images[raw["me"]] else len(owner.words)
+        return f"{_signal(owner, int(match[1]), pc)} of ME {match[2]}"
+
+    message = re.sub(r"([SD]) transfer register ([0-9]+)", register, raw["message"])
+    return re.sub(r"signal ([0-9]+) of ME ([0-9]+)", signal, message)
 
 
 def _at(incident: Incident, source: Source) -> Incident:

@@ -11,6 +11,8 @@ from npemu.emulator.job import ME_COUNT
 from npemu.errors import UsageError
 from npemu.machine import Machine
 from npemu.options import Settings
+from npemu.plan import Workload
+from npemu.plan.flows import engines
 from npemu.runner.memory import Extent, parse_dump, parse_load
 from npemu.runner.prepared import Harvest, Prepared
 from npemu.runner.registers import final_registers
@@ -61,7 +63,7 @@ def _assign(target: str | None, settings: Settings, machine: Machine) -> dict[in
                 "--mes and --spread place the main program, and there is none; use --program 0-3=FILE"
             )
         return dict(sorted(named.items()))
-    mes = _mes_in_use(settings.get("mes", 1), machine.bus.clusters if "spread" in settings else 1)
+    mes = engines(Workload(mes=settings.get("mes", 1), spread="spread" in settings), machine)
     if set(mes) <= set(named):
         raise UsageError(
             f"--program takes every ME that {target} would run on; raise --mes, or leave {target} out"
@@ -77,10 +79,6 @@ def _parse_mes(written: str, path: str) -> range:
             f"--program {written}={path}: expected ME=FILE, with an ME or range from 0 to {ME_COUNT - 1}"
         )
     return mes
-
-
-def _mes_in_use(count: int, clusters: int) -> list[int]:
-    return [index % clusters * (ME_COUNT // clusters) + index // clusters for index in range(count)]
 
 
 def _images(paths: Mapping[int, str], settings: Settings, machine: Machine) -> dict[int, Image]:
