@@ -62,7 +62,8 @@
             #define_eval _HAVE_/**/name 1
             #define_eval _PRELOADED (_PRELOADED + 8)
             .reg global volatile name
-            .init name (value)
+            #define_eval _NUMBER (value)
+            .init name _NUMBER
         #else
             .reg name
             load_constant(name, value)

@@ -33,7 +33,7 @@ def test_it_runs_from_any_folder_and_leaves_nothing_behind(tmp_path):
         ("ALGORITHM =", "CIPHER =", "must set ALGORITHM"),
         ("import struct", "import struct)", "SyntaxError.*mine.py"),
         ("block_bytes=8", "block_bytes=7", r"mine.py:\d+.*block_bytes must be 8 or 16"),
-        ("key[before & 3]", "key[before & 7]", r"schedule of xtea failed at .*mine.py:\d+: IndexError"),
+        ("key[before & 3]", "key[before + 4]", r"schedule of xtea failed at .*mine.py:\d+: IndexError"),
         ("before + key[before & 3] & MASK", "-1", "unsigned integer"),
         ('{"K": words', '{"Q": words', "Q, which `tables` does not list"),
         ('".uc"', '".missing"', "mine.missing, is not a file"),
