@@ -100,7 +100,12 @@ class _Allocator:
     def _neighbour_pieces(self, webs: list[Web]) -> list[Piece]:
         numbers = [web.variable.name.number for web in webs]
         return [
-            Piece({0: web.points}, range(self.size) if number is None else [number], [(web, 0)], number is not None)
+            Piece(
+                {0: web.points},
+                range(self.size) if number is None else [number],
+                [(web, 0)],
+                number is not None,
+            )
             for web, number in zip(webs, numbers, strict=True)
         ]
 
@@ -158,11 +163,15 @@ class _Allocator:
             return failures
         return [self._unbalanced(groups, relative, webs)]
 
-    def _search(self, groups: list[Group], relative: list[Web], rows: list[tuple[int, int]], needed: int) -> bool:
+    def _search(
+        self, groups: list[Group], relative: list[Web], rows: list[tuple[int, int]], needed: int
+    ) -> bool:
         room = [self.size - sum(bank == row[0] for row in rows) for bank in (0, 1)]
         totals = pressure(relative, len(self.flow.nodes))
         balancer = Balancer(groups, totals, min(room) - needed - 1)
-        splits = [split for split in self._row_splits(groups, needed) if sum(room) - sum(split) >= max(totals)]
+        splits = [
+            split for split in self._row_splits(groups, needed) if sum(room) - sum(split) >= max(totals)
+        ]
         for a, b in (splits * _TRIES)[: _TRIES if self.thorough else 1]:
             cells = (a * self.program.contexts, b * self.program.contexts)
             effort = _BALANCE_EFFORT if self.thorough else _BALANCE_EFFORT // 8
@@ -183,7 +192,7 @@ class _Allocator:
         return [
             (a, rows - a)
             for rows in range(needed, needed + 1 + bool(needed))
-            for a in sorted(range(rows + 1), key=lambda a: abs(2 * a - rows))  # noqa: B023
+            for a in sorted(range(rows + 1), key=lambda a: abs(2 * a - rows))
             if any(possible >> n & 1 for n in range(max(0, total - (rows - a) * width), a * width + 1))
         ]
 
@@ -221,7 +230,9 @@ class _Allocator:
         absolutes = [web for web in family or () if web.variable.kind == ABSOLUTE]
         message = f"out of {_WHAT[kind]}: {len(live)} are live here"
         message += f" (and up to {max(totals)} later)" * (max(totals) > len(live))
-        message += f", and a context has {max(room, 0)}" + f" beside {len(absolutes)} absolute ones" * bool(absolutes)
+        message += f", and a context has {max(room, 0)}" + f" beside {len(absolutes)} absolute ones" * bool(
+            absolutes
+        )
         site = self.flow.nodes[point].site if point else (live or absolutes)[-1].site
         defined = [ref.variable.name.text for ref in self.flow.nodes[point].defs]
         return site, _shortage(kind, f"{message}: {_names(live or absolutes)}", defined[0] if defined else "")

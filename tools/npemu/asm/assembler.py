@@ -1,14 +1,19 @@
-"""The assembler's entry points."""
+"""The assembler's entry points. Its stages are imported only when the cache has no answer."""
 
 from __future__ import annotations
 
+import gc
 import os
+import re
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, TypedDict, Unpack
 
+from npemu.asm import cache, limits
+from npemu.asm.diagnostics import AssemblyFailedError
 from npemu.asm.image import Image
 from npemu.asm.sources import Sources, read_source
-from npemu.asm.target import target_of
+from npemu.asm.target import Target, target_of
+from npemu.errors import UsageError
 from npemu.files import StrPath
 
 if TYPE_CHECKING:
@@ -16,30 +21,81 @@ if TYPE_CHECKING:
 
 
 class Options(TypedDict, total=False):
+    """The keywords that every way of assembling takes."""
+
     defines: Mapping[str, str | int] | None
+    """As if by #define, before the first line."""
     include_dirs: Sequence[StrPath]
+    """Searched before the microcode library."""
     machine: Machine | None
+    """Sets the size of the control store and the memories, and which instructions exist."""
     sandbox: Sequence[StrPath] | None
+    """If given, only files under these folders and the microcode library may be included."""
     peers: Sequence[Image]
+    """Programs assembled earlier, whose `visible` names may be used as `remote`."""
     cache: bool
+    """Whether to use the cache; the default is to do so."""
 
 
 def assemble(path: StrPath, **options: Unpack[Options]) -> Image:
+    """Assemble a file, or raise `AssemblyFailedError` with all that is wrong in it."""
     return assemble_together([path], **options)[0]
 
 
 def assemble_text(text: str, name: str = "<text>", **options: Unpack[Options]) -> Image:
-    return _assemble([(name, text)], options)[0]
+    """Assemble text as if it were the file `name`."""
+    if len(text) > limits.FILE_BYTES:
+        raise UsageError(
+            f"cannot assemble {name}: it is larger than the limit of {limits.FILE_BYTES:,} bytes"
+        )
+    return _assemble([(name, text.replace("\r\n", "\n").replace("\r", "\n"))], options)[0]
 
 
 def assemble_together(paths: Sequence[StrPath], **options: Unpack[Options]) -> list[Image]:
-    return _assemble([(os.fspath(path), read_source(os.fspath(path))) for path in paths], options)
+    """Assemble programs for several MEs, matching `remote` names to `visible` ones and sharing out memory."""
+    return _assemble([(name, read_source(name)) for name in map(os.fspath, paths)], options)
 
 
 def _assemble(texts: list[tuple[str, str]], options: Options) -> list[Image]:
+    if unknown := options.keys() - Options.__annotations__.keys():
+        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+    defines = {name: str(value) for name, value in (options.get("defines") or {}).items()}
+    for name in defines:
+        if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", name):
+            raise UsageError(f"cannot define {name!r}: a name has letters, digits and _, and no digit first")
+    sandbox = options.get("sandbox")
+    folders = [os.fspath(folder) for folder in options.get("include_dirs", ())]
+    sources = Sources(folders, None if sandbox is None else [*map(os.fspath, sandbox)])
+    target = target_of(options.get("machine"))
+    peers = options.get("peers", ())
+    known = {s.name: s.number for image in peers for s in (*image.registers, *image.signals) if s.visible}
+    inputs = (texts, defines, sources.folders, sources.sandbox, target, known)
+    entry = cache.entry_for(inputs) if options.get("cache", True) else None
+    outcome = cache.fetch(entry, sources) if entry else None
+    if outcome is None:
+        outcome = _translate(texts, defines, sources, target, known)
+        if entry:
+            cache.store(entry, sources, outcome)
+    if isinstance(outcome, AssemblyFailedError):
+        raise outcome
+    return outcome
+
+
+def _translate(
+    texts: list[tuple[str, str]],
+    defines: dict[str, str],
+    sources: Sources,
+    target: Target,
+    known: dict[str, int],
+) -> cache.Outcome:
     from npemu.asm.pipeline import translate
 
-    sandbox = options.get("sandbox")
-    sources = Sources([*map(os.fspath, options.get("include_dirs", ()))], sandbox and [*map(os.fspath, sandbox)])
-    defines = {k: str(v) for k, v in (options.get("defines") or {}).items()}
-    return translate(texts, defines, sources, target_of(options.get("machine")), options.get("peers", ()))
+    collecting = gc.isenabled()
+    gc.disable()  # nearly all that is made lives to the end, so collections would only cost time
+    try:
+        return translate(texts, defines, sources, target, known)
+    except AssemblyFailedError as failure:
+        return AssemblyFailedError(failure.diagnostics)
+    finally:
+        if collecting:
+            gc.enable()

@@ -112,26 +112,34 @@ class Balancer:
             if web.variable.kind != ABSOLUTE
         }
         lasts = {end - 1 for found in runs.values() for _, end in found}
-        crowded = [point in lasts and total > smallest_bank - _ROOM_TO_SPARE for point, total in enumerate(totals)]
+        crowded = [
+            point in lasts and total > smallest_bank - _ROOM_TO_SPARE for point, total in enumerate(totals)
+        ]
         rank = [0, *accumulate(crowded)]
         self._totals = [total for total, keep in zip(totals, crowded, strict=True) if keep]
         self._totals.append(sum(len(group.sides) for group in groups) - len(runs))
         for group in groups:
             steps: dict[int, int] = defaultdict(int)
             for web, side in group.sides.items():
-                ranked = [(rank[s], rank[e]) for s, e in runs[web]] if web in runs else [(rank[-1], rank[-1] + 1)]
+                ranked = (
+                    [(rank[s], rank[e]) for s, e in runs[web]] if web in runs else [(rank[-1], rank[-1] + 1)]
+                )
                 for start, end in ranked:
                     if start < end:
                         steps[start] += 1 - 2 * side
                         steps[end] -= 1 - 2 * side
             group.start = min(steps, default=0)
-            group.lean = list(accumulate(steps.get(at, 0) for at in range(group.start, max(steps, default=0))))
+            group.lean = list(
+                accumulate(steps.get(at, 0) for at in range(group.start, max(steps, default=0)))
+            )
         self._groups = sorted(
             (group for group in groups if any(group.lean)),
             key=lambda group: (not group.pinned, -sum(map(abs, group.lean))),
         )
 
-    def balance(self, sizes: tuple[int, int], absolutes: tuple[int, int], effort: int, random: Random) -> bool:
+    def balance(
+        self, sizes: tuple[int, int], absolutes: tuple[int, int], effort: int, random: Random
+    ) -> bool:
         """Whether signs were found that fit banks of these sizes, within about `effort` steps."""
         rooms = [*[sizes] * (len(self._totals) - 1), absolutes]
         # Bank A's count less bank B's, measured from the middle of its permitted range, must be within the slack.

@@ -76,9 +76,15 @@ def _declare_one(program: Program, item: Tokens, signal: bool, keywords: set[str
 def _warn_of_capture(program: Program, text: str, site: Site) -> None:
     assert site.call
     for parameter, value in site.call.arguments.items():
-        if text in value and text not in site.call.arguments and text not in program.symbols.scopes[-1].hidden:
+        if (
+            text in value
+            and text not in site.call.arguments
+            and text not in program.symbols.scopes[-1].hidden
+        ):
             message = f"this {text} hides the caller's {text}, which was passed as {parameter}"
-            hint = "give the macro's own registers names that callers do not use, such as _" + text.lstrip("$@")
+            hint = "give the macro's own registers names that callers do not use, such as _" + text.lstrip(
+                "$@"
+            )
             program.report.warning(site, SourceError("hidden-argument", message, hint, text))
 
 
@@ -116,7 +122,9 @@ def check_scopes_closed(program: Program) -> None:
 
 
 def _names(program: Program, tokens: Tokens, least: int = 1) -> list[Name]:
-    items = [item for item in _arguments(tokens, "name, name, ...", least) if item not in (["read"], ["write"])]
+    items = [
+        item for item in _arguments(tokens, "name, name, ...", least) if item not in (["read"], ["write"])
+    ]
     what = "signal" if tokens[0].lower() == ".set_sig" else "register"
     return [name for item in items for name in program.symbols.lookup_all(item, what)]
 
@@ -136,7 +144,9 @@ def _xfer_order(program: Program, tokens: Tokens, site: Site) -> None:
         first.after, second.before = second, first
         if len(first.run()) > limits.ARRAY_LENGTH:
             first.after = second.before = None
-            raise SourceError("xfer-order", "this order is too long", "a context has 16 or 32 registers a file")
+            raise SourceError(
+                "xfer-order", "this order is too long", "a context has 16 or 32 registers a file"
+            )
 
 
 def _set_or_use(program: Program, tokens: Tokens, site: Site) -> None:
@@ -158,7 +168,9 @@ def _pin(program: Program, tokens: Tokens, site: Site) -> None:
     items = _arguments(tokens, "name number" + " A|B" * (word == ".reg_addr"), 2, 2 + (word == ".reg_addr"))
     names = program.symbols.lookup_all(items[0])
     kind, text = names[0].kind, items[0][0]
-    letter = spell(items[2]).upper() if len(items) > 2 else word[1].upper() if word in (".areg", ".breg") else ""
+    letter = (
+        spell(items[2]).upper() if len(items) > 2 else word[1].upper() if word in (".areg", ".breg") else ""
+    )
     if (kind in (GPR, ABSOLUTE)) != (letter in ("A", "B")):
         hint = "write .reg_addr name number A (or B) for a GPR, and .addr name number for anything else"
         raise SourceError("syntax", f"{text} cannot be placed like this", hint, text)
@@ -201,12 +213,16 @@ def _init(program: Program, tokens: Tokens, site: Site) -> None:
         initial.space, initial.address = block.space, constant(place, program.symbols)
         room = (block.address + block.size - initial.address + 3) // 4
         if initial.address % 4 or initial.address < block.address:
-            raise SourceError("out-of-range", "the offset must be a multiple of 4", "it is in bytes", place[0])
+            raise SourceError(
+                "out-of-range", "the offset must be a multiple of 4", "it is in bytes", place[0]
+            )
     else:
         initial.names = program.symbols.lookup_all(place)
         room = len(initial.names)
         if initial.names[0].kind == SIGNAL or initial.names[0].remote:
-            raise SourceError("operand", f"{place[0]} cannot be initialised", "name a register or memory", place[0])
+            raise SourceError(
+                "operand", f"{place[0]} cannot be initialised", "name a register or memory", place[0]
+            )
     if len(rest) > room:
         message = f"{spell(place)} has room for {max(room, 0)} words, not {len(rest)}"
         raise SourceError("out-of-range", message, "each value is one 32-bit word", place[0])

@@ -69,14 +69,18 @@ def find_form(tokens: Tokens, switches: tuple[str, ...], macros: Iterable[str] =
             hint = f"to define a label, write {spell([word])}:"
         else:
             hint = suggest(word, [*BY_MNEMONIC, *macros], "define or #include the macro before this line")
-        raise SourceError("unknown-instruction", f"{spell([word])} is not an instruction or a macro", hint, word)
+        raise SourceError(
+            "unknown-instruction", f"{spell([word])} is not an instruction or a macro", hint, word
+        )
     if form.requires and form.requires not in switches:
         hint = f"turn it on in the machine file, or with --set {form.requires}=true"
         raise SourceError("extension", f"{form.mnemonic} needs a machine with {form.requires}", hint, word)
     return form
 
 
-def build(form: Form, tokens: Tokens, statement: Statement, symbols: Symbols, contexts: int) -> list[SourceError]:
+def build(
+    form: Form, tokens: Tokens, statement: Statement, symbols: Symbols, contexts: int
+) -> list[SourceError]:
     """Fill in the statement as far as its text allows, and return what is wrong with it."""
     operands = Operands(form, [], {}, statement, symbols, contexts)
     try:
@@ -84,7 +88,9 @@ def build(form: Form, tokens: Tokens, statement: Statement, symbols: Symbols, co
         encoder = SHAPES[operands.form.shape](operands)
         for name in operands.options:
             if name not in _OPTIMISER_TOKENS:
-                hint = suggest(name, ("defer", "sig_done", "ctx_swap", "indirect_ref", "targets"), _TOKENS_HINT)
+                hint = suggest(
+                    name, ("defer", "sig_done", "ctx_swap", "indirect_ref", "targets"), _TOKENS_HINT
+                )
                 hint = _TOKENS_HINT if f"mean {name}?" in hint else hint
                 raise SourceError("token", f"this {form.mnemonic} does not take the token {name}", hint, name)
         if not operands.problems:
@@ -104,7 +110,9 @@ def _split(o: Operands, tokens: Tokens) -> None:
     if tokens[1:2] == ["["]:
         o.items, end = bracketed(tokens, 1)
     elif o.form.operands:
-        raise SourceError("syntax", f"{o.form.mnemonic} takes its operands in square brackets", _usage(o.form))
+        raise SourceError(
+            "syntax", f"{o.form.mnemonic} takes its operands in square brackets", _usage(o.form)
+        )
     if len(o.items) == 5 and o.form.mnemonic == "alu":
         o.form = BY_MNEMONIC["alu_shf"]
     form, given = o.form, len(o.items)
@@ -113,7 +121,9 @@ def _split(o: Operands, tokens: Tokens) -> None:
         message = f"{form.mnemonic} takes {most} operand{'s' * (most != 1)}, not {given}"
         raise SourceError("operand-count", message, _usage(form))
     if not all(o.items):
-        raise SourceError("syntax", "an operand is empty", "remove the extra comma, or write -- for no operand")
+        raise SourceError(
+            "syntax", "an operand is empty", "remove the extra comma, or write -- for no operand"
+        )
     while end < len(tokens):
         if tokens[end] != "," or end + 1 == len(tokens):
             hint = "tokens follow the ] with a comma before each, and an instruction needs a line of its own"
@@ -121,4 +131,6 @@ def _split(o: Operands, tokens: Tokens) -> None:
         name = tokens[end + 1].lower()
         if name in o.options:
             raise SourceError("token", f"{name} is given twice", "remove one", name)
-        o.options[name], end = bracketed(tokens, end + 2) if tokens[end + 2 : end + 3] == ["["] else ([], end + 2)
+        o.options[name], end = (
+            bracketed(tokens, end + 2) if tokens[end + 2 : end + 3] == ["["] else ([], end + 2)
+        )

@@ -4,8 +4,16 @@ from collections.abc import Callable
 
 from npemu.asm.expression import MASK, Number, number, resolve
 from npemu.asm.isa import (
-    ALU_OPS, CRC_BYTES, CRC_TYPES, LM0, LM1, LOCAL_CSRS, MULTIPLY_STEPS, POINTER_CSRS, SHIFT_OPS,
-)  # fmt: skip
+    ALU_OPS,
+    CRC_BYTES,
+    CRC_TYPES,
+    LM0,
+    LM1,
+    LOCAL_CSRS,
+    MULTIPLY_STEPS,
+    POINTER_CSRS,
+    SHIFT_OPS,
+)
 from npemu.asm.lexer import Tokens, is_name, spell
 from npemu.asm.model import BANK_B
 from npemu.asm.operands import CONSTANTS, NONE, Operand, Operands, destination, fields, immediate
@@ -63,7 +71,9 @@ def cam_lookup(o: Operands) -> Encoder:
         if region := o.argument(token):
             k = o.constant(region, 0, 3, f"the argument of {token}")
             if control and control >> 2 != k:
-                raise SourceError("token", "lm_addr0 and lm_addr1 share one field", "give both the same number")
+                raise SourceError(
+                    "token", "lm_addr0 and lm_addr1 share one field", "give both the same number"
+                )
             control |= pointer | k << 2
             o.statement.loads |= pointer
     return _wide(o, o.form.bits, dest, key, immediate(control))
@@ -160,9 +170,11 @@ def _immed_word(bits: int, dest: Operand, value: int) -> int:
 def immed(o: Operands) -> Encoder:
     dest, tokens, position = o.dest(0), o.items[1], 0
     if len(o.items) > 2:
-        position = o.choice(2, {"<<0": 0, "<<8": 1, "<<16": 2, "0": 0}, "a shift that immed has") if (
-            len(o.items[2]) <= 2
-        ) else _computed_position(o)
+        position = (
+            o.choice(2, {"<<0": 0, "<<8": 1, "<<16": 2, "0": 0}, "a shift that immed has")
+            if (len(o.items[2]) <= 2)
+            else _computed_position(o)
+        )
     value = number(tokens, o.symbols)
     if isinstance(value, LabelUse) and not position:
         o.statement.label = value
@@ -202,14 +214,20 @@ def immed_part(o: Operands) -> Encoder:
 def mul_step(o: Operands) -> Encoder:
     token = next((token for token in MULTIPLY_STEPS if o.flag(token)), None)
     if token is None:
-        hint = "a 16x16 multiply is 16x16_start, 16x16_step1, 16x16_step2, 16x16_last; 24x8 and 32x32 are alike"
-        raise SourceError("token", "mul_step needs a token that names its step", hint, next(iter(o.options), ""))
+        hint = (
+            "a 16x16 multiply is 16x16_start, 16x16_step1, 16x16_step2, 16x16_last; 24x8 and 32x32 are alike"
+        )
+        raise SourceError(
+            "token", "mul_step needs a token that names its step", hint, next(iter(o.options), "")
+        )
     kind, step = MULTIPLY_STEPS[token]
     bits = o.form.bits | kind << 31 | step << 20
     if step >= 4:
         dest = o.dest(0)
         if o.items[1] != ["--"]:
-            raise SourceError("operand", f"{token} takes no source", "write mul_step[dest, --]", o.items[1][0])
+            raise SourceError(
+                "operand", f"{token} takes no source", "write mul_step[dest, --]", o.items[1][0]
+            )
         return lambda: bits | (dest.bank() == BANK_B) << 23 | 0x300 << 10 | dest.code()
     a, b = o.source(0), o.source(1)
     o.together(a, b)

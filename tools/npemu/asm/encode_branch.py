@@ -19,7 +19,9 @@ def defer(o: Operands, most: int) -> int:
 
 def _address(o: Operands, tokens: Tokens) -> Number:
     if len(tokens) == 1 and is_name(tokens[0]):
-        raise SourceError("operand", f"{tokens[0]} is not a label", f"a label is written {tokens[0]}#", tokens[0])
+        raise SourceError(
+            "operand", f"{tokens[0]} is not a label", f"a label is written {tokens[0]}#", tokens[0]
+        )
     if len(tokens) == 1 and "#" in tokens[0]:
         return number(tokens, o.symbols)
     return o.number(tokens, 0, 8191, "a code address")
@@ -109,7 +111,9 @@ def ctx_arb(o: Operands) -> Encoder:
     control = o.statement.control = Control()
     control.defer = defer(o, 2)
     if not o.items:
-        raise SourceError("operand-count", "ctx_arb needs an operand", "give signals, voluntary, kill, bpt or --")
+        raise SourceError(
+            "operand-count", "ctx_arb needs an operand", "give signals, voluntary, kill, bpt or --"
+        )
     special = {"VOLUNTARY": _VOLUNTARY, "KILL": _ANY, "BPT": _BREAKPOINT, "--": _CSR_EVENTS}
     bits = o.form.bits | control.defer << 20
     for at, tokens in enumerate(o.items):

@@ -20,9 +20,13 @@ _CAP_FORMS = (
 def _count(o: Operands, at: int, indirect: bool) -> int:
     tokens = o.items[at]
     if not tokens[0].lower().startswith("max_") or not tokens[0][4:].isdigit():
-        return o.constant(tokens, 1, 8, "a count", "split the reference, or use indirect_ref and max_N for 16")
+        return o.constant(
+            tokens, 1, 8, "a count", "split the reference, or use indirect_ref and max_N for 16"
+        )
     if not indirect:
-        raise SourceError("token", f"{tokens[0]} needs indirect_ref", "add it, or give a plain count", tokens[0])
+        raise SourceError(
+            "token", f"{tokens[0]} needs indirect_ref", "add it, or give a plain count", tokens[0]
+        )
     return o.constant([tokens[0][4:], *tokens[1:]], 1, 16, "the N of max_N")
 
 
@@ -52,11 +56,15 @@ def _completion(o: Operands, paired: bool) -> tuple[SignalRef | None, int]:
     if swap and done:
         raise SourceError("token", "ctx_swap and sig_done exclude each other", "keep one", "sig_done")
     if not swap and "defer" in o.options:
-        raise SourceError("token", "defer needs ctx_swap", "without a swap, the next lines run anyway", "defer")
+        raise SourceError(
+            "token", "defer needs ctx_swap", "without a swap, the next lines run anyway", "defer"
+        )
     tokens = swap or done
     signal = o.signal(tokens) if tokens else None
     if signal and paired and (signal.number % 2 or signal.ref and signal.half):
-        raise SourceError("signal-pair", "this command sends a pair of signals", "give the even one", "sig_done")
+        raise SourceError(
+            "signal-pair", "this command sends a pair of signals", "give the even one", "sig_done"
+        )
     if signal and signal.ref:
         o.statement.defs.append(signal.ref)
         signal.ref.variable.name.paired |= paired
@@ -65,7 +73,9 @@ def _completion(o: Operands, paired: bool) -> tuple[SignalRef | None, int]:
     if paired:
         hint = f"write sig_done[{spell(swap)}], and then ctx_arb[{spell(swap)}]"
         o.problems.append(
-            SourceError("signal-pair", "this command sends two signals, and ctx_swap waits for one", hint, "ctx_swap")
+            SourceError(
+                "signal-pair", "this command sends two signals, and ctx_swap waits for one", hint, "ctx_swap"
+            )
         )
     wait = signal._replace(ref=Ref(signal.ref.variable, quiet=True)) if signal.ref else signal
     control = o.statement.control = Control(waits=[wait], defer=defer(o, 2))

@@ -55,7 +55,14 @@ _UNARY: dict[str, Callable[[int, int], int]] = {
     "~": lambda a, _: ~a,
     "!": lambda a, _: not a,
 }
-CHIP_TYPES = {"__IXP1200": 1, "__IXP2400": 2, "__IXP2800": 4, "__IXP2850": 8, "__IXP28XX": 12, "__IXP2XXX": 14}
+CHIP_TYPES = {
+    "__IXP1200": 1,
+    "__IXP2400": 2,
+    "__IXP2800": 4,
+    "__IXP2850": 8,
+    "__IXP28XX": 12,
+    "__IXP2XXX": 14,
+}
 
 
 def _log2(value: int, rounding: int = 0) -> int:
@@ -250,7 +257,9 @@ class _Parser:
         if name == "mask":
             return self.names.mask_of(only)
         if name not in _FUNCTIONS:
-            hint = f"the functions are defined, isnum, is_ct_const, is_rt_const, mask, {', '.join(_FUNCTIONS)}"
+            hint = (
+                f"the functions are defined, isnum, is_ct_const, is_rt_const, mask, {', '.join(_FUNCTIONS)}"
+            )
             raise SourceError("expression", f"there is no function {token}", hint, token)
         kinds, function = _FUNCTIONS[name]
         arguments = arguments or [[]]
@@ -275,7 +284,9 @@ class _Parser:
     def _descend(self) -> None:
         self.depth += 1
         if self.depth > limits.EXPRESSION_NESTING:
-            raise limit(f"an expression nested more than {limits.EXPRESSION_NESTING} deep", "use #define_eval")
+            raise limit(
+                f"an expression nested more than {limits.EXPRESSION_NESTING} deep", "use #define_eval"
+            )
 
     def _expect(self, token: str) -> None:
         found = self.tokens[self.at]

@@ -32,7 +32,9 @@ class Flights:
         self._signalled = 0  # the points of the commands that have a signal
         self._known: dict[int, int] = {}
         commands = self._survey()
-        self.all = [Flight(point, transfer, self._flight(block, point)) for block, point, transfer in commands]
+        self.all = [
+            Flight(point, transfer, self._flight(block, point)) for block, point, transfer in commands
+        ]
         self._find_pairs(report)
 
     def _survey(self) -> list[tuple[Block, int, Transfer]]:
@@ -91,9 +93,13 @@ class Flights:
         return points
 
     def _walk(
-        self, block: Block, point: int, stops: int, bit: _Bit | None,
+        self,
+        block: Block,
+        point: int,
+        stops: int,
+        bit: _Bit | None,
         reached: list[tuple[Block, int]] | None = None,
-    ) -> int:  # fmt: skip
+    ) -> int:
         """The points from `point` on, along every path, up to a stop or a poll that finds the bit."""
         points, pending, seen = 0, [(block, point)], set()
         while pending:
@@ -124,7 +130,9 @@ class Flights:
             for ref, half, _ in node.control.waits:
                 if not ref or half is not None or (ref.variable, True) not in flying:
                     continue
-                pair, single = (flying.get((ref.variable, kind), 0) >> point - 1 & 1 for kind in (True, False))
+                pair, single = (
+                    flying.get((ref.variable, kind), 0) >> point - 1 & 1 for kind in (True, False)
+                )
                 if pair or (ref.variable, False) not in flying:
                     node.control.pairs.add(ref)
                 if pair and single:

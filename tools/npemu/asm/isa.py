@@ -110,7 +110,14 @@ FORMS = (
     _row("cap", "cap", "operands...", "0. 1100", OTHER),
     _row("cap", "cap", "operands...", "0. 11111", OTHER),
     *(
-        _row(f"hash{count}_{size}", "hash", "xfer" if count else "xfer, count", "0. 11011", OTHER, (n << 18, 3 << 18))
+        _row(
+            f"hash{count}_{size}",
+            "hash",
+            "xfer" if count else "xfer, count",
+            "0. 11011",
+            OTHER,
+            (n << 18, 3 << 18),
+        )
         for count in ("", 1, 2, 3)
         for n, size in enumerate((48, 64, 128))
     ),
@@ -288,5 +295,9 @@ INDEXED: dict[str, tuple[int, int | None]] = {
         for p in range(2)
         for k in range(16)
     },
-    **{f"*l$index{p}{step}": (0x210 + 32 * p + n, None) for p in range(2) for n, step in enumerate(("++", "--"))},
+    **{
+        f"*l$index{p}{step}": (0x210 + 32 * p + n, None)
+        for p in range(2)
+        for n, step in enumerate(("++", "--"))
+    },
 }

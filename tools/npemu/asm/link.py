@@ -1,22 +1,21 @@
 """Numbers for the names that programs share: declared `visible` in one and `remote` in another."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from npemu.asm.image import Image
 from npemu.asm.model import NN, SIGNAL, Name
 from npemu.asm.program import Program
 from npemu.asm.report import SourceError
 from npemu.asm.webs import FAMILY
 
 
-def link(programs: Sequence[Program], peers: Sequence[Image]) -> None:
-    """A shared name has one number in all of these programs."""
-    numbers: dict[str, int] = {}
-    for symbol in (s for image in peers for s in (*image.registers, *image.signals) if s.visible):
-        numbers.setdefault(symbol.name, symbol.number)
+def link(programs: Sequence[Program], known: Mapping[str, int]) -> None:
+    """A shared name has one number in all of these programs. Those in `known` already have theirs."""
+    numbers = dict(known)
     for program in programs:
         _expose_whole_orders(program)
-        numbers.update({n.text: n.number for n in program.symbols.declared if n.visible and n.number is not None})
+        numbers.update(
+            {n.text: n.number for n in program.symbols.declared if n.visible and n.number is not None}
+        )
     for program in programs:
         for name in program.symbols.declared:
             if name.visible and name.text not in numbers:
@@ -28,8 +27,12 @@ def link(programs: Sequence[Program], peers: Sequence[Image]) -> None:
                 name.everywhere = True
             if name.remote and name.number is None:
                 name.number = 2
-                hint = "assemble this with the program that declares it visible, or give its number with .addr"
-                problem = SourceError("unresolved", f"remote {name.text} is not visible anywhere", hint, name.text)
+                hint = (
+                    "assemble this with the program that declares it visible, or give its number with .addr"
+                )
+                problem = SourceError(
+                    "unresolved", f"remote {name.text} is not visible anywhere", hint, name.text
+                )
                 program.report.error(name.site, problem)
 
 
@@ -70,4 +73,6 @@ def _choose(name: Name, owner: Program, programs: Sequence[Program], numbers: di
     numbers.update(dict.fromkeys(texts, 2))
     code = "out-of-signals" if family == SIGNAL else "out-of-registers"
     hint = "a visible name keeps its number throughout, in every program that has it; share fewer"
-    owner.report.error(name.site, SourceError(code, f"no number is left for visible {name.text}", hint, name.text))
+    owner.report.error(
+        name.site, SourceError(code, f"no number is left for visible {name.text}", hint, name.text)
+    )

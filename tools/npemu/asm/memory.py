@@ -26,7 +26,9 @@ class Layout:
     def reserve(self, name: str, written: str, size: int, alignment: int, shared: bool) -> Block:
         region = _ALIASES.get(written.lower(), written.lower())
         if region not in self._regions:
-            hint = suggest(written, [*self._regions, "sram", "lm"], "use SRAM, SRAM0 to SRAM3, DRAM, SCRATCH or LM")
+            hint = suggest(
+                written, [*self._regions, "sram", "lm"], "use SRAM, SRAM0 to SRAM3, DRAM, SCRATCH or LM"
+            )
             raise SourceError("memory", f"this machine has no memory called {written}", hint, written)
         if shared and name in self._globals:
             earlier, block = self._globals[name]
@@ -38,7 +40,9 @@ class Layout:
         alignment = max(alignment, 8 if space == "dram" else 4)
         start = -(-self._used[region] // alignment) * alignment
         if start + size > capacity:
-            message = f"{name} does not fit: {written} has {max(0, capacity - start)} bytes left of {capacity}"
+            message = (
+                f"{name} does not fit: {written} has {max(0, capacity - start)} bytes left of {capacity}"
+            )
             raise SourceError("memory-full", message, "make it smaller, or move it to a larger memory", name)
         self._used[region] = start + size
         block = Block(name, space, base + start, size)

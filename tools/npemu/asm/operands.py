@@ -7,8 +7,20 @@ from npemu.asm.expression import Number, constant, number
 from npemu.asm.isa import INDEXED, LM0, LM1, T_INDEX, Form
 from npemu.asm.lexer import Tokens, is_name, spell, split
 from npemu.asm.model import (
-    ABSOLUTE, BANK_A, BANK_B, D_IN, D_OUT, GPR, NN, S_IN, S_OUT, Name, Ref, SignalRef, Statement,
-)  # fmt: skip
+    ABSOLUTE,
+    BANK_A,
+    BANK_B,
+    D_IN,
+    D_OUT,
+    GPR,
+    NN,
+    S_IN,
+    S_OUT,
+    Name,
+    Ref,
+    SignalRef,
+    Statement,
+)
 from npemu.asm.report import SourceError, suggest
 from npemu.asm.symbols import Symbols
 
@@ -16,8 +28,13 @@ T = TypeVar("T")
 
 # Two sources of one class cannot meet in an instruction. For GPRs, the class is the bank.
 GPRS, CONSTANTS, TRANSFERS, LOCALS, NEIGHBOURS, NOTHING = (
-    "GPRs", "constants", "transfer registers", "local memory operands", "next-neighbour registers", "--",
-)  # fmt: skip
+    "GPRs",
+    "constants",
+    "transfer registers",
+    "local memory operands",
+    "next-neighbour registers",
+    "--",
+)
 # For each kind of register: its class, and its base code in 10-bit and 8-bit fields.
 _REGISTERS = {
     GPR: (GPRS, 0x000, 0x00),
@@ -80,9 +97,14 @@ class Operands:
     """The text of one instruction, and the statement that is being built from it."""
 
     def __init__(
-        self, form: Form, items: list[Tokens], options: dict[str, list[Tokens]], statement: Statement,
-        symbols: Symbols, contexts: int,
-    ) -> None:  # fmt: skip
+        self,
+        form: Form,
+        items: list[Tokens],
+        options: dict[str, list[Tokens]],
+        statement: Statement,
+        symbols: Symbols,
+        contexts: int,
+    ) -> None:
         self.form, self.items, self.statement = form, items, statement
         self.symbols, self.contexts = symbols, contexts
         self.options = options  # the tokens after the bracket; a shape removes those that it takes
@@ -134,7 +156,9 @@ class Operands:
         try:
             if tokens == ["--"]:
                 if not optional:
-                    raise SourceError("operand", "this operand cannot be --", "give a register or a constant", "--")
+                    raise SourceError(
+                        "operand", "this operand cannot be --", "give a register or a constant", "--"
+                    )
                 return NONE
             if not self.is_register(tokens):
                 value = self.number(tokens, 0, largest, f"a constant in {self.form.mnemonic}", _BYTE_HINT)
@@ -222,7 +246,9 @@ class Operands:
             offset = self.constant(items[0], 0, 15, "a local memory offset", hint)
             text = f"*{tokens[1].lower()}" + (f"[{offset}]" if offset else "")
         if text not in INDEXED or (writing and text == "*n$index"):
-            hint = "there are *l$index0 and *l$index1 with [k], ++ or --; *$index and *$$index with ++ or --; "
+            hint = (
+                "there are *l$index0 and *l$index1 with [k], ++ or --; *$index and *$$index with ++ or --; "
+            )
             hint += "*n$index++; and, as a source, *n$index"
             raise SourceError("operand", f"{spell(tokens)} cannot be used here", hint, "*")
         code = INDEXED[text][narrow]
@@ -262,4 +288,6 @@ def _within(value: int, tokens: Tokens, low: int, high: int, what: str, hint: st
     shown = text if len(tokens) == 1 and text[0].isdigit() or text == str(value) else f"{text} = {value}"
     bounds = f"{low} to {high:#x}" if high > 999 else f"{low} to {high}"
     focus = next((token for token in tokens if token[0].isalnum()), tokens[0])
-    raise SourceError("out-of-range", f"{shown} is out of range: {what} is {bounds}", hint or f"use {bounds}", focus)
+    raise SourceError(
+        "out-of-range", f"{shown} is out of range: {what} is {bounds}", hint or f"use {bounds}", focus
+    )

@@ -14,7 +14,13 @@ _CLOSER = {
     "#while": "#endloop",
     "#repeat": "#endloop",
 }
-_CONTINUERS = {"#elif": "#endif", "#else": "#endif", "#endif": "#endif", "#endm": "#endm", "#endloop": "#endloop"}
+_CONTINUERS = {
+    "#elif": "#endif",
+    "#else": "#endif",
+    "#endif": "#endif",
+    "#endm": "#endm",
+    "#endloop": "#endloop",
+}
 
 
 class Arm(NamedTuple):

@@ -62,7 +62,9 @@ def _tightest_gap(piece: Piece, busy: dict[int, int]) -> int | None:
     """Of the free cells, the one that is needed again soonest, which leaves the longer gaps for others."""
     if len(piece.parts) > 1:
         parts = piece.parts.items()
-        return next((c for c in piece.choices if not any(busy[c + at] & points for at, points in parts)), None)
+        return next(
+            (c for c in piece.choices if not any(busy[c + at] & points for at, points in parts)), None
+        )
     ((offset, points),) = piece.parts.items()
     end, best, shortest = points.bit_length(), None, 1 << 40
     for cell in piece.choices:
@@ -75,7 +77,9 @@ def _tightest_gap(piece: Piece, busy: dict[int, int]) -> int | None:
     return best
 
 
-def _in_the_way(piece: Piece, cell: int, busy: dict[int, int], tenants: dict[int, dict[Piece, int]]) -> list[Piece]:
+def _in_the_way(
+    piece: Piece, cell: int, busy: dict[int, int], tenants: dict[int, dict[Piece, int]]
+) -> list[Piece]:
     found = {
         other: None
         for offset, points in piece.parts.items()

@@ -21,9 +21,12 @@ from npemu.asm.target import Target
 
 
 def translate(
-    texts: Sequence[tuple[str, str]], defines: Mapping[str, str], sources: Sources, target: Target,
-    peers: Sequence[Image],
-) -> list[Image]:  # fmt: skip
+    texts: Sequence[tuple[str, str]],
+    defines: Mapping[str, str],
+    sources: Sources,
+    target: Target,
+    known: Mapping[str, int],
+) -> list[Image]:
     """Assemble programs, given as names and texts, that may share memory, registers and signals."""
     layout = Layout(target)
     programs, files, images = [], [], []
@@ -32,7 +35,7 @@ def translate(
         sources.read.clear()
         programs.append(_read(SourceFile(name, text), defines, sources, target, layout))
         files.append([name, *sources.read])
-    link(programs, peers)
+    link(programs, known)
     diagnostics: list[Diagnostic] = []
     for program, read in zip(programs, files, strict=True):
         try:
@@ -47,7 +50,9 @@ def translate(
     return images
 
 
-def _read(file: SourceFile, defines: Mapping[str, str], sources: Sources, target: Target, layout: Layout) -> Program:
+def _read(
+    file: SourceFile, defines: Mapping[str, str], sources: Sources, target: Target, layout: Layout
+) -> Program:
     report = Report()
     preprocessor = Preprocessor(sources, report, defines)
     start = Line(file)
@@ -65,7 +70,9 @@ def _read(file: SourceFile, defines: Mapping[str, str], sources: Sources, target
         elif word in WORDS:
             structure.directive(tokens, site)
         else:
-            hint = suggest(word, [*DIRECTIVES, *sorted(WORDS)], "note that preprocessor directives start with #")
+            hint = suggest(
+                word, [*DIRECTIVES, *sorted(WORDS)], "note that preprocessor directives start with #"
+            )
             raise SourceError("unknown-directive", f"there is no directive {tokens[0]}", hint)
 
     try:

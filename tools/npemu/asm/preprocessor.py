@@ -14,7 +14,14 @@ from npemu.asm.sources import Sources
 from npemu.asm.substitution import Arguments, Define, Substituter, define
 
 _FREE_TEXT = ("#error", "#warning", "#pragma", "#include")
-_LOOK_ALIKES = {"\u2010": "-", "\u2011": "-", "\u2212": "-", "\u2013": "- or --", "\u2014": "--", "\xd7": "x or *"}
+_LOOK_ALIKES = {
+    "\u2010": "-",
+    "\u2011": "-",
+    "\u2212": "-",
+    "\u2013": "- or --",
+    "\u2014": "--",
+    "\xd7": "x or *",
+}
 _INCLUDE = re.compile(r'\s*(?:["\u201c]([^"\u201d\n]+)["\u201d]|<([^>\n]+)>)')
 
 
@@ -78,7 +85,9 @@ class Preprocessor:
         self._lines += len(body) + 1
         if self._depth > limits.NESTING:
             hint = "look for a macro that calls itself without end"
-            raise limit(f"macros, includes, loops and conditionals nest more than {limits.NESTING} deep", hint)
+            raise limit(
+                f"macros, includes, loops and conditionals nest more than {limits.NESTING} deep", hint
+            )
         if self._lines > limits.EXPANDED_LINES:
             hint = "look for a loop or a macro that expands far more often than intended"
             raise limit(f"the source expands to more than {limits.EXPANDED_LINES:,} lines", hint)
@@ -217,7 +226,9 @@ class Preprocessor:
         tokens = site.line.tokens
         parameters, end = _parameters(tokens, at) if at < len(tokens) else ([], at)
         if end < len(tokens):
-            raise SourceError("syntax", f"unexpected {tokens[end]}", "start the body on a new line", tokens[end])
+            raise SourceError(
+                "syntax", f"unexpected {tokens[end]}", "start the body on a new line", tokens[end]
+            )
         earlier = self.macros.setdefault(name, {}).get(len(parameters))
         self.macros[name][len(parameters)] = Macro(parameters, body, site.line)
         if earlier and earlier.head is not site.line:
@@ -308,7 +319,9 @@ def _parameters(tokens: Tokens, at: int) -> tuple[Tokens, int]:
     names = [item[0] for item in items if len(item) == 1 and is_word(item[0]) and not item[0][0].isdigit()]
     if len(set(names)) != len(items):
         hint = "write NAME(a, b, c)"
-        raise SourceError("syntax", "parameters must be distinct names, with commas between", hint, tokens[at])
+        raise SourceError(
+            "syntax", "parameters must be distinct names, with commas between", hint, tokens[at]
+        )
     return names, end
 
 
@@ -319,5 +332,9 @@ def _stray(token: str) -> SourceError:
         return SourceError("syntax", f"this {token} is never closed", "close it on the same line", token)
     plain = _LOOK_ALIKES.get(token) or unicodedata.normalize("NFKC", token)
     name = unicodedata.name(token, "control character").lower()
-    hint = f"type {plain} in its place" if plain != token and plain.isascii() else "delete it, or retype the line"
+    hint = (
+        f"type {plain} in its place"
+        if plain != token and plain.isascii()
+        else "delete it, or retype the line"
+    )
     return SourceError("stray-character", f"stray character U+{ord(token):04X} ({name})", hint, token)

@@ -28,7 +28,9 @@ class Initial:
 class Program:
     """The first statement stands for the loader, which writes the registers that have an `.init`."""
 
-    def __init__(self, start: Site, preprocessor: Preprocessor, report: Report, target: Target, layout: Layout):
+    def __init__(
+        self, start: Site, preprocessor: Preprocessor, report: Report, target: Target, layout: Layout
+    ):
         self.report, self.target, self.layout = report, target, layout
         self.symbols = Symbols(preprocessor.parents, preprocessor.imported)
         self.statements = [Statement(start)]
@@ -125,7 +127,9 @@ class Program:
     def _refuse_size(self, about: str) -> None:
         size = self.target.control_store_words
         needed = min(len(self.instructions), limits.WORDS)
-        message = f"the control store is full here: it holds {size} words, and the program has {about}{needed}"
+        message = (
+            f"the control store is full here: it holds {size} words, and the program has {about}{needed}"
+        )
         hint = "unroll less, or turn a macro that is used often into a subroutine"
         site = self.instructions[min(size, needed)].site
         self.report.error(site, FatalError("control-store-full", message, hint))

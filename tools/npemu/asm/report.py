@@ -126,6 +126,8 @@ def bracketed(tokens: Tokens, start: int) -> tuple[list[Tokens], int]:
     items, end = split(tokens, start)
     if end < 0:
         opener = tokens[start]
-        hint = f"close it with {']' if opener == '[' else ')'}; a line that ends in a comma goes on to the next"
+        hint = (
+            f"close it with {']' if opener == '[' else ')'}; a line that ends in a comma goes on to the next"
+        )
         raise SourceError("syntax", f"this {opener} is not closed", hint, opener)
     return items, end

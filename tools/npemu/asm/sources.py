@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from pathlib import Path
 
 from npemu.asm import limits
 from npemu.asm.lexer import SourceFile
@@ -13,18 +14,14 @@ LIBRARY = os.path.realpath(os.path.join(os.path.dirname(os.path.dirname(__file__
 
 
 def read_source(path: str) -> str:
-    if os.path.isfile(path):
-        if os.path.getsize(path) > limits.FILE_BYTES:
-            raise UsageError(f"cannot assemble {path}: it is larger than {limits.FILE_BYTES:,} bytes")
-    elif os.path.exists(path) and not os.path.isdir(path) and _is_device(path):
-        raise UsageError(f"cannot assemble {path}: it is a device, not a file")
-    return read_text(path)
-
-
-def _is_device(path: str) -> bool:
-    from pathlib import Path
-
-    return Path(path).is_char_device() or Path(path).is_block_device()
+    if os.path.isfile(path) and os.path.getsize(path) > limits.FILE_BYTES:
+        raise UsageError(f"cannot read {path}: it is larger than the limit of {limits.FILE_BYTES:,} bytes")
+    if os.path.exists(path) and (Path(path).is_char_device() or Path(path).is_block_device()):
+        raise UsageError(f"cannot read {path}: it is a device, not a source file")
+    text = read_text(path)
+    if len(text) > limits.FILE_BYTES:  # from a pipe
+        raise UsageError(f"cannot read {path}: it is larger than the limit of {limits.FILE_BYTES:,} bytes")
+    return text
 
 
 class Sources:

@@ -60,7 +60,11 @@ class Structure:
             self._emit("br", [loop.end if word == ".break" else loop.again])
         elif not self._frames or self._frames[-1].opener != _OPENER[word]:
             inner = self._frames[-1] if self._frames else None
-            hint = f"first close the {inner.opener} at {inner.site.where()}" if inner else "remove it, or add one"
+            hint = (
+                f"first close the {inner.opener} at {inner.site.where()}"
+                if inner
+                else "remove it, or add one"
+            )
             raise SourceError("unbalanced", f"this {word} has no {_OPENER[word]}", hint)
         elif word in (".elif", ".else"):
             self._arm(self._frames[-1], condition if word == ".elif" else None)

@@ -67,7 +67,9 @@ class Substituter:
     def _rescan(self, tokens: Tokens) -> Tokens:
         return self.expand(tokens, _NONE) if tokens else tokens
 
-    def _one(self, token: str, tokens: Tokens, at: int, own: Arguments, arguments: Arguments, out: Tokens) -> int:
+    def _one(
+        self, token: str, tokens: Tokens, at: int, own: Arguments, arguments: Arguments, out: Tokens
+    ) -> int:
         """Append one token's expansion. `tokens[at:]` follow it, and may hold a #define's arguments."""
         if token in own:
             out += own[token]
@@ -81,7 +83,9 @@ class Substituter:
                 given, at = bracketed(tokens, at)
                 if len(given) != len(parameters):
                     message = f"{token} takes {len(parameters)} arguments, not {len(given)}"
-                    raise SourceError("macro-arguments", message, f"it is {token}({', '.join(parameters)})", token)
+                    raise SourceError(
+                        "macro-arguments", message, f"it is {token}({', '.join(parameters)})", token
+                    )
                 values = [self._nested("", value, arguments) for value in given]
                 out += self._nested(token, body, dict(zip(parameters, values, strict=True)))
             else:

@@ -89,7 +89,9 @@ class Symbols(Names):
             for first, second in zip(names, names[1:], strict=False):
                 first.after, second.before = second, first
         entry = names[0] if length is None else names
-        hiding = next((inner for inner in self.scopes[1:] if text in inner.hidden), None) if outermost else None
+        hiding = (
+            next((inner for inner in self.scopes[1:] if text in inner.hidden), None) if outermost else None
+        )
         scope.hidden[text] = None if hiding else self.visible.get(text)
         (hiding.hidden if hiding else self.visible)[text] = entry
 
@@ -154,7 +156,9 @@ class Symbols(Names):
         if name in self.blocks:
             return self.blocks[name].address
         if name in self.visible:
-            hint = "only the ALU computes with registers; for the number of a signal or transfer register, use &"
+            hint = (
+                "only the ALU computes with registers; for the number of a signal or transfer register, use &"
+            )
             raise SourceError("operand", f"{untagged(name)} is not a constant", hint, name)
         raise self._undeclared([name], "constant")
 

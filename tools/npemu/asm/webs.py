@@ -5,8 +5,21 @@ from collections import defaultdict
 from npemu.asm.flights import Flights
 from npemu.asm.flow import Block, Flow, span
 from npemu.asm.model import (
-    ABSOLUTE, ALL_BYTES, D_IN, D_OUT, GPR, NN, S_IN, S_OUT, SIGNAL, Name, Ref, Scope, Variable, Web,
-)  # fmt: skip
+    ABSOLUTE,
+    ALL_BYTES,
+    D_IN,
+    D_OUT,
+    GPR,
+    NN,
+    S_IN,
+    S_OUT,
+    SIGNAL,
+    Name,
+    Ref,
+    Scope,
+    Variable,
+    Web,
+)
 from npemu.asm.program import Program
 from npemu.asm.report import SourceError
 
@@ -48,7 +61,9 @@ def _read_in_flight(flow: Flow, flights: Flights) -> set[Ref]:
         for ref in node.uses if node.encode else ():
             if ref.variable.kind in (S_IN, D_IN):
                 reads[ref.variable] |= 1 << point - 1
-    return {ref for _, transfer, points in flights.all for ref in transfer.pushed if reads[ref.variable] & points}
+    return {
+        ref for _, transfer, points in flights.all for ref in transfer.pushed if reads[ref.variable] & points
+    }
 
 
 class Webs:
@@ -58,7 +73,9 @@ class Webs:
     signal that others may send keeps its number everywhere.
     """
 
-    def __init__(self, program: Program, flow: Flow, flights: Flights, family: str, events: Events, roomy: bool):
+    def __init__(
+        self, program: Program, flow: Flow, flights: Flights, family: str, events: Events, roomy: bool
+    ):
         self._program, self._flow, self._family, self._roomy = program, flow, family, roomy
         self._written = {ref.variable for found in events.values() for _, ref, how in found if how == DEFINES}
         self._events = {**events, **self._final_uses(events)} if roomy and family != SIGNAL else events
@@ -197,7 +214,12 @@ class Webs:
     def warn_of_unwritten(self) -> None:
         for variable in {ref.variable: None for found in self._events.values() for _, ref, _ in found}:
             name = variable.name
-            if name.volatile or name.exposed or name.remote or (name.kind == NN and not self._program.nn_self):
+            if (
+                name.volatile
+                or name.exposed
+                or name.remote
+                or (name.kind == NN and not self._program.nn_self)
+            ):
                 continue
             if variable in self._written and (name.kind in (ABSOLUTE, SIGNAL) or variable not in self._bits):
                 continue

@@ -1,0 +1,86 @@
+"""Earlier results of assembly, kept in the user's cache folder. Any trouble with it only costs time.
+
+An entry's name is a digest of the assembler's own code and of all that it was given. Inside are digests of
+the files that were included, and the paths that were searched in vain: all must still be as they were.
+"""
+
+import os
+from contextlib import suppress
+from dataclasses import astuple
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
+
+from npemu.asm.container import diagnostic_from_row, from_record, seal, to_record, unseal
+from npemu.asm.diagnostics import AssemblyFailedError
+from npemu.asm.image import Image
+from npemu.asm.sources import Sources, read_source
+from npemu.errors import UsageError
+
+MOST_BYTES, MOST_ENTRIES = 64 << 20, 1000
+_SUFFIX = ".assembled"
+Outcome = list[Image] | AssemblyFailedError
+
+
+def _digest(text: str) -> str:
+    return sha256(text.encode(errors="backslashreplace")).hexdigest()
+
+
+@cache
+def _own_code() -> str:
+    return sha256(
+        b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+    ).hexdigest()
+
+
+def entry_for(inputs: object) -> Path | None:
+    home = os.environ.get("XDG_CACHE_HOME", "")
+    home = home if os.path.isabs(home) else os.path.expanduser("~/.cache")
+    if not os.path.isabs(home):
+        return None
+    return Path(home, "npemu", "asm", _digest(repr((_own_code(), inputs))) + _SUFFIX)
+
+
+def fetch(entry: Path, sources: Sources) -> Outcome | None:
+    try:
+        record = unseal(entry.read_bytes())
+        for path, digest in record["probes"].items():
+            if not sources.allows(path) or digest != (
+                _digest(read_source(path)) if os.path.isfile(path) else None
+            ):
+                return None
+        with suppress(OSError):
+            entry.touch()  # the least recently used go first
+        if record["errors"]:
+            return AssemblyFailedError(map(diagnostic_from_row, record["errors"]))
+        return [from_record(image) for image in record["images"]]
+    except (OSError, UsageError, ValueError, LookupError, TypeError, AttributeError):
+        return None
+
+
+def store(entry: Path, sources: Sources, outcome: Outcome) -> None:
+    """Failures are kept too, since finding what fits means meeting the same ones on every run."""
+    errors = outcome.diagnostics if isinstance(outcome, AssemblyFailedError) else ()
+    if any(error.code == "include" for error in errors):
+        return  # it may hang on a file's permissions, which no digest records
+    record = {
+        "probes": {path: None if text is None else _digest(text) for path, text in sources.probes.items()},
+        "errors": [*map(astuple, errors)],
+        "images": [*map(to_record, outcome)] if isinstance(outcome, list) else [],
+    }
+    draft = entry.with_name(os.urandom(8).hex() + _SUFFIX)  # if it is left behind, it ages out like the rest
+    with suppress(OSError):
+        entry.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        draft.write_bytes(seal(record))
+        draft.replace(entry)
+        _prune(entry.parent)
+
+
+def _prune(folder: Path) -> None:
+    with os.scandir(folder) as found:
+        entries = [(item.stat(), item.path) for item in found if item.name.endswith(_SUFFIX)]
+    total = 0
+    for count, (status, path) in enumerate(sorted(entries, key=lambda entry: -entry[0].st_mtime_ns)):
+        total += status.st_size
+        if count >= MOST_ENTRIES or total > MOST_BYTES:
+            Path(path).unlink(missing_ok=True)

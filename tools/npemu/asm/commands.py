@@ -1,0 +1,48 @@
+"""What the `asm` and `disasm` commands do."""
+
+import os
+from typing import Unpack
+
+from npemu.asm.assembler import Options, assemble
+from npemu.asm.container import is_image, load_image, save_image
+from npemu.asm.image import Image
+from npemu.asm.views import disassemble, listing
+from npemu.errors import UsageError
+from npemu.files import StrPath, check_writable, write_whole
+
+
+def assemble_file(
+    source: StrPath,
+    *,
+    output: StrPath | None = None,
+    raw: bool = False,
+    listing_path: StrPath | None = None,
+    **options: Unpack[Options],
+) -> Image:
+    """Assemble a file, and write its image and listing where they are asked for. A failure writes nothing."""
+    if is_image(source):
+        raise UsageError(f"{source} is already an assembled image; `npemu disasm` shows it")
+    image = assemble(source, **options)
+    paths = [path for path in (output, listing_path) if path is not None]
+    for path in paths:
+        check_writable(path)
+        if any(
+            os.path.isfile(path) and os.path.exists(read) and os.path.samefile(path, read)
+            for read in image.files
+        ):
+            raise UsageError(f"will not write {path}: it is one of the program's sources")
+    if (
+        len({os.path.realpath(path) for path in paths}) < len(paths)
+        and os.path.realpath(paths[0]) != os.devnull
+    ):
+        raise UsageError(f"the image and the listing cannot both go to {output}")
+    if output is not None:
+        save_image(image, output, raw)
+    if listing_path is not None:
+        write_whole(listing_path, listing(image).encode())
+    return image
+
+
+def disassemble_file(path: StrPath, raw: bool = False) -> str:
+    """Source that assembles to the words of an image file."""
+    return disassemble(load_image(path, raw))
