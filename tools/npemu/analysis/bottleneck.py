@@ -8,6 +8,7 @@ from npemu.analysis.statistics import MEMORIES, Statistics, ratio
 from npemu.machine import Machine
 
 SATURATED = 0.85  # a run's start and drain keep even a saturated part short of 100%
+CROWDED = 0.6  # a part this busy is worth naming, even when it is not the limit
 TIE = 0.05  # limits this close cannot be told apart
 
 
@@ -134,6 +135,8 @@ def _sync_claim(pace: Pace) -> str:
 def _headroom(busiest: Resource) -> str:
     if not busiest.load:
         return ""
+    if busiest.load >= CROWDED:
+        return f", while {busiest}"
     return f", while no bus or memory is over {max(busiest.load, 0.01):.0%} busy"
 
 

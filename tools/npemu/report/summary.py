@@ -16,7 +16,7 @@ def show_result(page: Page, result: Result) -> None:
     if result.flows:
         _show_check(page, result)
         page.paragraph("Throughput", _rates(result), (f"{figure(result.throughput_mbps)} Mbit/s", "bold"))
-    work = f"{counted(result.instructions, 'instruction')}, {counted(result.code_words, 'word')}"
+    work = f"{counted(result.instructions, 'instruction')}, {counted(result.code_words, 'code word')}"
     page.paragraph("Run", f"{counted(result.cycles, 'cycle')} ({duration(result.time_ns)}), {work}")
     verdict = result.bottleneck
     tie = f", tied with {' and '.join(verdict.tied)}" if verdict.tied else ""
