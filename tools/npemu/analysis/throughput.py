@@ -5,7 +5,9 @@ from statistics import linear_regression
 
 from npemu.analysis.statistics import ratio
 
-WINDOW = (0.2, 0.8)  # the part of the input, by bytes read, that counts as steady
+# The part of the input, by bytes read, that counts as steady. It starts late because reads run fast until
+# every prefetch buffer is full.
+WINDOW = (0.3, 0.9)
 FEWEST_SAMPLES = 4
 
 

@@ -60,7 +60,8 @@ def _show_check(page: Page, result: Result) -> None:
 def _rates(result: Result) -> str:
     if not result.bytes:
         return ", as the input is empty"
-    steady = f" ({figure(result.steady_mbps)} steady)" if result.steady_mbps != result.throughput_mbps else ""
+    differs = figure(result.steady_mbps) != figure(result.throughput_mbps)
+    steady = f" ({figure(result.steady_mbps)} steady)" if differs else ""
     each = f" ({figure(result.cycles_per_byte * len(result.mes))} per ME)" if len(result.mes) > 1 else ""
     return f"{steady}, {figure(result.cycles_per_byte)} cycles/byte{each}"
 
