@@ -1,5 +1,6 @@
 """The `npemu` command. A command is one module here, and one line in `app.COMMANDS`."""
 
+import gc
 import signal
 import sys
 from types import FrameType
@@ -10,6 +11,8 @@ INTERRUPTED = 128 + signal.SIGINT
 
 def main() -> NoReturn:
     """Run the command line, and exit with its status."""
+    # Imports and assembly make many objects and little garbage: collecting often would only slow the start.
+    gc.set_threshold(200_000)
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
             signal.signal(number, _leave)
@@ -19,6 +22,7 @@ def main() -> NoReturn:
         status = execute(sys.argv[1:])
     except KeyboardInterrupt:  # too early for `execute` to report it
         status = INTERRUPTED
+    gc.freeze()  # spares the last collection, at exit
     sys.exit(status)
 
 
