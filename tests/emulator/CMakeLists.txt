@@ -1,0 +1,7 @@
+add_executable(emulator-units units_main.cpp fabric_units.cpp isa_units.cpp platform_units.cpp)
+target_link_libraries(emulator-units PRIVATE npemu_chip Boost::unit_test_framework npemu::warnings)
+set_target_properties(emulator-units PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+
+foreach(suite isa_units fabric_units platform_units)
+    add_test(NAME ${suite} COMMAND emulator-units --run_test=${suite})
+endforeach()

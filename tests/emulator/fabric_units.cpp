@@ -1,0 +1,56 @@
+#include <boost/test/unit_test.hpp>
+
+#include "engine/inbox.hpp"
+#include "fabric/clock.hpp"
+#include "fabric/round_robin.hpp"
+#include "probe/traffic.hpp"
+
+BOOST_AUTO_TEST_SUITE(fabric_units)
+
+BOOST_AUTO_TEST_CASE(a_clock_does_not_drift) {
+    const npemu::Clock sram(233, 1400);
+    BOOST_TEST(sram.cycle_of(1) == 7);  // 6.009 rounds up
+    BOOST_TEST(sram.cycle_of(233'000'000'000) == 1'400'000'000'000);
+    BOOST_TEST(sram.align(7) == 7);
+    BOOST_TEST(sram.align(8) == 13);
+}
+
+BOOST_AUTO_TEST_CASE(a_wide_port_packs_transfers_into_one_edge) {
+    npemu::Port port(npemu::Clock(1, 2), 4);
+    BOOST_TEST(port.transfer(port.next_edge(10), 3) == 6);
+    BOOST_TEST(port.next_start(10) == 10);
+    BOOST_TEST(port.transfer(port.next_edge(10), 6) == 8);
+    BOOST_TEST(port.next_start(10) == 14);
+    BOOST_TEST(port.busy(100) == 2.25);
+    BOOST_TEST(port.busy(12) == 1.0);
+}
+
+BOOST_AUTO_TEST_CASE(round_robin_wraps_and_skips) {
+    npemu::RoundRobin turn;
+    turn.served(5);
+    BOOST_TEST(turn.first(0b1010'0010, [](unsigned) { return true; }).value_or(0) == 7U);
+    BOOST_TEST(turn.first(0b1010'0010, [](unsigned each) { return each != 7; }).value_or(0) == 1U);
+    BOOST_TEST(!turn.first(0b1010'0010, [](unsigned) { return false; }));
+}
+
+BOOST_AUTO_TEST_CASE(an_inbox_orders_by_cycle_then_sender_then_arrival) {
+    npemu::Inbox inbox;
+    inbox.insert({.at = 9, .rank = 2, .value = 3});
+    inbox.insert({.at = 9, .rank = 1, .value = 1});
+    inbox.insert({.at = 9, .rank = 1, .value = 2});
+    inbox.insert({.at = 4, .rank = 3, .value = 0});
+    BOOST_TEST(!inbox.has_due(3));
+    for (unsigned expected = 0; expected < 4; ++expected) {
+        BOOST_TEST(inbox.take().value == expected);
+    }
+}
+
+BOOST_AUTO_TEST_CASE(latency_bins_hold_their_values) {
+    using npemu::Latency;
+    BOOST_TEST(Latency::bin_start(Latency::bin_of(100)) == 96);
+    BOOST_TEST(Latency::bin_start(Latency::bin_of(130)) == 128);
+    BOOST_TEST(Latency::bin_start(Latency::bin_of(295)) == 288);
+    BOOST_TEST(Latency::bin_start(Latency::bin_of(1'000'000)) == 983'040);
+}
+
+BOOST_AUTO_TEST_SUITE_END()

@@ -1,0 +1,263 @@
+"""Seeded random jobs, written as raw words: many MEs and threads that race on registers, memory and signals."""
+
+import random
+
+from npemu.emulator import Job, Load, Program
+from npemu.machine import load_machine
+
+NOP, KILL = 0xF0000C0300, 0xE000010000
+ALU_OPS = [0, 1, 3, 4, 5, 6, 8, 9, 11, 12, 13, 14, 15, 16, 17, 19, 20, 21, 23, 24, 25, 27, 31]
+CSRS = [
+    *(0x010, 0x014, 0x020, 0x048, 0x04C, 0x070, 0x074, 0x080, 0x084, 0x0C0, 0x0F4),
+    *(0x100, 0x104, 0x108, 0x140, 0x144, 0x148, 0x058, 0x05C, 0x07C),
+]
+SETTINGS = {
+    "me.command_fifo_depth": [1, 2, 8],
+    "me.command_delay": [1, 5],
+    "me.swap_penalty": [0, 5],
+    "me.csr_delay": [0, 6],
+    "links.nn_latency": [1, 30],
+    "links.neighbor_signal_latency": [1, 40],
+    "links.same_me_signal_latency": [1],
+    "links.nn_full_level": [3],
+    "bus.clusters": [1, 4],
+    "bus.clock_divider": [1, 3],
+    "bus.commands_per_cycle": [3],
+    "bus.command_latency": [1, 20],
+    "bus.push_latency": [1],
+    "bus.pull_latency": [1],
+    "bus.s_words_per_cycle": [3],
+    "bus.s_push_queue_words": [1],
+    "bus.d_push_queue_words": [2],
+    "scratch.latency": [0],
+    "scratch.pull_delay": [0],
+    "scratch.queue_depth": [1, 3],
+    "scratch.words_per_cycle": [4],
+    "scratch.ring_status_latency": [1],
+    "scratch.ring_full_percent": [5],
+    "sram.clock_mhz": [233, 3000],
+    "sram.latency": [0, 400],
+    "sram.queue_depth": [1],
+    "dram.clock_mhz": [533, 9000],
+    "dram.channels": [1, 2],
+    "dram.pull_delay": [0],
+    "dram.bank_recovery": [0],
+    "dram.queue_depth": [1],
+    "dram.bank_queue_depth": [1],
+}
+
+
+def restricted_immediate(value):
+    return 0x20 | value & 0x1F | (value >> 5 & 3) << 6
+
+
+class Writer:
+    """Each method named in `program` returns a few words that keep addresses legal but nothing else in order."""
+
+    def __init__(self, rng, contexts, features):
+        self.rng, self.features = rng, features
+        self.registers = [0, 1, 2, 3] + ([16, 17] if contexts == 4 else [])
+
+    def operand(self, written=False):
+        n = self.rng.choice(self.registers)
+        plain = [n, n, n, 0x300 + self.rng.randrange(256), 0x180 + n, 0x1C0 + n, 0x200 + n % 16, 0x220]
+        rare = [0x080 + 17 * (n % 4), 0x140, 0x142, 0x104, 0x280 + n, 0x243, 0x243 if written else 0x241]
+        return self.rng.choice(plain if self.rng.random() < 0.85 else rare)
+
+    def narrow_operand(self):
+        n = self.rng.choice(self.registers)
+        return self.rng.choice(
+            [n, n, n, 0x80 + n, 0xC0 + n, 0x50 + n % 8, restricted_immediate(self.rng.randrange(128))]
+        )
+
+    def data(self):
+        rng, bits = self.rng, self.rng.getrandbits
+        wide = self.operand() << 10 | self.operand()
+        narrow = bits(2) << 18 | self.narrow_operand() << 10 | self.narrow_operand()
+        amount = rng.choice([0, bits(5)]) << 28
+        op, kind = rng.choice([(rng.randrange(6), rng.randrange(3))] * 4 + [(0, 3), (6, 1), (7, 1), (7, 2)])
+        alu = rng.choice(ALU_OPS)
+        lookup = 0x300 << 10 | self.operand()
+        return rng.choice(
+            [
+                0b101 << 37
+                | bits(1) << 36
+                | alu << 31
+                | self.operand(True) << 20
+                | (lookup if alu == 23 else bits(1) << 30 | wide),
+                0b100 << 37
+                | bits(1) << 36
+                | op << 33
+                | amount
+                | self.narrow_operand() << 20
+                | narrow
+                | kind << 8,
+                0b11000 << 35
+                | bits(1) << 34
+                | amount
+                | bits(4) << 24
+                | bits(1) << 20
+                | narrow
+                | rng.randrange(3) << 8,
+                0b11110 << 35
+                | bits(2) << 33
+                | rng.randrange(3) << 29
+                | bits(8) << 20
+                | (0x300 + bits(8)) << 10
+                | self.operand(True),
+                0b1111100 << 33 | bits(2) << 31 | bits(2) << 20 | wide,
+                0b1111100 << 33 | 3 << 31 | rng.choice([4, 5]) << 20 | 0x300 << 10 | self.operand(True),
+            ]
+        )
+
+    def some_data(self, count):
+        return [self.data() for _ in range(count)]
+
+    def compute(self):
+        return self.some_data(self.rng.choice([1, 3, 30]))
+
+    def pointer(self):
+        address = 0x300 + self.rng.randrange(64, 256)
+        write = (
+            0b1111110 << 33 | self.rng.choice([0x064, 0x06C]) // 4 << 22 | 1 << 21 | address << 10 | address
+        )
+        step = 0b101 << 37 | 1 << 31 | self.rng.choice([0x210, 0x211, 0x230]) << 20 | 0x301 << 10 | 0x210
+        return [write, *self.some_data(self.rng.randrange(5)), *[step] * self.rng.randrange(2)]
+
+    def csr(self):
+        csr = self.rng.choice(CSRS)
+        if self.rng.random() < 0.4:
+            return [
+                0b1111110 << 33 | csr // 4 << 22 | 0x300 << 10,
+                0b11110 << 35 | 0x300 << 10 | self.rng.randrange(4),
+            ]
+        return [0b1111110 << 33 | csr // 4 << 22 | 1 << 21 | 0x300 << 10 | self.operand()]
+
+    def flags_off_and_on(self):
+        write = 0b1111110 << 33 | 0x01C // 4 << 22 | 1 << 21 | 0x300 << 10
+        return [write | 0x300, *self.compute(), *self.set_address(1 << 13), write | 5]
+
+    def set_address(self, value):
+        """Into register A5, which nothing else writes."""
+        low = 0b11110 << 35 | (value >> 8 & 0xFF) << 20 | (0x300 + (value & 0xFF)) << 10 | 5
+        high = (
+            0b11110 << 35 | 2 << 33 | 2 << 29 | (value >> 24) << 20 | (0x300 + (value >> 16 & 0xFF)) << 10 | 5
+        )
+        return [low, high]
+
+    def command(self, opcode, token=0, count=None, fields=None, signals_itself=True):
+        rng = self.rng
+        signal = rng.choice([0, 2, 4, 6])
+        swap = rng.choice([0, 1, 2, 3, 3, 3]) if signal and signals_itself else 3
+        count = rng.choice([0, 0, 1, 7]) if count is None else count
+        fields = restricted_immediate(0) << 10 | 5 if fields is None else fields
+        xfer = rng.choice([0, 1, 2, 16, 17])
+        word = opcode << 32 | signal << 28 | count << 25 | xfer << 20 | token << 18 | swap << 8 | fields
+        return [word, *self.some_data(swap % 3)]
+
+    def memory(self):
+        rng = self.rng
+        opcode = rng.choice(
+            [0x00, 0x01, 0x10, 0x11, 0x28, 0x29] * 3 + [0x02, 0x03, 0x05, 0x07, 0x12, 0x15, 0x16, 0x17]
+        )
+        address = rng.choice([0, 4, 16, 120, 384]) | (rng.randrange(2) << 30 if opcode < 0x10 else 0)
+        words = self.command(opcode, token=1)
+        if rng.random() < 0.9:
+            return self.set_address(address) + words
+        override = (
+            0b100 << 37 | 11 << 28 | 0x20 << 20 | restricted_immediate(16 + rng.randrange(16)) << 10 | 2 << 8
+        )
+        if "redirect" in self.features and opcode == 0x10:
+            override = 0b11110 << 35 | 2 << 33 | (0x80 | rng.randrange(3) << 2) << 20 | 0x300 << 10 | 0x300
+            words = self.command(opcode, signals_itself=False)
+        return [*self.set_address(address), override, words[0] | 1 << 38, *words[1:]]
+
+    def ring_or_hash(self):
+        if self.rng.random() < 0.2:
+            return self.command(0x36, token=self.rng.randrange(3), count=self.rng.randint(1, 3))
+        return self.set_address(4 * self.rng.randrange(2)) + self.command(self.rng.choice([0x19, 0x1A]))
+
+    def cap(self):
+        rng = self.rng
+        me = rng.choice([0, 1, 2, 0x10])
+        if "reflector" not in self.features or rng.random() < 0.3:
+            address, data = rng.choice(
+                [(0x4B00, me << 7 | rng.randrange(8) << 4 | 2), (0x4A04, rng.choice([0, 0x80]))]
+            )
+            return [0x33 << 32 | data << 18 | address >> 8 << 10 | 3 << 8 | address & 0xFF]
+        token = rng.randrange(3)
+        address = (
+            0x8000 | me << 10 | rng.getrandbits(1) << 9 | rng.choice([0, 1, 18]) << 2 | rng.getrandbits(1)
+        )
+        if "computed" not in self.features:
+            fields = address >> 8 << 10 | address & 0xFF
+            return self.command(rng.choice([0x30, 0x31]), token, fields=fields, signals_itself=token != 1)
+        address = rng.choice([address, 0x18000 | me << 10 | rng.choice([*CSRS, 0x044])])
+        return self.set_address(address) + self.command(
+            rng.choice([0x3E, 0x3F]), token, 0, signals_itself=token != 1
+        )
+
+    def branch(self):
+        """The target is filled in later."""
+        condition = self.rng.choice([*range(12), 16, 17, 18, 19, 18, 19, 20, 21, 20, 21])
+        number = self.rng.choice([2, 4, 6]) if condition in (18, 19) else self.rng.randrange(4)
+        defer = self.rng.randrange(3)
+        return [0b11011 << 35 | defer << 20 | number << 14 | condition, *self.some_data(defer)]
+
+    def swap(self):
+        defer = self.rng.randrange(3)
+        return [
+            0b11100 << 35 | defer << 20 | self.rng.choice([1, 1, 1, 1, 0x10055, 0x100FC]),
+            *self.some_data(defer),
+        ]
+
+    def program(self):
+        makers = [self.compute] * 4 + [self.memory] * 4 + [self.branch, self.swap, self.csr] * 2
+        makers += [self.pointer, self.ring_or_hash, self.cap, self.cap]
+        pieces = [[self.pointer()[0] & ~(1 << 23), NOP, NOP, NOP]]
+        pieces += [self.rng.choice(makers)() for _ in range(self.rng.randint(10, 50))]
+        if self.rng.random() < 0.2:
+            pieces.insert(self.rng.randrange(len(pieces)), self.flags_off_and_on())
+        pieces.append(self.rng.choice([[KILL], [0xE000000001, 0b11011 << 35 | 24]]))
+        starts = [sum(map(len, pieces[:index])) for index in range(len(pieces))]
+        for index, piece in enumerate(pieces[:-1]):
+            if piece[0] >> 35 == 0b11011:
+                piece[0] |= self.rng.choice(starts[index + 1 : index + 4]) << 22
+        return tuple(word for piece in pieces for word in piece)
+
+
+def random_job(seed):
+    rng = random.Random(seed)
+    changed = rng.sample(sorted(SETTINGS), rng.choice([0, 3, 12]))
+    machine = load_machine("ixp2800", {name: rng.choice(SETTINGS[name]) for name in changed})
+    features = rng.choice(
+        [set(), set(), {"reflector"}, {"reflector"}, {"redirect"}, {"reflector", "computed"}]
+    )
+    programs = []
+    loads = [Load(tier, 0, rng.randbytes(512)) for tier in ("scratch", "sram", "dram")]
+    for me in rng.choice([[0, 1], [0, 1, 2, 8], [0, 1, 2, 3, 7, 8, 15]]):
+        contexts = rng.choice([8, 8, 4])
+        words = Writer(rng, contexts, features).program()
+        programs.append(Program(me, words, rng.randint(1, contexts), contexts, nn_self=rng.random() < 0.2))
+        loads += [Load(space, 0, rng.randbytes(512), me) for space in ("gpr_a", "gpr_b", "local", "s_out")]
+    return Job(
+        machine,
+        tuple(programs),
+        tuple(loads),
+        max_cycles=rng.randint(3000, 12000),
+        strict=rng.random() < 0.05,
+    )
+
+
+def garbage_job(seed):
+    """A good job with a few bits flipped, or with words of pure noise."""
+    rng = random.Random(seed)
+    job = random_job(seed)
+    programs = []
+    for program in job.programs:
+        words = list(program.words)
+        for _ in range(rng.choice([1, 4, 40])):
+            place = rng.randrange(len(words))
+            words[place] ^= rng.choice([1 << rng.randrange(40), rng.getrandbits(40)])
+        programs.append(Program(program.me, tuple(words), program.threads, program.contexts, program.nn_self))
+    return Job(job.machine, tuple(programs), job.loads, max_cycles=job.max_cycles)
