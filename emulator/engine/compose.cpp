@@ -145,7 +145,7 @@ void split_at_block(Reference& ref, ReferencePool& pool, const AddressMap& addre
         return;
     }
     Reference& high = pool.take();
-    static_cast<Route&>(high) = ref;
+    high = ref;
     high.address += low_words * kWordBytes;
     high.controller = addresses.controller(ref.target, high.address);
     high.words = static_cast<std::uint8_t>(ref.words - low_words);

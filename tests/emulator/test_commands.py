@@ -110,7 +110,7 @@ def test_indirect_references_override_count_and_byte_mask():
     ran = run(
         """
         .reg a word $x[12] $y
-        .sig s
+        .sig s pair
         immed[a, 0]
         alu_shf[--, --, B, (16 + 11), <<21]
         sram[read, $x[0], a, 0, max_12], indirect_ref, ctx_swap[s]
@@ -125,7 +125,7 @@ def test_indirect_references_override_count_and_byte_mask():
         sram[test_and_add, $y, a, 20], indirect_ref, sig_done[pair]
         ctx_arb[pair]
         out($y)
-        """.replace(".sig s", ".sig s pair"),
+        """,
         loads=[preset("sram", 0, *range(100, 112))],
         dumps=[("sram", 4, 5)],
         strict=True,

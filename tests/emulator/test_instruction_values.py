@@ -124,14 +124,13 @@ CONDITIONS = ["beq", "bne", "bmi", "bpl", "bcs", "bcc", "bvs", "bvc", "bge", "bl
         ("alu[--, x, +, y]", 0x7FFFFFFF, 1, "bne bmi bcc bvs bge bgt"),
         ("alu[--, x, +, y]", 0xFFFFFFFF, 1, "beq bpl bcs bvc bge ble"),
         ("alu[--, x, +, y]\nalu[--, x, OR, y]", 0xFFFFFFFF, 1, "bne bmi bcc bvc blt ble"),
-        ("alu[--, x, -, y]\nimmed[--, 7]\nld_field_w_clr[--, 1111, x]", 5, 5, "beq bpl bcs bvc bge ble"),
-        ("alu[--, x, +, y]\nld_field_w_clr[--, 1000, x], load_cc", 5, 5, "beq bpl bcc bvc bge ble"),
+        ("alu[--, x, -, y]\nimmed[--, 7]\nld_field_w_clr[spare, 1111, x]", 5, 5, "beq bpl bcs bvc bge ble"),
+        ("alu[--, x, +, y]\nld_field_w_clr[spare, 1000, x], load_cc", 5, 5, "beq bpl bcc bvc bge ble"),
         ("ffs[--, x]", 0, 0, "beq bpl bcc bvc bge ble"),
         ("ffs[--, x]", 1, 0, "bne bpl bcc bvc bge bgt"),
     ],
 )
 def test_flags(setup, x, y, expected):
-    setup = setup.replace("[--, 1", "[spare, 1")
     ran = with_operands(".reg spare\n" + taken(setup, [f"{name}[{{}}]" for name in CONDITIONS]), x, y)
     assert [name for name, jumped in zip(CONDITIONS, ran.log, strict=True) if jumped] == expected.split()
 

@@ -50,20 +50,19 @@ def test_only_the_memorys_own_share_of_the_latency_follows_its_clock():
             assert 27 + 14 * clock <= latency <= 31 + 15 * clock
 
 
-def flood(tier, operation, count, address, mes, settings=None, stride=0):
-    """Every ME issues commands as fast as it can. `address` may use ME, and moves on by `stride`."""
+def flood(tier, operation, count, address, mes, settings=None):
+    """Every ME issues commands as fast as it can. `address` gives each ME its address."""
     register = "$$x" if tier == "dram" else "$x"
     words = 2 * count if tier == "dram" else count
 
     def source(me):
-        step = "alu[address, address, +, stride]\n" if stride else ""
-        command = f"{tier}[{operation}, {register}[0], address, 0, {count}]\n{step}"
+        command = f"{tier}[{operation}, {register}[0], address, 0, {count}]\n"
         return f"""
-            .reg address stride volatile {register}[{words}]
+            .reg address
+            .reg volatile {register}[{words}]
             constant(address, {address(me)})
-            constant(stride, {stride})
             again#: {command * 8} br[again#]
-        """.replace("stride volatile", "stride\n.reg volatile")
+        """
 
     cycles = 40_000
     ran = run({me: source(me) for me in mes}, settings=settings, max_cycles=cycles, expect="cycle-limit")
@@ -94,7 +93,11 @@ SATURATION = {
         2,
     ),
     "one S push bus": (("scratch", "read", 8, lambda me: 0, range(8), FAST_SCRATCH), 2),
-    "two S push buses": (("scratch", "read", 8, lambda me: 0, BOTH_CLUSTERS, FAST_SCRATCH), 4),
+    # With short push queues, a full one would now and then hold up the other cluster's commands too.
+    "two S push buses": (
+        ("scratch", "read", 8, lambda me: 0, BOTH_CLUSTERS, FAST_SCRATCH | {"bus.s_push_queue_words": 4096}),
+        4,
+    ),
     "one S pull bus": (("sram", "write", 8, channel, range(8), FAST_SRAM), 2),
     "one SRAM read port": (("sram", "read", 8, lambda me: 0, BOTH_CLUSTERS), 4 / 7),
     "one SRAM write port": (("sram", "write", 8, lambda me: 0, BOTH_CLUSTERS), 4 / 7),
@@ -118,7 +121,7 @@ SATURATION = {
     "D push bus": (("dram", "read", 8, lambda me: 128 * me, range(12)), 2),
     "D pull bus": (("dram", "write", 8, lambda me: 128 * me, range(12)), 2),
     "three RDRAM channels": (
-        ("dram", "read", 8, lambda me: 128 * me, range(12), {"bus.d_words_per_cycle": 2}),
+        ("dram", "read", 8, lambda me: 128 * me, range(12), {"bus.d_words_per_cycle": 2, "bus.clusters": 1}),
         24 / 7,
     ),
 }

@@ -78,7 +78,8 @@ def test_contexts_take_turns_and_nothing_preempts():
         threads=3,
     )
     assert ran.log == [0, 0, 1, 1, 2, 2, 0, 1, 2]
-    assert ran.me["finished"][:4] == [43, 47, 51, None]
+    # Ten instructions and a swap each take 36 cycles. Then each needs two more, and its swap.
+    assert ran.me["finished"][:4] == [40, 44, 48, None]
 
 
 def test_a_pointer_write_lands_after_three_instructions():
