@@ -35,7 +35,7 @@ add_subdirectory(emulator)
 add_dependencies(npemu-package npemu-emulator)
 install(TARGETS npemu-emulator RUNTIME DESTINATION npemu/bin)
 
-if(BUILD_TESTING AND EXISTS ${PROJECT_SOURCE_DIR}/tests/emulator/CMakeLists.txt)
+if(BUILD_TESTING)
     enable_testing()
     add_subdirectory(tests/emulator)
 endif()
