@@ -27,7 +27,6 @@ class Ran:
 def cli(capsys, tmp_path, monkeypatch):
     """Runs a command line in this process, in an empty folder."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.delenv("FORCE_COLOR", raising=False)
 
     def run(line, *more):
         status = execute([*line.split(), *map(str, more)])

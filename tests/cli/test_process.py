@@ -1,5 +1,6 @@
 """The command as a process: terminals, pipes and signals."""
 
+import contextlib
 import hashlib
 import os
 import pty
@@ -12,6 +13,7 @@ import pytest
 
 import npemu
 
+SHOW_CURSOR, HIDE_CURSOR = b"\x1b[?25h", b"\x1b[?25l"
 NPEMU = [sys.executable, "-m", "npemu"]
 ENVIRONMENT = os.environ | {"PYTHONPATH": str(Path(npemu.__file__).parents[1]), "TERM": "xterm"}
 
@@ -37,11 +39,14 @@ def test_a_long_run_shows_progress_and_stops_cleanly(tmp_path, number, status):
             (child,) = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
             process.send_signal(number)
             assert (process.stdout.read(), process.wait()) == (b"", status)
-            shown += os.read(terminal, 10_000)
+            with contextlib.suppress(OSError):  # how a terminal ends
+                while True:
+                    shown += os.read(terminal, 1000)
         finally:
             process.kill()
             os.close(terminal)
     assert b"Simulating" in shown and b"Traceback" not in shown
+    assert shown.rfind(SHOW_CURSOR) > shown.rfind(HIDE_CURSOR)
     assert not Path("/proc", child).exists()
     assert list(tmp_path.iterdir()) == []
 

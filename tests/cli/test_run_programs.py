@@ -80,6 +80,11 @@ def test_threads_that_agree_are_shown_once(run):
     assert "MEs 0-15, shared by all threads @count 0x00000008 (8)" in prose
 
 
+def test_registers_outlast_a_halt_in_four_context_mode(run):
+    source = ".num_contexts 4\n.reg x\nimmed[x, 7]\nbr=ctx[2, last#]\nctx_arb[kill]\nlast#:\nhalt"
+    assert registers(run(source, "--threads 3 --json").json) == {(0, 0, "x"): 7, (0, 2, "x"): 7}
+
+
 def test_a_hazard_is_a_warning_with_its_place(run):
     ran = run(EARLY_READ, "--mes 2")
     assert ran.status == 0

@@ -30,6 +30,8 @@ BAD = {
     "run aes --machine broken.toml": "broken.toml",
     "run aes --dump sram:0:4": "for a bare program",
     "run md5 --decrypt": "hash",
+    "run p": "the file p.uc",
+    "run /dev/null": "no instructions",
     "run absent.uc": "cannot read absent.uc",
     "run absent.py": "cannot read absent.py",
     "run p.uc --key 00": "for an algorithm",

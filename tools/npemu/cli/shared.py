@@ -41,7 +41,7 @@ def _parameter(name: str, option: Option, grouped: bool) -> inspect.Parameter:
     kind: Any = bool if option.metavar is None else (list[str] if option.repeatable else str) | None
     declaration = typer.Option(
         option.flag,
-        metavar=option.metavar,
+        metavar=option.metavar or "",
         help=option.help + (" Repeatable." if option.repeatable else ""),
         rich_help_panel=option.group if grouped else None,
         show_default=False,

@@ -21,8 +21,9 @@ def describe(alike: Sequence[Incident]) -> str:
     lines = [f"{_place(first)}: {first.message} [{first.kind}]", *_excerpt(first)]
     if first.me is not None:
         count = sum(incident.count for incident in alike)
-        mes = numbered("ME", (incident.me for incident in alike if incident.me is not None))
-        repeats = f"; {count:,} times in all on {mes}" if count > 1 else ""
+        mes = {incident.me for incident in alike if incident.me is not None}
+        repeats = f"; {count:,} times in all" if count > 1 else ""
+        repeats += f", on {numbered('ME', mes)}" if len(mes) > 1 else ""
         lines.append(f"  on ME {first.me}, thread {first.thread}, at cycle {first.cycle:,}{repeats}")
     if first.hint:
         lines.append(f"  hint: {first.hint}")

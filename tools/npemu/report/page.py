@@ -5,9 +5,6 @@ from collections.abc import Sequence
 from itertools import accumulate, pairwise
 from typing import IO
 
-from rich.console import Console
-from rich.text import Text
-
 from npemu.report.words import printable
 
 LABEL_WIDTH = 12
@@ -22,17 +19,26 @@ class Page:
 
     def __init__(self, stream: IO[str]) -> None:
         self._stream = stream
-        self._console = Console(file=stream, highlight=False)
-        self.width = min(max(self._console.width, NARROWEST), WIDEST) if stream.isatty() else 80
+        self._unicode = (getattr(stream, "encoding", None) or "utf-8").lower().startswith("utf")
+        self._console = None
+        self.width = 80
+        if stream.isatty():
+            from rich.console import Console
+
+            self._console = Console(file=stream, highlight=False)
+            self.width = min(max(self._console.width, NARROWEST), WIDEST)
 
     def line(self, *spans: Span) -> None:
         """One line, which is never wrapped."""
         pairs = [(span, "") if isinstance(span, str) else span for span in spans]
+        if self._console is None:
+            print(printable("".join(text for text, _ in pairs)).rstrip(), file=self._stream)
+            return
+        from rich.text import Text
+
         line = Text.assemble(*((printable(text), style) for text, style in pairs))
         line.rstrip()
-        with self._console.capture() as captured:
-            self._console.print(line, soft_wrap=True)
-        self._stream.write(captured.get())
+        self._console.print(line, soft_wrap=True)
 
     def row(self, label: str, *spans: Span) -> None:
         """A label and a line. An indented label belongs to the heading above it."""
@@ -49,7 +55,7 @@ class Page:
 
     def glyphs(self, text: str) -> str:
         """Block characters, or ASCII where the terminal has none."""
-        return text.translate(_ASCII) if self._console.options.ascii_only else text
+        return text if self._unicode else text.translate(_ASCII)
 
     def bar(self, width: int, parts: Sequence[tuple[float, str, str]]) -> list[Span]:
         """A stacked bar of (share, glyph, style) parts, dotted to its full width."""

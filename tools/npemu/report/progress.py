@@ -28,7 +28,9 @@ def progress_bar(input_bytes: int) -> Iterator[Callable[[Stop], None] | None]:
             if time.monotonic() - start < QUIET_SECONDS:
                 return
             if not bars:
-                bars.append(stack.enter_context(_bar(input_bytes)))
+                bars.append(_bar(input_bytes))
+                stack.callback(bars[0].stop)  # first, so that Ctrl-C cannot leave the cursor hidden
+                bars[0].start()
             (bar,) = bars
             bar.update(bar.task_ids[0], completed=stop["metered_bytes"], cycle=stop["cycle"], refresh=True)
 

@@ -46,7 +46,7 @@ def prepare_program(target: str | None, settings: Settings, machine: Machine) ->
         workload={name: settings.get(name, default) for name, default in defaults.items()},
         job=job,
         images=images,
-        harvest=partial(_harvest, images, dumps),
+        harvest=partial(_harvest, images, threads, dumps),
     )
 
 
@@ -92,14 +92,21 @@ def _images(paths: Mapping[int, str], settings: Settings, machine: Machine) -> d
     elif "defines" in settings or "include_dirs" in settings:
         raise UsageError(f"-D and -I act on sources, and {files[0]} is an assembled image")
     for path, image in images.items():
-        if len(image.words) > machine.me.control_store_words:
-            room = machine.me.control_store_words
-            raise UsageError(f"{path} has {len(image.words):,} words, but the control store holds {room:,}")
+        _check_size(path, len(image.words), machine.me.control_store_words)
     return {me: images[path] for me, path in paths.items()}
 
 
-def _harvest(images: Mapping[int, Image], dumps: Sequence[Extent], session: Session) -> Harvest:
+def _check_size(path: str, words: int, room: int) -> None:
+    if words > room:
+        raise UsageError(f"{path} has {words:,} words, but the control store holds {room:,}")
+    if not words:
+        module = Path(path).with_suffix(".py")
+        hint = f"; if it holds an algorithm's macros, run {module}" if module.exists() else ""
+        raise UsageError(f"{path} has no instructions{hint}")
+
+
+def _harvest(images: Mapping[int, Image], threads: int, dumps: Sequence[Extent], session: Session) -> Harvest:
     return Harvest(
         dumps=[extent.dump(session) for extent in dumps],
-        registers=[item for me, image in images.items() for item in final_registers(session, me, image)],
+        registers=[item for me, image in images.items() for item in final_registers(session, me, image, threads)],
     )

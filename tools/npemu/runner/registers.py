@@ -11,7 +11,7 @@ from npemu.result import Register
 FILE_BYTES = 4 * 128
 
 
-def final_registers(session: Session, me: int, image: Image) -> list[Register]:
+def final_registers(session: Session, me: int, image: Image, threads: int) -> list[Register]:
     """Each thread's registers, then those that the ME's threads share."""
 
     @cache
@@ -20,9 +20,8 @@ def final_registers(session: Session, me: int, image: Image) -> list[Register]:
 
     own: list[Register] = []
     shared: list[Register] = []
-    for context in session.state(me)["contexts"]:
-        if context["state"] == "inactive":
-            continue
+    stride = 8 // image.contexts  # the 4-context mode uses the even contexts
+    for context in session.state(me)["contexts"][::stride][:threads]:
         for symbol in image.final_registers(context["pc"]):
             address = 4 * symbol.cell(context["id"])
             value = int.from_bytes(register_file(symbol.space)[address : address + 4])

@@ -35,7 +35,12 @@ def _is_algorithm(name: str) -> bool:
     """A bare word is an algorithm's name, unless only a file is so named."""
     if name.lower().endswith(".py") or name.lower() in builtin_names():
         return True
-    return not (os.sep in name or "." in name or os.path.isfile(name))
+    if os.sep in name or "." in name or os.path.isfile(name):
+        return False
+    for file in (f"{name}.py", f"{name}.uc"):
+        if os.path.isfile(file):
+            raise UsageError(f"no built-in algorithm is named {name!r}; did you mean the file {file}?")
+    return True
 
 
 def _with_controls(prepared: Prepared, settings: Settings) -> Prepared:
