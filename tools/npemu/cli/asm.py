@@ -24,7 +24,9 @@ def command(
         str | None,
         typer.Option("-l", "--listing", metavar="FILE", help="Write a listing here; - is stdout."),
     ] = None,
-    raw: Annotated[bool, typer.Option("--raw", metavar="", help="Write bare words of five bytes each.")] = False,
+    raw: Annotated[
+        bool, typer.Option("--raw", metavar="", help="Write bare words of five bytes each.")
+    ] = False,
     as_json: JsonFlag = False,
     **options: object,
 ) -> None:

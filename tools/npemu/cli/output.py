@@ -16,7 +16,9 @@ from npemu.result import SCHEMA, Incident, Result, plain
 
 MOST_WARNINGS = 20
 
-JsonFlag = Annotated[bool, typer.Option("--json", metavar="", help="Print JSON, and nothing else, on stdout.")]
+JsonFlag = Annotated[
+    bool, typer.Option("--json", metavar="", help="Print JSON, and nothing else, on stdout.")
+]
 
 
 def stdout_kept_clean() -> AbstractContextManager[object]:

@@ -108,5 +108,7 @@ def _check_size(path: str, words: int, room: int) -> None:
 def _harvest(images: Mapping[int, Image], threads: int, dumps: Sequence[Extent], session: Session) -> Harvest:
     return Harvest(
         dumps=[extent.dump(session) for extent in dumps],
-        registers=[item for me, image in images.items() for item in final_registers(session, me, image, threads)],
+        registers=[
+            item for me, image in images.items() for item in final_registers(session, me, image, threads)
+        ],
     )
