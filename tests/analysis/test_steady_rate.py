@@ -10,16 +10,23 @@ def test_start_up_and_drain_are_left_out():
     # 16 bytes every 100 cycles at 1,400 MHz is 1,792 Mbit/s, whatever comes before and after.
     progress = [(5000 + 100 * n, 16 * n) for n in range(1, 91)]
     progress += [(14_000 + 900 * n, 16 * (90 + n)) for n in range(1, 11)]
-    assert steady_mbps(progress, 1600, 1400) == pytest.approx(1792)
+    assert steady_mbps(progress, 1600, 30_000, 1400) == pytest.approx(1792)
+
+
+def test_one_long_flow_does_not_set_the_rate():
+    progress = [(100 * n, 16 * n) for n in range(1, 41)] + [
+        (4000 + 800 * n, 16 * (40 + n)) for n in range(1, 61)
+    ]
+    assert steady_mbps(progress, 1600, 4000, 1400) == pytest.approx(1792)
 
 
 def test_input_that_is_read_twice_counts_once():
-    assert steady_mbps([(100 * n, 32 * n) for n in range(1, 101)], 1600, 1400) == pytest.approx(1792)
+    assert steady_mbps([(100 * n, 32 * n) for n in range(1, 101)], 1600, 30_000, 1400) == pytest.approx(1792)
 
 
 @pytest.mark.parametrize("progress", [[], [(300, 64)], [(300, 64), (900, 128)]])
 def test_a_short_run_has_no_steady_part(progress):
-    assert steady_mbps(progress, 128, 1400) is None
+    assert steady_mbps(progress, 128, 30_000, 1400) is None
 
 
 @pytest.mark.parametrize(

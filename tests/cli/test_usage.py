@@ -31,7 +31,7 @@ BAD = {
     "run aes --dump sram:0:4": "for a bare program",
     "run md5 --decrypt": "hash",
     "run p": "the file p.uc",
-    "run /dev/null": "no instructions",
+    "run empty.uc": "no instructions",
     "run absent.uc": "cannot read absent.uc",
     "run absent.py": "cannot read absent.py",
     "run p.uc --key 00": "for an algorithm",
@@ -58,6 +58,7 @@ BAD = {
 @pytest.mark.parametrize("line", BAD)
 def test_bad_input(cli, line):
     Path("p.uc").write_text("ctx_arb[kill]")
+    Path("empty.uc").touch()
     Path("broken.toml").write_text("[sram")
     ran = cli(line)
     assert (ran.status, ran.out) == (2, "")
@@ -65,7 +66,7 @@ def test_bad_input(cli, line):
     ran = cli(line, "--json")
     assert (ran.status, ran.json["error"]["kind"]) == (2, "usage")
     assert BAD[line] in ran.json["error"]["message"]
-    assert sorted(file.name for file in Path().iterdir()) == ["broken.toml", "p.uc"]
+    assert sorted(file.name for file in Path().iterdir()) == ["broken.toml", "empty.uc", "p.uc"]
     assert Path("p.uc").read_text() == "ctx_arb[kill]"
 
 

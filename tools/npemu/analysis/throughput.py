@@ -5,8 +5,8 @@ from statistics import linear_regression
 
 from npemu.analysis.statistics import ratio
 
-# The part of the input, by bytes read, that counts as steady. It starts late because reads run fast until
-# every prefetch buffer is full.
+# The part of the input read before the drain that counts as steady. It starts late because reads run fast
+# until every prefetch buffer is full.
 WINDOW = (0.3, 0.9)
 FEWEST_SAMPLES = 4
 
@@ -15,13 +15,16 @@ def mbps(size: float, cycles: float, clock_mhz: int) -> float:
     return round(ratio(8 * size * clock_mhz, cycles), 3)
 
 
-def steady_mbps(progress: Sequence[tuple[int, int]], size: int, clock_mhz: int) -> float | None:
+def steady_mbps(progress: Sequence[tuple[int, int]], size: int, drain: int, clock_mhz: int) -> float | None:
     """The slope of input read against time, in the middle of the run. None if the run is too short.
 
     `progress` holds (cycle, bytes read so far), and `size` is what the flows hold, padding included.
+    `drain` is the cycle at which the first ME ran out of work.
     """
     total = progress[-1][1] if progress else 0
-    samples = [(read, cycle) for cycle, read in progress if WINDOW[0] * total < read <= WINDOW[1] * total]
+    early = [(read, cycle) for cycle, read in progress if cycle <= drain]
+    low, high = (share * early[-1][0] if early else 0 for share in WINDOW)
+    samples = [(read, cycle) for read, cycle in early if low < read <= high]
     if not size or len({read for read, _ in samples}) < FEWEST_SAMPLES:
         return None
     cycles_per_byte = linear_regression(*zip(*samples, strict=True)).slope

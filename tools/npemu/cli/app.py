@@ -27,15 +27,22 @@ class Interrupted(NpemuError):
 
 def execute(arguments: Sequence[str]) -> int:
     """Run one command line. Nothing that a user can cause leaves a traceback."""
-    for stream in (sys.stdout, sys.stderr):
-        if reconfigure := getattr(stream, "reconfigure", None):
-            reconfigure(errors="backslashreplace")
+    _prepare_streams()
     try:
         status = _reporting_failure(arguments)
         sys.stdout.flush()
     except OSError as error:
         return _output_failed(error)
     return status
+
+
+def _prepare_streams() -> None:
+    """Printing must not fail on a closed stream, or on a file name that the terminal cannot spell."""
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115
+        if reconfigure := getattr(getattr(sys, name), "reconfigure", None):
+            reconfigure(errors="backslashreplace")
 
 
 def _reporting_failure(arguments: Sequence[str]) -> int:
@@ -98,6 +105,6 @@ def _output_failed(error: OSError) -> int:
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     if isinstance(error, BrokenPipeError):
         return 128 + signal.SIGPIPE
-    place = f"{error.filename}: " if error.filename else ""
+    place = f"{error.filename}: " if error.filename else "cannot write to stdout: "
     report_failure(UsageError(f"{place}{error.strerror or error}"), as_json=False)
     return UsageError.exit_status

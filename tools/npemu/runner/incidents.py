@@ -67,7 +67,8 @@ def failure(prepared: Prepared, session: Session, stop: replies.Stop) -> Stopped
         headline = f"deadlock at cycle {cycle:,}: every thread left waits for a signal that nothing will send"
         return Faulted(f"{headline}\n{describe_threads(threads)}", cycle, threads, earlier)
     headline = f"still running at the limit of {prepared.job.max_cycles:,} cycles"
-    hint = "  hint: a thread ends with ctx_arb[kill]; if the run needs longer, raise --max-cycles"
+    ending = "" if prepared.flows else "a thread ends with ctx_arb[kill]; "
+    hint = f"  hint: {ending}if the run needs longer, raise --max-cycles"
     message = "\n".join(filter(None, [headline, describe_threads(threads), hint]))
     return OutOfCycles(message, cycle, threads, earlier)
 

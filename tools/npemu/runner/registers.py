@@ -20,8 +20,9 @@ def final_registers(session: Session, me: int, image: Image, threads: int) -> li
 
     own: list[Register] = []
     shared: list[Register] = []
-    stride = 8 // image.contexts  # the 4-context mode uses the even contexts
-    for context in session.state(me)["contexts"][::stride][:threads]:
+    for index, context in enumerate(session.state(me)["contexts"]):
+        if index >= threads and context["state"] == "inactive":  # a halt leaves the started ones so too
+            continue
         for symbol in image.final_registers(context["pc"]):
             address = 4 * symbol.cell(context["id"])
             value = int.from_bytes(register_file(symbol.space)[address : address + 4])

@@ -31,7 +31,8 @@ def conclude(prepared: Prepared, session: Session, stop: Stop) -> Result:
     harvest = prepared.harvest(session)
     clock = machine.me.clock_mhz
     throughput = mbps(prepared.input_bytes, statistics.cycles, clock)
-    steady = steady_mbps(counters["progress"], prepared.padded_bytes, clock) if throughput else None
+    drain = statistics.cycles - max(engine.idle_by["done"] for engine in statistics.mes)
+    steady = steady_mbps(counters["progress"], prepared.padded_bytes, drain, clock) if throughput else None
     return Result(
         version=__version__,
         title=prepared.title,
