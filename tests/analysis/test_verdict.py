@@ -90,6 +90,29 @@ def test_the_limit_is_named(tmp_path, case):
     assert (found.kind, found.tied) == (kind, []), found.evidence
 
 
+RELIEF = {
+    "latency": {"sram.latency": 0, "dram.latency": 0},
+    "command-bus": {"bus.commands_per_cycle": 2},
+    "data-bus": {"bus.s_words_per_cycle": 2},
+    "scratch": {"scratch.words_per_cycle": 16},
+    "sram": {"sram.words_per_clock": 2, "sram.queue_depth": 24},
+    "dram": {"dram.bank_recovery": 0},
+}
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_relieving_the_named_limit_helps_most(tmp_path, case):
+    kind, source, options = CASES[case]
+    (path := tmp_path / "loop.uc").write_text(source)
+
+    def cycles(relief):
+        return npemu.run(path, **options | {"set": options.get("set", {}) | relief}).cycles
+
+    before = cycles({})
+    gains = {name: before / cycles(relief) for name, relief in RELIEF.items()}
+    assert [name for name, gain in gains.items() if gain > 1.25] == [kind] * (kind != "compute"), gains
+
+
 def test_single_words_from_one_cluster_tie_three_limits(tmp_path):
     reads = "".join(f"scratch[read, $data[{n}], zero, 0, 1]\n" for n in range(3))
     found = verdict(tmp_path, loop(f"{reads}scratch[read, $data[3], zero, 0, 1], {WAIT}"), mes=8, threads=8)
@@ -121,3 +144,33 @@ def test_a_waiting_consumer_does_not_hide_the_producers_limit(tmp_path, work, ki
     found = verdict(tmp_path, producer, consumer, strict=True)
     assert found.kind == kind
     assert "ME 0" in found.evidence
+
+
+def test_polling_an_empty_ring_is_sync_and_not_scratch_latency(tmp_path):
+    # Two MEs pass one token back and forth through rings 0 and 1, and poll for it.
+    source = """
+    .reg left ring $token $base
+    .sig done
+        immed[left, 50]
+        immed[ring, 0]
+        immed[$base, {base}]
+        cap[write, $base, scratch_ring_base_{own}], ctx_swap[done]
+    loop#:
+        immed[$token, 1]
+        {first}
+    poll#:
+        scratch[get, $token, ring, (4 * {own}), 1], ctx_swap[done]
+        alu[--, --, b, $token]
+        beq[poll#]
+        #repeat (400)
+            nop
+        #endloop
+        {last}
+        alu[left, left, -, 1]
+        bne[loop#]
+        ctx_arb[kill]
+    """
+    put = "scratch[put, $token, ring, {}, 1], ctx_swap[done]".format
+    left = source.format(own=0, base=0, first=put(4), last="")
+    right = source.format(own=1, base=512, first="", last=put(0))
+    assert verdict(tmp_path, left, right, strict=True).kind == "sync"

@@ -33,7 +33,7 @@ def find_bottleneck(statistics: Statistics, machine: Machine) -> Bottleneck:
     """A saturated part is the limit. With none, it is what takes most of the pace-setting ME's time."""
     pace = find_pace(statistics, machine)
     resources = shared_resources(statistics)
-    limits = [*(_crowded(resource, resource.load, statistics) for resource in resources)]
+    limits = [_crowded(resource, statistics) for resource in resources]
     limits.append(_compute(pace, pace.computing, resources[0], statistics))
     if max(limit.score for limit in limits) < SATURATED:
         limits = [
@@ -69,7 +69,7 @@ def _compute(pace: Pace, score: float, busiest: Resource, statistics: Statistics
     return _Limit("compute", score, claim, _headroom(busiest))
 
 
-def _crowded(resource: Resource, score: float, statistics: Statistics) -> _Limit:
+def _crowded(resource: Resource, statistics: Statistics) -> _Limit:
     lost = _mean_share(statistics, "stalled") + sum(
         ratio(engine.idle_by[name], statistics.cycles * len(statistics.mes))
         for engine in statistics.mes
@@ -77,7 +77,7 @@ def _crowded(resource: Resource, score: float, statistics: Statistics) -> _Limit
     )
     subject = "the MEs stall or wait" if len(statistics.mes) > 1 else "the ME stalls or waits"
     support = f", and {subject} on memory for {lost:.0%} of the time"
-    return _Limit(resource.kind, score, str(resource), support)
+    return _Limit(resource.kind, resource.load, str(resource), support)
 
 
 def _waits(pace: Pace, resources: list[Resource], statistics: Statistics) -> list[_Limit]:
@@ -92,8 +92,8 @@ def _waits(pace: Pace, resources: list[Resource], statistics: Statistics) -> lis
     # An ME that waits for a grant is behind other MEs' commands, which wait for the busiest part.
     queued[resources[0]] = queued.get(resources[0], 0) + pace.stalled["command-bus"]
 
-    linked = any(any(engine.links.values()) for engine in statistics.mes)
-    own_polling = 0 if linked else pace.polling  # with no partner, a thread polls for its own references
+    # With no partner, a thread can only be polling for its own references.
+    own_polling = 0 if statistics.linked else pace.polling
     latency = sum(unloaded.values()) + pace.timer + own_polling
     headroom = _headroom(resources[0])
     return [
@@ -104,7 +104,7 @@ def _waits(pace: Pace, resources: list[Resource], statistics: Statistics) -> lis
 
 
 def _queue(resource: Resource, share: float, pace: Pace) -> _Limit:
-    claim = f"{resource}, and queueing for it costs ME {pace.engine.id} {share:.0%} of the time"
+    claim = f"{resource}, and queueing for it takes {share:.0%} of ME {pace.engine.id}'s time"
     return _Limit(resource.kind, share, claim)
 
 

@@ -33,9 +33,8 @@ class Pace:
 
 def find_pace(statistics: Statistics, machine: Machine) -> Pace:
     """The ME that waited least for others: the rest follow it, or finished before it."""
-    linked = any(any(engine.links.values()) for engine in statistics.mes)
     paces = [_pace(engine, statistics, machine) for engine in statistics.mes]
-    return max(paces, key=lambda pace: -(pace.asleep + pace.done + (pace.polling if linked else 0)))
+    return min(paces, key=lambda pace: pace.asleep + pace.done + (pace.polling if statistics.linked else 0))
 
 
 def _pace(engine: Engine, statistics: Statistics, machine: Machine) -> Pace:

@@ -32,7 +32,7 @@ def shared_resources(statistics: Statistics) -> list[Resource]:
         *map(_command_bus, statistics.arbiters),
         *map(_data_bus, statistics.buses),
     ]
-    return sorted(resources, key=lambda resource: -round(resource.load, 2))
+    return sorted(resources, key=lambda resource: (-round(resource.load, 2), not resource.load))
 
 
 def _memory(kind: Kind, memory: Memory) -> Resource:

@@ -192,6 +192,11 @@ class Statistics:
     buses: list[DataBus]
     memories: dict[str, Memory]
 
+    @property
+    def linked(self) -> bool:
+        """Whether any thread sent anything to another."""
+        return any(any(engine.links.values()) for engine in self.mes)
+
     @classmethod
     def of(cls, counters: replies.Counters, machine: Machine) -> Self:
         return cls(

@@ -25,7 +25,7 @@ def progress_bar(input_bytes: int) -> Iterator[Callable[[Stop], None] | None]:
     with ExitStack() as stack:
 
         def update(stop: Stop) -> None:
-            if time.monotonic() - start < QUIET_SECONDS:
+            if stop["reason"] != "paused" or time.monotonic() - start < QUIET_SECONDS:
                 return
             if not bars:
                 bars.append(_bar(input_bytes))

@@ -6,7 +6,7 @@ from npemu.report.chip import show_buses, show_engines, show_memories
 from npemu.report.page import Page
 from npemu.report.state import show_dumps, show_registers
 from npemu.report.words import counted, duration, figure, percent, size
-from npemu.result import Placement, Result
+from npemu.result import Placement, Result, TierFill
 
 LONGEST_SHOWN = 32  # bytes of a cipher's output
 
@@ -36,9 +36,9 @@ def show_result(page: Page, result: Result) -> None:
 
 def _setting(result: Result) -> str:
     workload = result.workload
-    chip = f"{counted(len(result.mes), 'ME')} x {counted(workload['threads'], 'thread')}"
+    mes = workload["mes"] if result.flows else len(result.mes)
+    chip = f"{counted(mes, 'ME')} x {counted(workload['threads'], 'thread')}"
     if result.flows:
-        chip = f"{counted(workload['mes'], 'ME')} x {counted(workload['threads'], 'thread')}"
         sizes = {output.input_bytes for output in result.outputs}
         amount = f" of {size(sizes.pop())}" if len(sizes) == 1 else f", {size(result.bytes)} in all,"
         chip = f"{counted(result.flows, 'flow')}{amount} on {chip}"
@@ -72,10 +72,14 @@ def _show_tables(page: Page, result: Result) -> None:
         text = f"{MEMORY_TITLES.get(tier, tier)}: "
         text += ", ".join(_table(row) for row in result.placement if row.tier == tier)
         if fill := fills.get(tier):
-            text += (
-                f"; {size(fill.used)} of {size(fill.capacity)} ({percent(ratio(fill.used, fill.capacity))})"
-            )
+            text += f"; {_fill(fill)}"
         page.paragraph("" if index else "Tables", text)
+
+
+def _fill(fill: TierFill) -> str:
+    capacity = size(fill.capacity)
+    used = f"{fill.used:,}" if capacity.endswith(" B") else size(fill.used)
+    return f"{used} of {capacity} ({percent(ratio(fill.used, fill.capacity))})"
 
 
 def _table(row: Placement) -> str:
