@@ -7,13 +7,14 @@ add_library(npemu_chip STATIC
   fabric/calendar.cpp fabric/command_arbiter.cpp fabric/data_bus.cpp
   memory/cap.cpp memory/controller.cpp memory/dram_channel.cpp memory/scratch_rings.cpp
   memory/scratch_unit.cpp memory/sram_channel.cpp
-  probe/incidents.cpp probe/traffic.cpp
+  probe/incidents.cpp probe/trace.cpp probe/traffic.cpp
   chip.cpp host_socket.cpp)
 target_include_directories(npemu_chip PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_features(npemu_chip PUBLIC cxx_std_20)
 target_link_libraries(npemu_chip PUBLIC npemu::systemc Boost::headers PRIVATE npemu::warnings)
 
-add_executable(npemu-emulator main.cpp host/channel.cpp host/replies.cpp host/requests.cpp host/server.cpp)
+add_executable(npemu-emulator main.cpp host/channel.cpp host/replies.cpp host/requests.cpp host/search.cpp
+  host/server.cpp)
 target_link_libraries(npemu-emulator PRIVATE
   npemu_chip Boost::program_options nlohmann_json::nlohmann_json npemu::warnings)
 

@@ -29,7 +29,9 @@ Chip::Chip(const sc_core::sc_module_name& name, Setup setup)
       calendar_("calendar", setup_.machine.me.clock_mhz),
       addresses_(setup_.machine),
       incidents_(setup_.strict, [this](Cycle cycle) { calendar_.stop_before(cycle + 1); }),
-      services_{setup_.machine, calendar_, pool_, addresses_, incidents_, traffic_} {
+      trace_(setup_.trace ? std::make_unique<Trace>(*setup_.trace) : nullptr),
+      traffic_(trace_.get()),
+      services_{setup_.machine, calendar_, pool_, addresses_, incidents_, traffic_, trace_.get()} {
     host.register_b_transport(this, &Chip::b_transport);
     host.register_transport_dbg(this, &Chip::transport_dbg);
     traffic_.watch(setup_.regions, setup_.meter);
@@ -134,6 +136,15 @@ void Chip::enrol_units() {
     }
 }
 
+Cycle Chip::next_change() const {
+    Cycle next = calendar_.next_due();
+    for (const auto& engine : engines_) {
+        next = std::min(next, engine->next_message());
+    }
+    // With nothing left to happen, the run ends once its last work has landed.
+    return next == kNever ? calendar_.work_until() : next;
+}
+
 Outcome Chip::settle() {
     const Cycle horizon = calendar_.horizon();
     for (const auto& engine : engines_) {
@@ -149,7 +160,7 @@ Outcome Chip::settle() {
                         [](const auto& engine) { return engine->has_ended(); })) {
             return incidents_.first_fault() ? Outcome::Fault : Outcome::Finished;
         }
-        if (calendar_.empty()) {
+        if (calendar_.next_due() == kNever) {
             return Outcome::Deadlock;
         }
     }

@@ -28,6 +28,7 @@ struct Setup {
     std::string meter;
     bool strict = false;
     bool lockstep = false;
+    std::optional<TraceWindow> trace;
 };
 
 enum class Outcome : std::uint8_t { Paused, Finished, Deadlock, Fault };
@@ -48,6 +49,8 @@ public:
     // Call this when sc_start() has returned, before looking at anything.
     Outcome settle();
     [[nodiscard]] Cycle cycles() const { return cycles_; }
+    // Nothing happens between cycles() and this one.
+    [[nodiscard]] Cycle next_change() const;
 
     [[nodiscard]] const Setup& setup() const { return setup_; }
     [[nodiscard]] const Modules<Microengine>& engines() const { return engines_; }
@@ -57,6 +60,8 @@ public:
         return controllers_.at(static_cast<std::size_t>(memory));
     }
     [[nodiscard]] const TrafficProbe& traffic() const { return traffic_; }
+    [[nodiscard]] const ReferencePool& references() const { return pool_; }
+    [[nodiscard]] const Trace* trace() const { return trace_.get(); }
     [[nodiscard]] const Incidents& incidents() const { return incidents_; }
 
 private:
@@ -77,6 +82,7 @@ private:
     ReferencePool pool_;
     AddressMap addresses_;
     Incidents incidents_;
+    std::unique_ptr<Trace> trace_;
     TrafficProbe traffic_;
     Services services_;
     Cycle cycles_ = 0;

@@ -78,6 +78,7 @@ void Microengine::retire(const Instruction& inst) {
         csr_read_.reset();
     }
     ++counters_.profile.executing[pc_];
+    trace(Span::State::Executing, pc_, 1);
     ++pc_;
     ++cycle_;
     if (redirect_.pending && redirect_.slots-- == 0) {
@@ -221,6 +222,7 @@ bool Microengine::begin_redirect(const Instruction& inst, unsigned penalty, std:
 void Microengine::end_redirect() {
     redirect_.pending = false;
     counters_.profile.aborted[redirect_.from] += redirect_.lost;
+    trace(Span::State::Aborted, redirect_.from, redirect_.lost);
     cycle_ += redirect_.lost;
     pc_ = redirect_.target.value_or(pc_);
     if (redirect_.swaps) {

@@ -21,6 +21,7 @@ public:
         next_ = std::min(next_, message.at);
     }
 
+    [[nodiscard]] Cycle next() const { return next_; }
     [[nodiscard]] bool has_due(Cycle now) const { return next_ <= now; }
     [[nodiscard]] std::size_t size() const { return messages_.size(); }
 

@@ -11,16 +11,6 @@ Count total(const Counts& counts) {
     return std::accumulate(counts.begin(), counts.end(), Count{0});
 }
 
-std::vector<unsigned> signal_numbers(Word mask) {
-    std::vector<unsigned> numbers;
-    for (unsigned signal = 1; signal < 16; ++signal) {
-        if (bit(mask, signal)) {
-            numbers.push_back(signal);
-        }
-    }
-    return numbers;
-}
-
 const char* state_name(const Context& context, bool executing, bool enabled) {
     if (executing) {
         return "executing";
@@ -39,6 +29,20 @@ const char* state_name(const Context& context, bool executing, bool enabled) {
 bool Microengine::has_ended() const {
     return !running_ && !turn_.first(enables_.contexts(),
                                      [this](unsigned context) { return !contexts_[context].is_killed(); });
+}
+
+std::optional<Site> Microengine::upcoming(Cycle at) const {
+    if (state_ == State::Stalled || state_ == State::Faulted || cycle_ > at) {
+        return std::nullopt;
+    }
+    if (running_) {
+        return site();
+    }
+    const std::optional<unsigned> context = next_ready();
+    if (!context) {
+        return std::nullopt;
+    }
+    return Site{id_, static_cast<std::uint8_t>(*context), static_cast<std::uint16_t>(contexts_[*context].pc)};
 }
 
 EngineCounters Microengine::counters(Cycle until) const {
@@ -69,7 +73,8 @@ EngineCounters Microengine::counters(Cycle until) const {
 }
 
 EngineSnapshot Microengine::snapshot(Cycle at) {
-    EngineSnapshot snapshot{id_, enables_.halted(), datapath_.alu.flags, fifo_.size(), {}};
+    EngineSnapshot snapshot{id_,          enables_.halted(),        datapath_.alu.flags,
+                            fifo_.size(), state_ == State::Stalled, {}};
     for (unsigned id = 0; id < kContexts; id += enables_.context_step()) {
         const Context& context = contexts_[id];
         const bool executing = running_ && id == datapath_.context();

@@ -78,6 +78,7 @@ void Microengine::granted(Cycle now) {
         const Cycle stalled = std::max<Cycle>(0, now - cycle_);
         counters_.stalled_by[stall_cause()] += stalled;
         counters_.profile.stalled[pc_] += stalled;
+        trace(Span::State::Stalled, pc_, stalled);
         cycle_ += stalled;
         state_ = State::Active;
         services_.calendar.wake(*this, cycle_);

@@ -21,6 +21,7 @@ Microengine::Microengine(const sc_core::sc_module_name& name, const Services& se
       load_(std::move(load)),
       store_(*load_.store),
       lookahead_(machine_.shortest_link()),
+      trace_(services.trace != nullptr && services.trace->follows(id) ? services.trace : nullptr),
       enables_{load_.ctx_enables},
       stretch_runs_(store_.code.size()),
       datapath_(machine_, services.incidents, id) {
@@ -84,6 +85,7 @@ bool Microengine::run_stretch(Cycle limit) {
     datapath_.set_clock(cycle_, pc_);
     store_.stretches.run(stretch, datapath_);
     ++stretch_runs_[pc_];
+    trace(Span::State::Executing, pc_, stretch.length);
     pc_ += stretch.length;
     cycle_ += stretch.length;
     return true;

@@ -48,7 +48,10 @@ public:
         }
     }
 
+    [[nodiscard]] Cycle next_message() const { return inbox_.next(); }
     [[nodiscard]] bool has_ended() const;
+    // The word that starts in this cycle, if any. The ME must have been settled up to it.
+    [[nodiscard]] std::optional<Site> upcoming(Cycle at) const;
     [[nodiscard]] EngineCounters counters(Cycle until) const;
     [[nodiscard]] EngineSnapshot snapshot(Cycle at);
     [[nodiscard]] Datapath& datapath() { return datapath_; }
@@ -141,6 +144,13 @@ private:
     [[nodiscard]] Context& active() { return contexts_[datapath_.context()]; }
     [[nodiscard]] Site site() const { return datapath_.site(pc_); }
 
+    // Records that the cycles from cycle_ on are spent in this way.
+    void trace(Span::State state, unsigned pc, Cycle cycles) {
+        if (trace_ != nullptr) [[unlikely]] {
+            trace_->add({datapath_.site(pc), state, cycle_, cycles});
+        }
+    }
+
     Services services_;
     const Machine& machine_;
     std::uint8_t id_;
@@ -149,6 +159,7 @@ private:
     EngineLoad load_;
     const ControlStore& store_;
     Cycle lookahead_;
+    Trace* trace_;  // or none
 
     State state_ = State::Active;
     Cycle cycle_ = 0;           // of its next instruction, or at which it stalled or went idle

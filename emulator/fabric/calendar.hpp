@@ -42,7 +42,7 @@ public:
     }
 
     [[nodiscard]] Cycle now() const { return now_; }
-    [[nodiscard]] bool empty() const { return next_due() == kNever; }
+    [[nodiscard]] Cycle next_due() const;
 
     // The first cycle that may not be simulated yet.
     [[nodiscard]] Cycle horizon() const { return horizon_; }
@@ -62,7 +62,6 @@ private:
 
     void drain();
     void run_cycle();
-    [[nodiscard]] Cycle next_due() const;
     [[nodiscard]] Cycle last_unobserved_cycle() const;
     [[nodiscard]] sc_core::sc_time time_until(Cycle cycle) const;
 

@@ -72,6 +72,7 @@ void CommandArbiter::grant(unsigned me, Cycle now) {
 }
 
 void CommandArbiter::send(Reference& ref, Cycle now) {
+    ref.place = Route::Place::Queue;
     ref.granted = now;
     ref.arrives = now + latency_;
     controllers[ref.controller]->accept(ref);

@@ -97,6 +97,7 @@ DataBus::Transfer DataBus::take(unsigned index, Cycle now) {
 // The whole burst lands together with its signal.
 void DataBus::finish_push(Reference& ref, Cycle ready, Cycle done) {
     traffic_.record(ref, ready, done);
+    ref.place = Route::Place::Bus;
     Message message = completion(ref, ref.push, done);
     message.kind = Message::Kind::Push;
     message.reference = &ref;

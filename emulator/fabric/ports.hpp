@@ -20,6 +20,7 @@ struct Services {
     const AddressMap& addresses;
     Incidents& incidents;
     TrafficProbe& traffic;
+    Trace* trace;  // or none
 };
 
 // A microengine, as the fabric and its neighbours see it.

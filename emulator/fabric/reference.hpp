@@ -26,7 +26,10 @@ struct Endpoint {
 
 // The way a reference goes, and when it got where.
 struct Route {
+    enum class Place : std::uint8_t { Fifo, Queue, Service, Bus, Gone };
+
     Site site;
+    Place place = Place::Fifo;
     isa::Target target = isa::Target::Scratch;
     isa::Action action = isa::Action::Read;
     std::uint8_t token = 0;
@@ -78,7 +81,12 @@ public:
         return ref;
     }
 
-    void give_back(Reference& ref) { free_.push_back(&ref); }
+    void give_back(Reference& ref) {
+        ref.place = Route::Place::Gone;
+        free_.push_back(&ref);
+    }
+
+    [[nodiscard]] const std::deque<Reference>& all() const { return all_; }
     [[nodiscard]] bool all_returned() const { return free_.size() == all_.size(); }
 
 private:

@@ -18,7 +18,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LinkCounters, nn_words, reflector_words, sign
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Stages, fifo, arbiter, queue, service, transfer)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ContextSnapshot, id, state, pc, swap_pc, signals, waits_for, waits_for_any,
                                    lm_pointers)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(EngineSnapshot, id, halted, flags, fifo_commands, contexts)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(EngineSnapshot, id, halted, flags, fifo_commands, stalled, contexts)
 
 namespace host {
 namespace {
@@ -85,6 +85,52 @@ json describe(const EngineCounters& me) {
             {"profile", me.profile}};
 }
 
+std::string unit_of(const Route& route) {
+    switch (route.target) {
+    case isa::Target::Sram: return text("sram", unsigned{route.controller});
+    case isa::Target::Dram: return text("dram", route.controller - 1);
+    default: return "scratch";
+    }
+}
+
+json describe(const Route& route) {
+    constexpr std::array kActions{"read",      "write",     "swap", "set", "clear",      "add", "subtract",
+                                  "increment", "decrement", "get",  "put", "fast-write", "hash"};
+    return {{"me", route.site.me},
+            {"context", route.site.context},
+            {"pc", route.site.pc},
+            {"target", kTargetNames.at(static_cast<std::size_t>(route.target))},
+            {"action", kActions.at(static_cast<std::size_t>(route.action))},
+            {"unit", unit_of(route)},
+            {"address", route.address},
+            {"bytes", route.words * kWordBytes},
+            {"issued", route.issued}};
+}
+
+json describe(const CompletedReference& completed) {
+    const Route& route = completed.route;
+    json fields = describe(route);
+    fields.update({{"region", route.traffic->region},
+                   {"headed", route.headed},
+                   {"granted", route.granted},
+                   {"started", route.started},
+                   {"ready", completed.ready},
+                   {"done", completed.done}});
+    return fields;
+}
+
+json queue_depths(const Chip& chip) {
+    json queues = json::array();
+    for (unsigned memory = 0; memory < isa::kMemories; ++memory) {
+        for (const auto& controller : chip.controllers(static_cast<isa::Target>(memory))) {
+            const LevelSeries series = controller->queue_depth(chip.cycles());
+            queues.push_back(
+                {{"name", controller->basename()}, {"step", series.step()}, {"means", series.means()}});
+        }
+    }
+    return queues;
+}
+
 template <typename Modules>
 json counters_of(const Modules& modules, Cycle until) {
     json all = json::array();
@@ -137,7 +183,57 @@ json counters_reply(const Chip& chip) {
     return reply;
 }
 
-json state_reply(const Chip& chip, unsigned me) { return chip.engines().at(me)->snapshot(chip.cycles()); }
+json state_reply(const Chip& chip, unsigned me) {
+    Microengine& engine = *chip.engines().at(me);
+    json reply = engine.snapshot(chip.cycles());
+    const std::optional<Site> site = engine.upcoming(chip.cycles());
+    reply["upcoming"] = site ? json{site->context, site->pc} : json();
+    return reply;
+}
+
+json in_flight_reply(const Chip& chip) {
+    constexpr std::array kPlaces{"fifo", "queue", "service", "bus"};
+    std::vector<const Route*> routes;
+    for (const Route& route : chip.references().all()) {
+        if (route.place != Route::Place::Gone) {
+            routes.push_back(&route);
+        }
+    }
+    const auto order = [](const Route* route) {
+        return std::tuple{route->place, route->granted, route->site.me, route->issued, route->address};
+    };
+    std::sort(routes.begin(), routes.end(),
+              [&](const Route* a, const Route* b) { return order(a) < order(b); });
+    json all = json::array();
+    for (const Route* route : routes) {
+        all.push_back(describe(*route));
+        all.back().update({{"place", kPlaces.at(static_cast<std::size_t>(route->place))},
+                           {"signals", signal_numbers(route->pull.signals | route->push.signals)}});
+    }
+    return {{"references", all}};
+}
+
+json trace_reply(const Chip& chip) {
+    constexpr std::array kStates{"executing", "aborted", "stalled"};
+    if (chip.trace() == nullptr) {
+        throw std::invalid_argument("the job has no trace window");
+    }
+    const Trace& trace = *chip.trace();
+    json spans = json::array();
+    for (const Span& span : trace.spans(chip.cycles())) {
+        spans.push_back({span.site.me, span.site.context, kStates.at(static_cast<std::size_t>(span.state)),
+                         span.start, span.cycles, span.site.pc});
+    }
+    json references = json::array();
+    for (const CompletedReference& each : trace.references(chip.cycles())) {
+        references.push_back(describe(each));
+    }
+    return {{"start", trace.start()},
+            {"end", trace.end(chip.cycles())},
+            {"spans", std::move(spans)},
+            {"references", std::move(references)},
+            {"queues", queue_depths(chip)}};
+}
 
 }  // namespace host
 }  // namespace npemu

@@ -10,5 +10,7 @@ namespace npemu::host {
 nlohmann::json stop_reply(const Chip& chip, Outcome outcome);
 nlohmann::json counters_reply(const Chip& chip);
 nlohmann::json state_reply(const Chip& chip, unsigned me);
+nlohmann::json in_flight_reply(const Chip& chip);
+nlohmann::json trace_reply(const Chip& chip);
 
 }  // namespace npemu::host

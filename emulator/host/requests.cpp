@@ -155,6 +155,17 @@ Region parse_region(const json& fields) {
             parse_number(fields, "size", 0, kAddressSpace)};
 }
 
+TraceWindow parse_window(const json& fields) {
+    constexpr std::uint64_t kAnyCycle = kNever;
+    TraceWindow window{.start = static_cast<Cycle>(parse_number(fields, "start", 0, kAnyCycle)),
+                       .end = static_cast<Cycle>(parse_number(fields, "end", 0, kAnyCycle)),
+                       .most_events = parse_number(fields, "most_events", 1, kAddressSpace)};
+    for (const json& me : fields.at("mes")) {
+        window.engines |= 1U << parse_number({{"me", me}}, "me", 0, kEngines - 1);
+    }
+    return window;
+}
+
 }  // namespace
 
 std::uint64_t parse_number(const json& object, const char* key, std::uint64_t low, std::uint64_t high) {
@@ -182,6 +193,9 @@ Setup parse_setup(const json& request) {
     request.at("meter").get_to(setup.meter);
     request.at("strict").get_to(setup.strict);
     request.at("lockstep").get_to(setup.lockstep);
+    if (const json window = request.value("trace", json()); !window.is_null()) {
+        setup.trace = parse_window(window);
+    }
     return setup;
 }
 

@@ -1,6 +1,7 @@
 #include "host/server.hpp"
 
 #include "host/replies.hpp"
+#include "host/search.hpp"
 
 namespace npemu::host {
 namespace {
@@ -32,7 +33,11 @@ void Server::answer(const json& request) {
     } else if (kind == "read") {
         read(request);
     } else if (kind == "run") {
-        run(static_cast<Cycle>(parse_number(request, "until", 0, kLastCycle)));
+        run(request);
+    } else if (kind == "in_flight") {
+        channel_.send(in_flight_reply(chip_));
+    } else if (kind == "trace") {
+        channel_.send(trace_reply(chip_));
     } else if (kind == "counters") {
         channel_.send(counters_reply(chip_));
     } else if (kind == "state") {
@@ -68,13 +73,26 @@ void Server::read(const json& request) {
     });
 }
 
-void Server::run(Cycle until) {
-    if (outcome_ == Outcome::Paused && until > chip_.cycles()) {
-        chip_.run_until(until);
+void Server::run(const json& request) {
+    const auto until = static_cast<Cycle>(parse_number(request, "until", 0, kLastCycle));
+    const bool wants_last = request.value("last", false);
+    Search search(request, chip_, [this](const Extent& extent) {
+        std::vector<unsigned char> bytes(extent.size);
+        move(tlm::TLM_READ_COMMAND, extent, 0, bytes);
+        return bytes;
+    });
+    json hit;
+    while (outcome_ == Outcome::Paused && chip_.cycles() < until && (wants_last || hit.is_null())) {
+        chip_.run_until(search.empty() ? until : std::clamp(chip_.next_change(), chip_.cycles() + 1, until));
         sc_core::sc_start();
         outcome_ = chip_.settle();
+        if (json found = outcome_ == Outcome::Fault ? json() : search.test(); !found.is_null()) {
+            hit = std::move(found);
+        }
     }
-    channel_.send(stop_reply(chip_, outcome_));
+    json reply = stop_reply(chip_, outcome_);
+    reply["hit"] = hit;
+    channel_.send(reply);
 }
 
 void Server::check(const Extent& extent) {

@@ -18,7 +18,7 @@ public:
 private:
     void load(const nlohmann::json& request);
     void read(const nlohmann::json& request);
-    void run(Cycle until);
+    void run(const nlohmann::json& request);
     void move(tlm::tlm_command command, const Extent& extent, std::uint64_t offset,
               std::span<unsigned char> bytes);
     void check(const Extent& extent);

@@ -30,7 +30,7 @@ bool Controller::has_room(const Reference& ref, Unit& arbiter) {
 
 void Controller::take_place(Reference& ref) {
     ++places_taken_[ref.cluster];
-    queue_peak_ = std::max(queue_peak_, ++queued_);
+    count_queued(1);
     ref.order = arrivals_++;
     ref.owner = this;
     ref.data_arrives = ref.pull.words != 0 ? kNever : 0;
@@ -38,10 +38,23 @@ void Controller::take_place(Reference& ref) {
 
 void Controller::free_place(const Reference& ref, Cycle now) {
     --places_taken_[ref.cluster];
-    --queued_;
     if (Unit* arbiter = std::exchange(held_arbiters_[ref.cluster], nullptr); arbiter != nullptr) {
         services_.calendar.wake(*arbiter, bus_clock_.align(now));
     }
+}
+
+void Controller::count_queued(int change) {
+    if (services_.trace != nullptr) [[unlikely]] {
+        depths_.hold(queued_, services_.calendar.now());
+    }
+    queued_ += change;
+    queue_peak_ = std::max(queue_peak_, queued_);
+}
+
+LevelSeries Controller::queue_depth(Cycle until) const {
+    LevelSeries series = depths_;
+    series.hold(queued_, until);
+    return series;
 }
 
 void Controller::request_pull(Reference& ref, unsigned lane, Cycle from) {
@@ -84,6 +97,8 @@ bool Controller::is_free(const Port& port, Cycle now) {
 
 void Controller::finish(Reference& ref, unsigned lane, Cycle now, Cycle served, Cycle ready) {
     ++accesses_;
+    count_queued(ref.action == isa::Action::FastWrite ? 0 : -1);
+    ref.place = Route::Place::Service;
     ref.started = now;
     services_.calendar.note_work_until(served);
     if (ref.push.words != 0) {

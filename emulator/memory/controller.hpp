@@ -23,6 +23,8 @@ public:
 
     bool has_room(const Reference& ref, Unit& arbiter) override;
     [[nodiscard]] virtual ChannelCounters counters(Cycle until) const = 0;
+    // How many commands were waiting, over time. It is kept only while tracing.
+    [[nodiscard]] LevelSeries queue_depth(Cycle until) const;
 
 protected:
     Controller(const sc_core::sc_module_name& name, const Services& services, unsigned queue_depth,
@@ -53,6 +55,7 @@ private:
     static constexpr unsigned kMostClusters = 4;
 
     void end_of_elaboration() override;
+    void count_queued(int change);
 
     Services services_;
     Clock bus_clock_;
@@ -65,6 +68,7 @@ private:
     std::uint64_t arrivals_ = 0;
     Count queued_ = 0;
     Count queue_peak_ = 0;
+    LevelSeries depths_;
     Count accesses_ = 0;
     Cycle push_blocked_ = 0;
     Cycle blocked_since_ = kNever;

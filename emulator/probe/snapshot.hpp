@@ -8,6 +8,16 @@
 
 namespace npemu {
 
+inline std::vector<unsigned> signal_numbers(Word mask) {
+    std::vector<unsigned> numbers;
+    for (unsigned signal = 1; signal < 16; ++signal) {
+        if (bit(mask, signal)) {
+            numbers.push_back(signal);
+        }
+    }
+    return numbers;
+}
+
 struct ContextSnapshot {
     unsigned id = 0;
     std::string state;
@@ -22,6 +32,7 @@ struct EngineSnapshot {
     bool halted = false;
     isa::Flags flags;
     std::size_t fifo_commands = 0;
+    bool stalled = false;
     std::vector<ContextSnapshot> contexts;
 };
 

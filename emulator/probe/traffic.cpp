@@ -48,7 +48,8 @@ void Traffic::merge(const Traffic& other) {
 
 void TrafficProbe::watch(const std::vector<Region>& regions, const std::string& meter) {
     for (const Region& region : regions) {
-        Traffic& traffic = named_[{region.name, region.tier}];
+        auto& [key, traffic] = *named_.try_emplace({region.name, region.tier}).first;
+        traffic.region = key.first;
         traffic.metered = region.name == meter;
         if (region.size != 0) {
             ranges_[static_cast<std::size_t>(region.tier)].push_back(
@@ -72,6 +73,9 @@ Traffic& TrafficProbe::bucket(isa::Target target, Word address) {
 }
 
 void TrafficProbe::record(Reference& ref, Cycle ready, Cycle done) {
+    if (trace_ != nullptr) [[unlikely]] {
+        trace_->add(ref, ready, done);
+    }
     Traffic& traffic = *ref.traffic;
     const bool is_read = ref.push.words != 0 && ref.action != isa::Action::Write;
     const Count bytes = Count{is_read ? ref.push.words : ref.words} * kWordBytes;

@@ -1,10 +1,10 @@
 // Counts references and their latencies, by the region of memory that they fall in.
 #pragma once
 
-#include <deque>
 #include <map>
 
 #include "probe/counters.hpp"
+#include "probe/trace.hpp"
 
 namespace npemu {
 
@@ -31,6 +31,7 @@ struct Traffic {
     Stages stages;
     Cycle exposed = 0;
     bool metered = false;
+    std::string_view region;
     Latency read_latency, write_latency;
 
     void merge(const Traffic& other);
@@ -45,6 +46,8 @@ struct Region {
 class TrafficProbe {
 public:
     using Sample = std::pair<Cycle, Count>;
+
+    explicit TrafficProbe(Trace* trace) : trace_(trace) {}
 
     // Bytes read from the regions called `meter` are the run's progress.
     void watch(const std::vector<Region>& regions, const std::string& meter);
@@ -69,6 +72,7 @@ private:
 
     void meter(Cycle at, Count bytes);
 
+    Trace* trace_;
     std::array<Traffic, isa::kTargets> elsewhere_{};
     std::map<std::pair<std::string, isa::Target>, Traffic> named_;
     std::array<std::vector<Range>, isa::kTargets> ranges_;

@@ -1,6 +1,31 @@
 """The Python side of the emulator: a job goes in, and counters and memory come out."""
 
-from npemu.emulator.job import ME_COUNT, EngineSpace, Job, Load, Program, Region, Space, Tier
+from npemu.emulator.job import (
+    ME_COUNT,
+    Break,
+    EngineSpace,
+    Job,
+    Load,
+    Program,
+    Region,
+    Space,
+    Tier,
+    TraceWindow,
+    Watch,
+)
 from npemu.emulator.session import Session
 
-__all__ = ["ME_COUNT", "EngineSpace", "Job", "Load", "Program", "Region", "Session", "Space", "Tier"]
+__all__ = [
+    "ME_COUNT",
+    "Break",
+    "EngineSpace",
+    "Job",
+    "Load",
+    "Program",
+    "Region",
+    "Session",
+    "Space",
+    "Tier",
+    "TraceWindow",
+    "Watch",
+]

@@ -45,6 +45,35 @@ class Region:
 
 
 @dataclass(frozen=True)
+class TraceWindow:
+    """What to record: these MEs, in the cycles from `start` up to `end`, until `most_events` of a kind."""
+
+    start: int
+    end: int
+    mes: tuple[int, ...] = tuple(range(ME_COUNT))
+    most_events: int = 200_000
+
+
+@dataclass(frozen=True)
+class Break:
+    """Stops a run just before a thread executes a word. None matches any context, or any word."""
+
+    me: int
+    context: int | None = None
+    pc: int | None = None
+
+
+@dataclass(frozen=True)
+class Watch:
+    """Stops a run at the first cycle in which these bytes have a new value."""
+
+    space: Space
+    address: int
+    size: int = 4
+    me: int = 0
+
+
+@dataclass(frozen=True)
 class Job:
     """One run. Bytes read from the regions named `meter` are sampled over time, as its progress."""
 
@@ -56,3 +85,4 @@ class Job:
     max_cycles: int = 10_000_000
     strict: bool = False
     lockstep: bool = False
+    trace: TraceWindow | None = None

@@ -24,6 +24,14 @@ class Stop(TypedDict):
     fault: Incident | None
 
 
+class Hit(TypedDict):
+    """The breaks and watches that fired at a cycle, by their place in the lists given."""
+
+    cycle: int
+    breaks: list[int]
+    watches: list[int]
+
+
 class Latency(TypedDict):
     """From issue to signal. All are zero without a reference."""
 
@@ -160,3 +168,57 @@ class EngineState(TypedDict):
     flags: dict[str, bool]
     fifo_commands: int
     contexts: list[Context]
+    upcoming: tuple[int, int] | None  # the (context, pc) that starts in this cycle
+    stalled: bool
+
+
+class Command(TypedDict):
+    me: int
+    context: int
+    pc: int
+    target: str  # scratch, sram, dram, cap or hash
+    action: str  # read, write, swap, set, clear, add, subtract, increment, decrement, get, put, ...
+    unit: str  # the controller that serves it, such as sram2
+    address: int
+    bytes: int
+    issued: int
+
+
+class InFlight(Command):
+    """A reference that is under way. Those of one place are listed in the order in which they came."""
+
+    place: Literal["fifo", "queue", "service", "bus"]
+    signals: list[int]
+
+
+class Completed(Command):
+    """A reference from issue to signal. The times bound the stages of `Stages`."""
+
+    region: str  # empty if it is in none
+    headed: int
+    granted: int
+    started: int
+    ready: int
+    done: int
+
+
+Span = tuple[int, int, Literal["executing", "aborted", "stalled"], int, int, int]
+"""(me, context, state, first cycle, cycles, pc). An executing span's pc goes up by one each cycle."""
+
+
+class QueueDepth(TypedDict):
+    """The mean number of commands queued at a controller, in equal steps over the whole run."""
+
+    name: str
+    step: int
+    means: list[float]
+
+
+class Trace(TypedDict):
+    """An ME is idle wherever it has no span. An access across two RDRAM channels appears as two."""
+
+    start: int
+    end: int  # earlier than asked, if the run ended or there were too many events
+    spans: list[Span]  # by ME, then by time
+    references: list[Completed]  # those that overlap the window, in the order of issue
+    queues: list[QueueDepth]

@@ -1,12 +1,12 @@
 """One run of one job, from loading it to reading its results."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Self, cast
 
-from npemu.emulator.job import Job, Space
+from npemu.emulator.job import Break, Job, Space, Watch
 from npemu.emulator.process import Process
-from npemu.emulator.replies import Counters, EngineState, Stop
+from npemu.emulator.replies import Counters, EngineState, Hit, InFlight, Stop, Trace
 
 LAST_CYCLE = 10**13
 _FIRST_STRIDE = 50_000
@@ -35,12 +35,33 @@ class Session:
 
     def run(self, until: int | None = None, on_progress: Callable[[Stop], None] | None = None) -> Stop:
         """Simulate the cycles before `until`, or to the end. Pausing changes no result."""
+        self.search((), (), until, on_progress)
+        return self.stop
+
+    def search(
+        self,
+        breaks: Sequence[Break],
+        watches: Sequence[Watch],
+        until: int | None = None,
+        on_progress: Callable[[Stop], None] | None = None,
+        *,
+        last: bool = False,
+    ) -> Hit | None:
+        """Run to the first hit after this cycle. With `last`, run on to `until` and give the last hit.
+
+        `on_progress` may raise to give up: the session stays usable.
+        """
         limit = min(self.job.max_cycles, LAST_CYCLE)
+        conditions = {"breaks": [vars(each) for each in breaks], "watches": [vars(each) for each in watches]}
+        hit: Hit | None = None
         goal = limit if until is None else min(until, limit)
         stride = _FIRST_STRIDE
-        while self.stop["reason"] == "paused" and self.stop["cycle"] < goal:
+        while self.stop["reason"] == "paused" and self.stop["cycle"] < goal and (last or hit is None):
             started = time.perf_counter()
-            self.stop = self._process.ask("run", until=min(goal, self.stop["cycle"] + stride))
+            end = min(goal, self.stop["cycle"] + stride)
+            reply = self._process.ask("run", until=end, last=last, **conditions)
+            hit = reply.pop("hit") or hit
+            self.stop = reply
             elapsed = time.perf_counter() - started
             self.seconds += elapsed
             self._overran = self.stop["reason"] == "fault"
@@ -50,7 +71,7 @@ class Session:
                 on_progress(self.stop)
         if self.stop["reason"] == "paused" and self.stop["cycle"] >= limit:
             self.stop["reason"] = "cycle-limit"
-        return self.stop
+        return hit
 
     def read(self, space: Space, address: int, size: int, me: int = 0) -> bytes:
         process = self._exact()
@@ -63,8 +84,15 @@ class Session:
     def state(self, me: int) -> EngineState:
         return cast(EngineState, self._exact().ask("state", me=me))
 
+    def in_flight(self) -> list[InFlight]:
+        return cast(list[InFlight], self._exact().ask("in_flight")["references"])
+
+    def trace(self) -> Trace:
+        """What the job's `trace` window has recorded so far."""
+        return cast(Trace, self._exact().ask("trace"))
+
     def _exact(self) -> Process:
-        """MEs may have run past a fault. Runs are deterministic, so a replay stops them all just before it."""
+        """MEs may have run past a fault. A replay stops them all just before it."""
         if self._overran:
             self._process.close()
             self._process = _start(self.job)
@@ -84,6 +112,7 @@ def _start(job: Job) -> Process:
             meter=job.meter,
             strict=job.strict,
             lockstep=job.lockstep,
+            trace=job.trace and vars(job.trace),
         )
         extents = [
             {"space": load.space, "me": load.me, "address": load.address, "size": len(load.data)}

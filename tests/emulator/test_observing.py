@@ -1,0 +1,93 @@
+"""Traces, breaks and watches show what happened, and change none of it."""
+
+from collections import Counter
+from dataclasses import replace
+
+import pytest
+from random_programs import random_job
+from rig import job_for
+
+from npemu.emulator import Break, Session, TraceWindow, Watch
+
+COPY = """
+    .reg a $x
+    .sig s
+    immed[a, 0]
+    again#:
+    scratch[read, $x, a, 0, 1], ctx_swap[s]
+    alu[$x, $x, +, 1]
+    scratch[write, $x, a, 0, 1], ctx_swap[s]
+    br!=byte[$x, 0, 2, again#]
+"""
+
+
+def traced(job, window):
+    with Session(replace(job, trace=window)) as session:
+        session.run()
+        return session.trace(), session.counters()
+
+
+def test_a_trace_by_hand():
+    trace, _ = traced(job_for(COPY), TraceWindow(1, 106))
+    assert trace["spans"] == [
+        [0, 0, "executing", 1, 1, 1],
+        [0, 0, "aborted", 2, 2, 1],
+        [0, 0, "executing", 102, 2, 2],
+        [0, 0, "aborted", 104, 2, 3],
+    ]
+    times = [
+        [ref[key] for key in ("issued", "granted", "started", "ready", "done")] for ref in trace["references"]
+    ]
+    assert times == [[1, 4, 14, 86, 102], [103, 106, 126, 126, 144]]
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_trace_agrees_with_the_counters_and_with_lock_step(seed):
+    job = random_job(seed)
+    trace, counters = traced(job, TraceWindow(0, 10**6))
+    with Session(job) as session:
+        session.run()
+        assert session.counters() == counters
+    assert traced(replace(job, lockstep=True), TraceWindow(0, 10**6))[0] == trace
+    cycles = Counter()
+    for me, _, state, _, length, _ in trace["spans"]:
+        cycles[me, state] += length
+    for me in counters["mes"]:
+        assert (cycles[me["id"], "executing"], cycles[me["id"], "aborted"]) == (
+            me["executing"],
+            me["aborted"],
+        )
+
+
+def test_a_full_trace_ends_early_and_is_whole_up_to_there():
+    job = job_for(COPY)
+    short, _ = traced(job, TraceWindow(0, 10**6, mes=(0,), most_events=4))
+    assert short["end"] == 144
+    assert short == traced(job, TraceWindow(0, 144, mes=(0,)))[0]
+
+
+def test_breaks_stop_just_before_the_word():
+    with Session(job_for({3: COPY})) as session:
+        assert session.search([Break(0), Break(3, 0, 2)], []) == {"cycle": 102, "breaks": [1], "watches": []}
+        assert session.state(3)["upcoming"] == [0, 2]
+        assert session.search([Break(3)], [])["cycle"] == 103
+        session.run(until=120)
+        (write,) = session.in_flight()
+        assert (write["action"], write["place"], write["issued"]) == ("write", "queue", 103)
+        assert session.search([Break(3, pc=2)], [], last=True)["cycle"] == 398
+        assert session.stop["reason"] == "finished"
+
+
+def test_a_watch_stops_once_the_value_is_new():
+    with Session(job_for(COPY)) as session:
+        assert session.search([], [Watch("scratch", 0)]) == {"cycle": 145, "breaks": [], "watches": [0]}
+        assert session.read("scratch", 0, 4) == bytes([0, 0, 0, 1])
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_search_changes_no_counter(seed):
+    job = random_job(seed)
+    with Session(job) as plain, Session(job) as searched:
+        searched.search([Break(0)], [Watch("scratch", 0, 64)], last=True)
+        assert searched.stop == plain.run()
+        assert searched.counters() == plain.counters()
