@@ -1,4 +1,4 @@
-"""Seeded random jobs, written as raw words: many MEs and threads that race on registers, memory and signals."""
+"""Seeded random jobs, as raw words: MEs and threads that race on registers, memory and signals."""
 
 import random
 
@@ -52,7 +52,7 @@ def restricted_immediate(value):
 
 
 class Writer:
-    """Each method named in `program` returns a few words that keep addresses legal but nothing else in order."""
+    """Each maker in `program` returns a few words, with legal addresses but nothing else in order."""
 
     def __init__(self, rng, contexts, features):
         self.rng, self.features = rng, features

@@ -56,7 +56,8 @@ def test_atomics(tier, operation, old, operand, new):
 
 @pytest.mark.parametrize("tier", ["scratch", "sram"])
 def test_atomics_from_every_thread_lose_no_update(tier):
-    source = f".reg a $x\n.sig s\nimmed[a, 0]\nimmed[$x, 3]\n{tier}[add, $x, a, 0], ctx_swap[s]\n{tier}[incr, --, a, 0]"
+    source = ".reg a $x\n.sig s\nimmed[a, 0]\nimmed[$x, 3]\n"
+    source += f"{tier}[add, $x, a, 0], ctx_swap[s]\n{tier}[incr, --, a, 0]"
     assert run(dict.fromkeys(range(16), source), threads=8, dumps=[(tier, 0, 1)]).dumps == [[128 * 4]]
 
 
@@ -146,7 +147,8 @@ def test_an_indirect_reference_can_deliver_to_another_thread():
         scratch[read, $x, a, 0, 1], indirect_ref, sig_done[s]
         end#:
     """
-    receiver = ".reg $x\n.sig s\n.addr $x 5\n.addr s 6\n.set $x\n.set_sig s\nbr!=ctx[2, end#]\nctx_arb[s]\nout($x)\nend#:"
+    receiver = ".reg $x\n.sig s\n.addr $x 5\n.addr s 6\n.set $x\n.set_sig s\n"
+    receiver += "br!=ctx[2, end#]\nctx_arb[s]\nout($x)\nend#:"
     assert run({0: sender, 9: receiver}, threads=3, loads=[preset("scratch", 0, 42)]).logs[9] == [42]
 
 
@@ -171,7 +173,8 @@ def test_hash(exponents):
 
     body = f".reg r $m $x[{2 * words}]\n.sig s pair\n"
     for word, value in enumerate(split(multiplier)):
-        body += f"constant(r, {value})\nalu[$m, --, B, r]\ncap[write, $m, HASH_MULTIPLIER_{size}_{word}], ctx_swap[s]\n"
+        body += f"constant(r, {value})\nalu[$m, --, B, r]\n"
+        body += f"cap[write, $m, HASH_MULTIPLIER_{size}_{word}], ctx_swap[s]\n"
     for word, value in enumerate(split(first) + split(second)):
         body += f"constant(r, {value})\nalu[$x[{word}], --, B, r]\n"
     body += f"hash_{size}[$x[0], 2], sig_done[pair]\nctx_arb[pair]\n"

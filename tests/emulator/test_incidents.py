@@ -16,7 +16,8 @@ HAZARDS = {
     "early-crc": (START + "crc_be[crc_32, r, a]\nout_csr(CRC_REMAINDER)", 3, 3),
     "lost-signal": (
         START
-        + "scratch[read, $x, a, 0, 1], sig_done[s]\nnop\nscratch[read, $y, a, 0, 1], sig_done[s]\nnops(200)\nctx_arb[s]",
+        + "scratch[read, $x, a, 0, 1], sig_done[s]\nnop\n"
+        + "scratch[read, $y, a, 0, 1], sig_done[s]\nnops(200)\nctx_arb[s]",
         4,
         104,
     ),

@@ -23,7 +23,8 @@ def test_signals_between_mes(sender, receiver, send, arrives):
 
 
 def test_a_signal_to_the_next_context():
-    first = "br!=ctx[0, wait#]\nctx_arb[voluntary]\nlocal_csr_wr[SAME_ME_SIGNAL, (0x80 | 5 << 3)]\nctx_arb[kill]\nwait#:"
+    first = "br!=ctx[0, wait#]\nctx_arb[voluntary]\n"
+    first += "local_csr_wr[SAME_ME_SIGNAL, (0x80 | 5 << 3)]\nctx_arb[kill]\nwait#:"
     # Thread 0 swaps in cycles 1 to 3, thread 1 branches and sleeps in 4 to 9, and thread 0 signals in 10.
     assert run(WAIT.format(first), threads=2).log == [18]
 

@@ -84,7 +84,7 @@ BOTH_CLUSTERS = [0, 1, 2, 3, 8, 9, 10, 11]
 FAST_SCRATCH = {"scratch.words_per_cycle": 8, "scratch.queue_depth": 64}
 FAST_SRAM = {"sram.clock_mhz": 700, "sram.queue_depth": 32}
 
-# Bytes per ME cycle at 1,400 MHz. A bus moves 4 bytes at 700 MHz, an SRAM port 4 at 200, an RDRAM channel 4 at 400.
+# Bytes per ME cycle at 1,400 MHz. A bus moves 4 bytes at 700 MHz, an SRAM port at 200, RDRAM at 400.
 SATURATION = {
     "scratch reads": (("scratch", "read", 8, lambda me: 0, BOTH_CLUSTERS), 2),
     "scratch writes": (("scratch", "write", 8, lambda me: 0, BOTH_CLUSTERS), 2),

@@ -6,7 +6,8 @@ from rig import preset, run
 
 def cycles_of(code, **options):
     return run(
-        f".reg before after x\nimmed[x, 1]\nalu[--, --, B, 0]\nclock(before)\n{code}\nclock(after)\nout(before)\nout(after)",
+        f".reg before after x\nimmed[x, 1]\nalu[--, --, B, 0]\n"
+        f"clock(before)\n{code}\nclock(after)\nout(before)\nout(after)",
         **options,
     ).log
 
