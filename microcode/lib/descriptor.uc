@@ -6,7 +6,8 @@
 //   the address of each table of which the flow has its own copy
 //   the IV
 //
-// Each thread's first descriptor is at 64 times its hardware number, and its tables are already in place.
+// Each thread's first descriptor is at 64 times its hardware number, on the channel that its ME's number
+// picks. The tables of that flow are already in place.
 
 .reg _descriptor _home _iv[4]
 

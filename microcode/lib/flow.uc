@@ -1,8 +1,8 @@
 // The program at flow level: each thread works through its own list of flows, a chunk at a time.
 
-#include "lib/io.uc"
-#include "lib/modes.uc"
-#include "lib/descriptor.uc"
+#include "io.uc"
+#include "modes.uc"
+#include "descriptor.uc"
 
 #define_eval _CHUNK_BLOCKS (_CHUNK / _BLOCK)
 
@@ -14,11 +14,13 @@
 
 #macro _start_thread()
 .begin
-    .reg _thread
+    .reg _thread _channel
     local_csr_rd[ACTIVE_CTX_STS]
     immed[_thread, 0]
     alu[_thread, _thread, AND, 0xff]            // the ME's number, then three bits of context
     alu_shf[_descriptor, --, B, _thread, <<6]
+    alu_shf[_channel, _CHANNEL_MASK, AND, _thread, >>3]
+    alu_shf[_descriptor, _descriptor, OR, _channel, <<30]
     #if (_MODE_HASH)
         _start_hashing(_thread)
     #else

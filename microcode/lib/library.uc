@@ -10,13 +10,13 @@
 #define _SRAM 3
 #define _DRAM 4
 
-#include "lib/arithmetic.uc"
-#include "lib/constants.uc"
-#include "lib/tiers.uc"
-#include "lib/lookup.uc"
-#include "lib/store.uc"
-#include "lib/keys.uc"
-#include "lib/rounds.uc"
+#include "arithmetic.uc"
+#include "constants.uc"
+#include "tiers.uc"
+#include "lookup.uc"
+#include "store.uc"
+#include "keys.uc"
+#include "rounds.uc"
 
 // Word i of the block that a hash is working on, in the hash's own byte order. It may be overwritten.
 #define MESSAGE(i) *l$index1[i]

@@ -43,9 +43,9 @@
 #endm
 
 #if (_MODE_HASH)
-    #include "lib/mode_hash.uc"
+    #include "mode_hash.uc"
 #elif (_MODE_CTR || _MODE_STREAM)
-    #include "lib/mode_keystream.uc"
+    #include "mode_keystream.uc"
 #else
-    #include "lib/mode_block.uc"
+    #include "mode_block.uc"
 #endif

@@ -21,7 +21,7 @@ def copy_xtea(folder, python=("", ""), microcode=("", "")):
 
 
 def test_it_runs_from_any_folder_and_leaves_nothing_behind(tmp_path):
-    folder = tmp_path / "my UNROLL work's"
+    folder = tmp_path / "my \u201cwork\u201d; it's here"
     folder.mkdir()
     run(find_algorithm(copy_xtea(folder)), mode="ctr", tables="K=scratch", **SMALL)
     assert sorted(path.name for path in folder.iterdir()) == ["mine.py", "mine.uc"]

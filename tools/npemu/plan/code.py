@@ -31,7 +31,7 @@ class Kernel:
         return assemble_text(
             source_text(self.algorithm, self.workload, self.machine, self.layout, budget),
             name=f"<{self.algorithm.name} settings>",
-            include_dirs=[microcode_path()],
+            include_dirs=[source.parent, microcode_path()],
             machine=self.machine,
         )
 

@@ -48,6 +48,8 @@ class Layout:
                 f"the threads' message blocks need {self._workspace:,} B of local memory, "
                 f"and {self._local_capacity:,} B are free. Use fewer --threads."
             )
+        # The bits of an ME's number that pick the SRAM channel of its threads' first descriptors.
+        self.channel_mask = (1 << machine.sram.channels.bit_length() - 1) - 1
         self._lay_out_buffers(algorithm, machine)
         self._lay_out_descriptors()
         self.placement: Sequence[Placed] = ()
@@ -98,7 +100,8 @@ class Layout:
                 data, mes = contents.stored(placed), self.threads if placed.tier == "local" else [0]
                 loads += [Load(placed.tier, self.bases[placed.table][0], data, me) for me in mes]
         for seat, ((me, thread), queue) in enumerate(self.queues.items()):
-            first = DESCRIPTOR_BYTES * _thread_number(me, thread * 8 // contexts)
+            first = self._first_descriptors[me & self.channel_mask]
+            first += DESCRIPTOR_BYTES * _thread_number(me, thread * 8 // contexts)
             addresses = [first, *(self._descriptors[number] for number in queue[1:]), 0]
             for position, number in enumerate(queue):
                 descriptor = self._descriptor(number, seat, addresses[position + 1])
@@ -118,7 +121,8 @@ class Layout:
         ]
 
     def _lay_out_descriptors(self) -> None:
-        self.space.take("flows", "sram", _THREAD_NUMBERS * DESCRIPTOR_BYTES)
+        size, channels = _THREAD_NUMBERS * DESCRIPTOR_BYTES, range(self.channel_mask + 1)
+        self._first_descriptors = [self.space.take("flows", "sram", size, channel) for channel in channels]
         later = (number for queue in self.queues.values() for number in queue[1:])
         self._descriptors = {n: self.space.take("flows", "sram", DESCRIPTOR_BYTES, n) for n in later}
 

@@ -40,9 +40,9 @@ def source_text(
         "#macro _each_table(action)",
         *(f"    action({placed.table})" for placed in layout.placement),
         "#endm",
-        '#include "lib/library.uc"',
-        f'#include "{algorithm.source.absolute()}"',
-        '#include "lib/flow.uc"',
+        "#include <lib/library.uc>",
+        f"#include <{algorithm.source.name}>",
+        "#include <lib/flow.uc>",
     ]
     return "\n".join(lines) + "\n"
 
@@ -82,6 +82,7 @@ def _flow_defines(algorithm: Algorithm, workload: Workload, layout: Layout) -> d
         "_DIGEST_WORDS": algorithm.digest_bytes // 4,
         "_IV_WORDS": len(layout.flows[0].iv) // 4,
         "_DESCRIPTOR_WORDS": layout.descriptor_words(),
+        "_CHANNEL_MASK": layout.channel_mask,
         "_MORE_FLOWS": layout.more_flows,
         "_COPIED_TABLES": len(layout.copied_tables()),
         "_MESSAGE_BASE": layout.message_base,
