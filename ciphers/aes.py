@@ -22,19 +22,19 @@ def _multiply(byte: int, factor: int) -> int:
 
 
 @cache
-def _sbox() -> list[int]:
+def _sbox() -> bytes:
     """Each byte's inverse in the field, put through the affine map."""
     powers = [1]
     while len(powers) < 255:
         powers.append(_multiply(powers[-1], 3))
     inverses = {0: 0} | {power: powers[-exponent] for exponent, power in enumerate(powers)}
     spread = (x ^ x << 1 ^ x << 2 ^ x << 3 ^ x << 4 for x in map(inverses.__getitem__, range(256)))
-    return [(x ^ x >> 8 ^ 0x63) & 0xFF for x in spread]
+    return bytes((x ^ x >> 8 ^ 0x63) & 0xFF for x in spread)
 
 
 @cache
 def _tables(decrypt: bool) -> dict[str, list[int]]:
-    box = [_sbox().index(byte) for byte in range(256)] if decrypt else _sbox()
+    box = bytes(map(_sbox().index, range(256))) if decrypt else _sbox()
     column = INVERSE_MIX_COLUMN if decrypt else MIX_COLUMN
     first = [int.from_bytes(bytes(_multiply(byte, factor) for factor in column)) for byte in box]
     tables = {f"T{row}": [rotr(word, 8 * row) for word in first] for row in range(4)}
@@ -42,7 +42,7 @@ def _tables(decrypt: bool) -> dict[str, list[int]]:
 
 
 def _substitute(word: int) -> int:
-    return int.from_bytes(word.to_bytes(4).translate(bytes(_sbox())))
+    return int.from_bytes(word.to_bytes(4).translate(_sbox()))
 
 
 def _expand_key(key: bytes, rounds: int) -> list[int]:

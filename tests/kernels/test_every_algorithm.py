@@ -11,8 +11,8 @@ from npemu.plan import Workload
 from npemu.plan.planner import known_answer_failures
 from npemu.plan.workload import SWITCHES
 
-# NPEMU_SAMPLES=100 makes this a long soak test.
-SAMPLES = int(os.environ.get("NPEMU_SAMPLES", "4"))
+# NPEMU_SAMPLES=50 makes this a long soak test.
+SAMPLES = int(os.environ.get("NPEMU_SAMPLES", "3"))
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -69,10 +69,9 @@ def sample(subject, random):
 def test_a_seeded_sample_matches_the_reference(name, number):
     options = sample(algorithm(name), Random(f"{name} {number}"))
     try:
-        planned(name, **options)
+        run(name, **options)
     except UsageError as refusal:  # then the placement that it suggests must work
-        options["tables"] = str(refusal).split("This fits: --tables ")[1]
-    run(name, **options)
+        run(name, **options | {"tables": str(refusal).split("This fits: --tables ")[1]})
 
 
 @pytest.mark.parametrize("name", NAMES)

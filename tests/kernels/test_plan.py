@@ -140,6 +140,14 @@ def test_buffers_start_evenly_on_channels_and_banks(size):
         assert list(starts.values()) == [8] * 12
 
 
+def test_throughput_does_not_hinge_on_the_buffer_size():
+    """One round leaves RDRAM as the limit, and 1,536 bytes is the period of its channels and banks."""
+    awkward, ordinary = (
+        run("xtea", rounds=1, mode="ecb", pad=False, size=n).cycles / n for n in (1536, 1400)
+    )
+    assert awkward == pytest.approx(ordinary, rel=0.05)
+
+
 def test_inputs_are_not_copied():
     data = bytes(1000)
     assert any(load.data is data for load in planned("md5", inputs=(data,)).job.loads)

@@ -1,7 +1,7 @@
 """Reading the chip's output, and checking every byte of it against the reference."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from npemu.ciphers import Algorithm
@@ -40,14 +40,13 @@ def check(
     reference, outputs = algorithm.reference, []
     mismatch = bad_padding = None
     for number, (flow, target) in enumerate(zip(flows, targets, strict=True)):
+        expected = None if reference is None or mismatch else _expected(reference, algorithm, workload, flow)
         output, padding = _read_output(algorithm, workload, flow, target, memory)
         outputs.append(output)
         if padding is None:
             bad_padding = bad_padding or flow_name(workload, number)
-        if reference is not None and mismatch is None:
-            with foreign_code(f"the reference of {algorithm.name}"):
-                found = _compare(_expected(reference, algorithm, workload, flow), output, padding or b"")
-            mismatch = found and f"flow {number}: {found}"
+        if expected is not None and (found := _compare(expected, output, padding or b"")):
+            mismatch = f"flow {number}: {found}"
     if bad_padding and mismatch is None:
         raise UsageError(
             f"bad padding after decrypting {bad_padding}: the key, IV or mode is wrong, the data is damaged, "
@@ -74,27 +73,30 @@ def _read_output(
     return memory.read("dram", target, flow.length - (count or 0)), last[-count:] if count else None
 
 
-def _expected(reference: Reference, algorithm: Algorithm, workload: Workload, flow: Flow) -> Iterator[bytes]:
-    block = algorithm.block_bytes
-    request = Request(
-        flow.key, flow.iv, workload.mode, workload.decrypt, round_count(algorithm, workload), block
-    )
-    if workload.mode is None:
-        yield reference(request, flow.data)
-        return
-    for start in range(0, flow.length, _PIECE):
-        piece = flow.data[start : start + _PIECE]
-        if start + _PIECE >= flow.length and is_padded(workload):
-            piece += flow.padding
-        result = reference(request, piece)
-        yield result
-        if workload.mode == "cbc":
-            request = replace(request, iv=(piece if workload.decrypt else result)[-block:])
-        elif workload.mode == "ctr":
-            request = replace(request, iv=advance_counter(request.iv, _PIECE // block))
+def _expected(reference: Reference, algorithm: Algorithm, workload: Workload, flow: Flow) -> Iterable[bytes]:
+    """A stream cannot be cut up. It is computed at once, before the output takes up memory as well."""
+    rounds, block = round_count(algorithm, workload), algorithm.block_bytes
+
+    def answer(iv: bytes, data: bytes) -> bytes:
+        with foreign_code(f"the reference of {algorithm.name}"):
+            result = reference(Request(flow.key, iv, workload.mode, workload.decrypt, rounds, block), data)
+            return result if isinstance(result, bytes) else memoryview(result).tobytes()
+
+    def pieces(iv: bytes) -> Iterator[bytes]:
+        for start in range(0, flow.length, _PIECE):
+            piece = flow.data[start : start + _PIECE]
+            if start + _PIECE >= flow.length and is_padded(workload):
+                piece += flow.padding
+            yield (result := answer(iv, piece))
+            if workload.mode == "cbc":
+                iv = (piece if workload.decrypt else result)[-block:]
+            elif workload.mode == "ctr":
+                iv = advance_counter(iv, _PIECE // block)
+
+    return [answer(flow.iv, flow.data)] if workload.mode is None else pieces(flow.iv)
 
 
-def _compare(expected: Iterator[bytes], output: bytes, padding: bytes) -> str | None:
+def _compare(expected: Iterable[bytes], output: bytes, padding: bytes) -> str | None:
     """Describe the first byte at which the output, with its padding, is not as expected."""
     start, length = 0, len(output) + len(padding)
     for piece in expected:

@@ -1,9 +1,10 @@
 """What the tables hold for each flow's key, as the bytes that a tier stores."""
 
 import struct
+from functools import lru_cache
 
 from npemu.ciphers import Algorithm, Setup
-from npemu.ciphers.algorithm import ROUND_KEYS, Schedule
+from npemu.ciphers.algorithm import ROUND_KEYS
 from npemu.errors import UsageError
 from npemu.plan.placement import Demand, Placed
 from npemu.plan.workload import Workload, round_count
@@ -12,12 +13,16 @@ _LAYOUTS = {1: "B", 4: "I", 8: "I4x"}  # an entry by its stride; RDRAM's 8 bytes
 
 
 class Contents:
-    """Runs the key schedule once for each key."""
+    """Runs the key schedule, and packs what it gives."""
 
     def __init__(self, algorithm: Algorithm, workload: Workload, first_key: bytes) -> None:
         self._algorithm, self._workload = algorithm, workload
-        self._schedules: dict[bytes, Schedule] = {}
         self._first_key = first_key
+        rounds = round_count(algorithm, workload)
+        # Flows are loaded one by one, and the schedules of thousands would be too large to keep.
+        self._schedule = lru_cache(maxsize=2)(
+            lambda key: algorithm.expand(Setup(key, workload.inverse, rounds))
+        )
 
     def demands(self) -> list[Demand]:
         """The look-up tables in the algorithm's order, and then the round keys."""
@@ -50,9 +55,3 @@ class Contents:
                 f"{placed.table} for every key, each an unsigned integer that fits ({error})"
             ) from error
         return data.ljust(placed.bytes, b"\0")
-
-    def _schedule(self, key: bytes) -> Schedule:
-        if key not in self._schedules:
-            rounds = round_count(self._algorithm, self._workload)
-            self._schedules[key] = self._algorithm.expand(Setup(key, self._workload.inverse, rounds))
-        return self._schedules[key]
