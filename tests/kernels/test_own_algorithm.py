@@ -132,3 +132,16 @@ def test_the_library_in_every_tier(tmp_path, tables, opt):
         switches=["reduce", "preload"],
     )
     run(probe, mes=1, threads=2, flows=3, size=200, keys="per-flow", tables=tables, opt=opt)
+
+
+@pytest.mark.parametrize(("threads", "contexts", "short"), [(4, 4, False), (8, 8, True)])
+def test_when_registers_run_short_the_planner_spends_less(tmp_path, threads, contexts, short):
+    """Sixteen live registers and 120 constants, which cancel out: too many for eight contexts."""
+    fill = "".join(f"load_constant(held[{n}], 0)\n" for n in range(16))
+    constants = "".join(f"constant_alu(held[{n % 2}], held[{n % 2}], AND, {1000 + n})\n" for n in range(120))
+    use = "".join(f"alu[block[{n % 2}], block[{n % 2}], XOR, held[{n}]]\n" for n in range(16))
+    head = "#macro encrypt_block(block)\n"
+    greedy = copy_xtea(tmp_path, microcode=(head, f"{head}.reg held[16]\n{fill}{constants}{use}"))
+    made = run(find_algorithm(greedy), **SMALL | {"threads": threads}).plan
+    assert made.images[0].contexts == contexts
+    assert ("Registers ran short, so not every constant is preloaded." in made.notes) == short
