@@ -51,6 +51,14 @@ def test_an_unreadable_path_is_explained(tmp_path, name, reason):
         files.read_bytes(tmp_path / name)
 
 
+def test_a_limit_refuses_a_larger_file_and_an_endless_device(tmp_path):
+    (tmp_path / "a").write_bytes(b"12345")
+    assert files.read_bytes(tmp_path / "a", most=5) == b"12345"
+    for path in (tmp_path / "a", "/dev/zero"):
+        with pytest.raises(UsageError, match="larger than 4 bytes"):
+            files.read_bytes(path, most=4)
+
+
 def test_replacing_keeps_the_mode_and_the_link(tmp_path):
     real, link = tmp_path / "real", tmp_path / "link"
     real.write_bytes(b"old")

@@ -5,6 +5,7 @@ Every failure is a `UsageError` that names the path.
 
 import codecs
 import errno
+import io
 import os
 import shutil
 import stat
@@ -24,17 +25,27 @@ _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
 _MOST_LINKS = 40
+_MOST_TEXT_BYTES = 1 << 28
+_CHUNK_BYTES = 1 << 20
 
 
-def read_bytes(path: StrPath) -> bytes:
-    """The whole of a file, pipe or device."""
+def read_bytes(path: StrPath, *, most: int | None = None) -> bytes:
+    """The whole of a file, pipe or device. More than `most` bytes are refused, even if they never end."""
     with _explained("read", path), open(path, "rb") as file:
-        return file.read()
+        if most is None:
+            return file.read()
+        size = os.fstat(file.fileno()).st_size
+        data = io.BytesIO()
+        while size <= most and (chunk := file.read(_CHUNK_BYTES)):
+            size = max(size, data.tell() + data.write(chunk))
+        if size > most:
+            _fail(errno.EFBIG, f"it is larger than {most:,} bytes")
+        return data.getvalue()
 
 
 def read_text(path: StrPath) -> str:
     """A text file in UTF-8, UTF-16 or Latin-1, with no byte order mark and with `\\n` ending its lines."""
-    data = read_bytes(path)
+    data = read_bytes(path, most=_MOST_TEXT_BYTES)
     try:
         text = _decode(data)
     except UnicodeError:
