@@ -11,6 +11,9 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from npemu.catalog import algorithms, new_algorithm
+    from npemu.diagnosis.comparison import Comparison, compare
+    from npemu.diagnosis.explanation import Explanation, explain
+    from npemu.diagnosis.profiling import Profile, profile
     from npemu.errors import NpemuError
     from npemu.machine import load_machine
     from npemu.options import Options
@@ -18,15 +21,35 @@ if TYPE_CHECKING:
     from npemu.runner import run
 
 __version__ = "0.1.0"
-__all__ = ["NpemuError", "Options", "Result", "algorithms", "load_machine", "new_algorithm", "run"]
+__all__ = [
+    "Comparison",
+    "Explanation",
+    "NpemuError",
+    "Options",
+    "Profile",
+    "Result",
+    "algorithms",
+    "compare",
+    "explain",
+    "load_machine",
+    "new_algorithm",
+    "profile",
+    "run",
+]
 
 _HOMES = {
+    "Comparison": "diagnosis.comparison",
+    "Explanation": "diagnosis.explanation",
     "NpemuError": "errors",
     "Options": "options",
+    "Profile": "diagnosis.profiling",
     "Result": "result",
     "algorithms": "catalog",
+    "compare": "diagnosis.comparison",
+    "explain": "diagnosis.explanation",
     "load_machine": "machine",
     "new_algorithm": "catalog",
+    "profile": "diagnosis.profiling",
     "run": "runner",
 }
 

@@ -44,7 +44,7 @@ class LineCycles:
 
 @dataclass(frozen=True)
 class MacroCycles:
-    """One macro, with all that it calls. `own` leaves out the macros that it calls."""
+    """One macro, with all that it calls. `own` is what is charged to the lines of its body."""
 
     macro: str
     file: str
@@ -104,7 +104,8 @@ def frames(image: Image, pc: int) -> list[Frame]:
     source = image.source(pc)
     if not source.line:
         return [Frame(source.file, pc + 1, disassemble_word(image.words[pc]), None)]
-    places = [(place.file, place.line, place.text.strip()) for place in (source, *source.chain)]
+    places = [(source.file, source.line, source.text.strip())]
+    places += [(call.file, call.line, call.text.strip()) for call in source.chain]
     macros = [*(call.macro for call in source.chain), None]
     return [Frame(*place, macro) for place, macro in zip(places, macros, strict=True)]
 
@@ -124,14 +125,17 @@ def attribute(images: Mapping[int, Image], engines: Iterable[Engine], library: b
         total += spent
         for place, frame in {frame[:2]: frame for frame in chain}.items():
             lines.setdefault(place, (frame, _Account()))[1].other += spent
-        lines[charged_line(chain, library)[:2]][1].charge(cycles)
+        charged = charged_line(chain, library)
+        lines[charged.file, charged.line][1].charge(cycles)
         # A macro that calls itself, as one does to fill in an argument, still counts each word once.
         for key in dict.fromkeys((frame.macro, frame.file) for frame in chain if frame.macro):
             macros.setdefault(key, _Account()).charge(cycles)
-        if chain[0].macro:
-            macros[chain[0].macro, chain[0].file].other += spent
+        if charged.macro:
+            macros[charged.macro, charged.file].other += spent
     by_line = [
-        LineCycles(*frame, in_library(frame.file), *account.figures(total))
+        LineCycles(
+            frame.file, frame.line, frame.text, frame.macro, in_library(frame.file), *account.figures(total)
+        )
         for frame, account in lines.values()
     ]
     by_macro = [

@@ -12,15 +12,7 @@ LONGEST_SHOWN = 32  # bytes of a cipher's output
 
 
 def show_result(page: Page, result: Result) -> None:
-    page.line((result.title, "bold"), f": {_setting(result)}")
-    if result.flows:
-        _show_check(page, result)
-        page.paragraph("Throughput", _rates(result), (f"{figure(result.throughput_mbps)} Mbit/s", "bold"))
-    work = f"{counted(result.instructions, 'instruction')}, {counted(result.code_words, 'code word')}"
-    page.paragraph("Run", f"{counted(result.cycles, 'cycle')} ({duration(result.time_ns)}), {work}")
-    verdict = result.bottleneck
-    tie = f", tied with {' and '.join(verdict.tied)}" if verdict.tied else ""
-    page.paragraph("Bottleneck", f"{tie}. {verdict.evidence}", (verdict.kind, "bold magenta"))
+    show_headline(page, result)
     page.line()
     show_engines(page, result)
     if any(arbiter.commands for arbiter in result.arbiters):
@@ -32,6 +24,19 @@ def show_result(page: Page, result: Result) -> None:
     show_registers(page, result.registers)
     show_dumps(page, result.dumps)
     _show_outputs(page, result)
+
+
+def show_headline(page: Page, result: Result) -> None:
+    """What ran, how fast, and the verdict."""
+    page.line((result.title, "bold"), f": {_setting(result)}")
+    if result.flows:
+        _show_check(page, result)
+        page.paragraph("Throughput", _rates(result), (f"{figure(result.throughput_mbps)} Mbit/s", "bold"))
+    work = f"{counted(result.instructions, 'instruction')}, {counted(result.code_words, 'code word')}"
+    page.paragraph("Run", f"{counted(result.cycles, 'cycle')} ({duration(result.time_ns)}), {work}")
+    verdict = result.bottleneck
+    tie = f", tied with {' and '.join(verdict.tied)}" if verdict.tied else ""
+    page.paragraph("Bottleneck", f"{tie}. {verdict.evidence}", (verdict.kind, "bold magenta"))
 
 
 def _setting(result: Result) -> str:

@@ -1,0 +1,181 @@
+"""`explain`: its machines, its agreement with `run`, and its advice."""
+
+import json
+import os
+import shlex
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+from bound_programs import DRAM_READ, FOUR_WORDS, SCRATCH_BURST, SRAM_READ, WAIT, loop, taking_turns, written
+
+import npemu
+from npemu.cli.app import execute
+from npemu.diagnosis.limits import LIMITS, idealise, idealise_all_but
+from npemu.machine import Machine
+
+WIDE = {"scratch.words_per_cycle": 8}
+CLUSTER = {"mes": 8, "threads": 8}
+
+# The kind, the limit that must come first, the programs, and their options.
+BOUND = {
+    "arithmetic": ("compute", "me-speed", [loop("alu[zero, zero, +, 3]")], {}),
+    "hidden latency": ("compute", "me-speed", [loop("nop\n" * 30 + SRAM_READ)], {"threads": 8}),
+    "one reader of SRAM": ("latency", "sram-latency", [loop("nop\n" * 30 + SRAM_READ)], {}),
+    "one reader of RDRAM": ("latency", "dram-latency", [loop(DRAM_READ)], {}),
+    "one writer": (
+        "latency",
+        "bus-latency",
+        [loop(f"immed[$data[0], 1]\nscratch[write, $data[0], zero, 0, 1], {WAIT}")],
+        {},
+    ),
+    "one arbiter": (
+        "command-bus",
+        "command-bus",
+        [loop("scratch[incr, --, zero, 0]\n" * 8)],
+        {"mes": 8, "set": WIDE},
+    ),
+    "long bursts": ("data-bus", "data-buses", [loop(SCRATCH_BURST)], CLUSTER | {"set": WIDE}),
+    "both clusters": ("scratch", "scratch-bandwidth", [loop(SCRATCH_BURST, 20)], {"mes": 16, "threads": 8}),
+    "one SRAM channel": ("sram", "sram-bandwidth", [loop(SRAM_READ)], CLUSTER),
+    "one RDRAM bank": ("dram", "dram-bandwidth", [loop(DRAM_READ)], {"mes": 4, "threads": 8}),
+    "taking turns": ("sync", "links", taking_turns(), {}),
+}
+
+
+def by_limit(explanation):
+    return {row.limit: row for row in explanation.limits}
+
+
+@pytest.mark.parametrize("case", BOUND)
+def test_the_verdict_and_the_reruns_agree(tmp_path, case):
+    kind, limit, sources, options = BOUND[case]
+    found = npemu.explain(**written(tmp_path, *sources), **options)
+    assert (found.run.bottleneck.kind, found.finding.kinds, found.finding.agrees) == (kind, [kind], True)
+    assert found.limits[0].limit == limit
+    assert found.limits[0].speedup > 1.5
+    assert max(found.limits, key=lambda row: row.alone_ns).limit == limit
+
+
+def test_tied_limits_gain_only_as_a_group(tmp_path):
+    found = npemu.explain(**written(tmp_path, loop(FOUR_WORDS, 20)), **CLUSTER)
+    tied = {"scratch", "command-bus", "data-bus"}
+    assert {found.run.bottleneck.kind, *found.run.bottleneck.tied} == set(found.finding.kinds) == tied
+    assert max(row.speedup for row in found.limits) < 1.05
+    assert found.finding.speedup > 3
+    assert {row.kind for row in found.limits if row.alone_share > 0.9} == tied
+    assert "--set bus.commands_per_cycle=2" in found.suggestions[-1].command
+
+
+def test_a_faster_me_is_measured_in_time(tmp_path):
+    limits = by_limit(npemu.explain(**written(tmp_path, loop("nop"))))
+    assert limits["me-speed"].speedup == pytest.approx(16, rel=1e-3)
+    assert limits["me-speed"].alone_share == 1
+    assert [name for name, row in limits.items() if row.used] == ["me-speed"]
+
+
+def test_lifting_a_latency_saves_just_that_latency(tmp_path):
+    found = npemu.explain(**written(tmp_path, loop(f"scratch[read, $data[0], zero, 0, 1], {WAIT}")))
+    limits = by_limit(found)
+    # 40 reads, each spared 35 cycles of a 700 MHz bus.
+    assert found.run.time_ns - limits["scratch-latency"].time_ns == pytest.approx(40 * 35 / 0.7, abs=0.01)
+    assert limits["scratch-bandwidth"].speedup == limits["queues"].speedup == 1
+
+
+@pytest.mark.parametrize("name", LIMITS)
+def test_a_limit_that_is_put_back_is_as_long_in_time_as_it_was(name):
+    def nanoseconds(machine):
+        cycle = 1000 / machine.me.clock_mhz
+        bus = cycle * machine.bus.clock_divider
+        return {
+            "me-speed": cycle,
+            "command-bus": bus / machine.bus.commands_per_cycle,
+            "data-buses": bus / machine.bus.s_words_per_cycle,
+            "bus-latency": bus * machine.bus.push_latency + cycle * machine.me.command_delay,
+            "scratch-latency": bus * machine.scratch.latency,
+            "scratch-bandwidth": bus / machine.scratch.words_per_cycle,
+            "sram-latency": machine.sram.latency / machine.sram.clock_mhz + bus * machine.sram.pull_delay,
+            "sram-bandwidth": 1 / machine.sram.clock_mhz / machine.sram.words_per_clock,
+            "dram-latency": machine.dram.latency / machine.dram.clock_mhz,
+            "dram-bandwidth": machine.dram.bank_recovery + 1 / machine.dram.bytes_per_clock,
+            "queues": 1 / machine.me.command_fifo_depth,
+            "links": cycle * machine.links.nn_latency,
+        }
+
+    real = nanoseconds(Machine())
+    without, alone = (
+        nanoseconds(idealise(Machine(), [name])),
+        nanoseconds(idealise_all_but(Machine(), [name])),
+    )
+    assert {key for key in real if without[key] != pytest.approx(real[key])} == {name}
+    assert {key for key in real if alone[key] == pytest.approx(real[key])} == {name}
+
+
+def test_a_machine_at_the_ends_of_its_ranges_can_still_be_idealised():
+    extreme = npemu.load_machine(settings={"me.clock_mhz": 40_000, "scratch.latency": 100_000})
+    assert idealise_all_but(extreme, ["scratch-latency"]).me.clock_mhz == 80_000
+
+
+def test_a_program_that_counts_on_the_timing_fails_only_some_reruns(tmp_path):
+    early = "sram[read, $data[0], zero, 0, 1]\n" + "nop\n" * 200 + ".io_completed $data[0]\n"
+    found = npemu.explain(**written(tmp_path, loop(early + "alu[zero, zero, AND, $data[0]]", 3)))
+    limits = by_limit(found)
+    assert (limits["me-speed"].speedup, limits["me-speed"].failure) == (None, "early-read on ME 0")
+    assert limits["sram-latency"].speedup == 1
+
+
+def test_the_advice_runs_and_gains_what_it_says(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    Path("my input").write_bytes(bytes(256))
+    line = ["explain", "rc4", "--in", "my input", "--tables", "dram", "--opt", "none", "--out", "out"]
+    assert execute([*line, "--json"]) == 0
+    found = json.loads(capsys.readouterr().out)
+    assert Path("out").stat().st_size == 256
+    assert found["suggestions"][0]["speedup"] > 2
+    for suggestion in found["suggestions"]:
+        _, *arguments = shlex.split(suggestion["command"])
+        assert "--out" not in arguments
+        assert execute([*arguments, "--json"]) == 0
+        gain = json.loads(capsys.readouterr().out)["throughput_mbps"] / found["run"]["throughput_mbps"]
+        assert gain == pytest.approx(suggestion["speedup"], rel=1e-3)
+
+
+def test_the_report_ends_with_a_command(tmp_path, capsys):
+    target = written(tmp_path, loop(SRAM_READ))["target"]
+    assert execute(["explain", str(target), "--jobs", "1"]) == 0
+    report = capsys.readouterr().out
+    assert f"npemu run {target} --threads 8" in report
+    assert "bears out the verdict" in " ".join(report.split())
+    assert execute(shlex.split(report.splitlines()[-1])[1:]) == 0
+
+
+def test_a_machine_without_a_file_is_spelled_out(tmp_path):
+    machine = npemu.load_machine(settings={"sram.latency": 20})
+    found = npemu.explain(**written(tmp_path, loop("nop")), machine=machine)
+    assert found.suggestions[0].command.endswith("me0.uc --set sram.latency=20")
+
+
+def test_no_jobs_is_refused():
+    with pytest.raises(npemu.NpemuError, match="--jobs"):
+        npemu.explain("md5", jobs=0)
+
+
+def test_ctrl_c_stops_every_rerun(tmp_path):
+    # Polling a slow memory makes the reruns with a faster ME long.
+    poll = "sram[read, $data[0], zero, 0, 1], sig_done[done]\nspin#:\nbr_!signal[done, spin#]"
+    target = written(tmp_path, loop(poll, 300))["target"]
+    line = [sys.executable, "-m", "npemu", "explain", target, "--jobs", "2", "--set", "sram.latency=2000"]
+    environment = os.environ | {"PYTHONPATH": str(Path(npemu.__file__).parents[1])}
+    with subprocess.Popen(line, env=environment, stderr=subprocess.PIPE, text=True) as command:
+        emulators = []
+        while len(emulators) < 2:
+            assert command.poll() is None
+            time.sleep(0.01)
+            lists = Path(f"/proc/{command.pid}/task").glob("*/children")
+            emulators = [pid for path in lists for pid in path.read_text().split()]
+        command.send_signal(signal.SIGINT)
+        assert (command.stderr.read(), command.wait()) == ("error: interrupted\n", 130)
+    assert not any(Path(f"/proc/{pid}").exists() for pid in emulators)

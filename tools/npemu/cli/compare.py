@@ -1,0 +1,27 @@
+"""`npemu compare`."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from npemu.cli.output import JsonFlag, print_json
+from npemu.diagnosis.comparison import compare
+from npemu.report.comparison import show_comparison
+from npemu.report.page import Page
+
+
+def command(
+    a: Annotated[str, typer.Argument(metavar="A.json", help="The --json of run, profile or explain.")],
+    b: Annotated[str, typer.Argument(metavar="B.json", help="Another, to be measured against it.")],
+    everything: Annotated[
+        bool, typer.Option("--all", metavar="", help="List every value that changed.")
+    ] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Show what differed in the set-up of two runs, and what changed in the result."""
+    comparison = compare(a, b)
+    if as_json:
+        print_json(comparison.to_dict())
+    else:
+        show_comparison(Page(sys.stdout), comparison, (a, b), everything)

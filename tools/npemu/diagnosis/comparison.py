@@ -1,0 +1,174 @@
+"""`compare`: what differed between two runs' set-ups, and what changed in their results."""
+
+import json
+import math
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from npemu.errors import UsageError
+from npemu.files import StrPath, read_text
+from npemu.result import SCHEMA, Result, plain
+
+Run = Result | Mapping[str, Any] | StrPath
+Value = bool | int | float | str | None
+
+_SETUP = ("version", "workload", "machine")
+_UNCOMPARED = {*_SETUP, "schema", "title", "host", "outputs", "notes", "warnings", "error"}
+_ROW_NAMES = {  # the keys that tell the rows of a list apart, so that like is compared with like
+    "mes": ("id",),
+    "arbiters": ("name",),
+    "buses": ("name",),
+    "channels": ("name",),
+    "placement": ("table",),
+    "tiers": ("tier",),
+    "dumps": ("tier", "address"),
+    "registers": ("me", "thread", "space", "name"),
+}
+_STATES = ("executing", "aborted", "stalled", "idle")
+
+
+@dataclass(frozen=True)
+class Difference:
+    """One value in both runs. It is None in a run that lacks it."""
+
+    key: str
+    a: Value
+    b: Value
+    ratio: float | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Comparison:
+    """Its fields are the keys of `compare --json`, defined in docs/statistics.md."""
+
+    schema: int = SCHEMA
+    a: str
+    b: str
+    speedup: float | None
+    same_output: bool | None
+    setup: list[Difference]
+    changes: list[Difference] = field(repr=False)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        document: dict[str, Any] = plain(self)
+        return document
+
+
+def compare(a: Run, b: Run) -> Comparison:
+    """Compare two results, or the JSON of `run`, `profile` or `explain`, parsed or in files."""
+    first, second = _load(a, "A"), _load(b, "B")
+    return Comparison(
+        a=str(first.get("title", "")),
+        b=str(second.get("title", "")),
+        speedup=_speedup(first, second),
+        same_output=_same_output(first, second),
+        setup=_differences(*({key: run.get(key) for key in _SETUP} for run in (first, second))),
+        changes=_differences(_outcome(first), _outcome(second)),
+    )
+
+
+def _load(run: Run, label: str) -> Mapping[str, Any]:
+    document: Any = run
+    if isinstance(run, str | os.PathLike):
+        label, document = os.fspath(run), _read(run)
+    elif hasattr(run, "to_dict"):
+        document = run.to_dict()
+    if isinstance(document, Mapping):
+        if "schema" in document and document["schema"] != SCHEMA:
+            raise UsageError(f"{label} has schema {document['schema']!r}, and this npemu reads {SCHEMA}")
+        document = document.get("run", document)
+    if (
+        isinstance(document, Mapping)
+        and isinstance(document.get("error"), Mapping)
+        and "cycles" not in document
+    ):
+        raise UsageError(f"{label} holds a failure, not a run: {document['error'].get('message')}")
+    if missing := _first_missing(document):
+        raise UsageError(f"{label} is not a run, as it has no {missing}; make one with `npemu run --json`")
+    return dict(document)
+
+
+def _read(path: StrPath) -> object:
+    try:
+        return json.loads(read_text(path), parse_float=_finite, parse_constant=_finite, parse_int=_whole)
+    except (ValueError, RecursionError) as error:
+        raise UsageError(f"{os.fspath(path)} is not the JSON of one run: {error}") from None
+
+
+def _finite(text: str) -> float:
+    if not math.isfinite(value := float(text)):
+        raise ValueError(f"{text[:20]} is not a finite number")
+    return value
+
+
+def _whole(text: str) -> int:
+    _finite(text)
+    return int(text)
+
+
+def _first_missing(document: object) -> str | None:
+    run = document if isinstance(document, Mapping) else {}
+    checks = {key: isinstance(run.get(key), Mapping) for key in ("workload", "machine")}
+    checks |= {key: _is_number(run.get(key)) for key in ("cycles", "time_ns", "bytes")}
+    checks |= {key: _is_table(run.get(key)) for key in ("mes", "outputs")}
+    return next((f"valid `{key}`" for key, passed in checks.items() if not passed), None)
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool)
+
+
+def _is_table(value: object) -> bool:
+    return isinstance(value, list) and all(isinstance(row, Mapping) for row in value)
+
+
+def _outcome(run: Mapping[str, Any]) -> dict[str, Any]:
+    """The result's own keys, and the MEs' mean time, which can be compared whatever their number."""
+    total = run["cycles"] * len(run["mes"])
+    spent = {state: sum(me[state] for me in run["mes"] if _is_number(me.get(state))) for state in _STATES}
+    outcome = {key: value for key, value in run.items() if key not in _UNCOMPARED}
+    outcome["me_time"] = {state: _ratio(cycles, total) for state, cycles in spent.items()}
+    outcome["warnings"] = len(run["warnings"]) if isinstance(run.get("warnings"), list) else None
+    return outcome
+
+
+def _differences(a: Mapping[str, Any], b: Mapping[str, Any]) -> list[Difference]:
+    first, second = dict(_flatten("", a)), dict(_flatten("", b))
+    pairs = ((key, first.get(key), second.get(key)) for key in first | second)
+    return [Difference(key, old, new, _ratio(new, old)) for key, old, new in pairs if old != new]
+
+
+def _flatten(key: str, value: Any) -> Iterator[tuple[str, Value]]:
+    names = _ROW_NAMES.get(key.rpartition(".")[2])
+    if isinstance(value, Mapping):
+        for name, item in value.items():
+            yield from _flatten(f"{key}.{name}" if key else str(name), item)
+    elif names and _is_table(value):
+        for row in value:
+            rest = {name: item for name, item in row.items() if name not in names}
+            yield from _flatten(".".join([key, *(str(row.get(name)) for name in names)]), rest)
+    elif isinstance(value, list | tuple):
+        yield key, ", ".join(map(str, value)) or None
+    else:
+        yield key, value
+
+
+def _ratio(part: Any, whole: Any) -> float | None:
+    if not (_is_number(part) and _is_number(whole) and whole):
+        return None
+    return round(float(part / whole), 6) if math.isfinite(part / whole) else None
+
+
+def _speedup(a: Mapping[str, Any], b: Mapping[str, Any]) -> float | None:
+    """By throughput, since the inputs may differ in size. Bare programs have only their time."""
+    if bool(a["bytes"]) != bool(b["bytes"]):
+        return None
+    return _ratio(float(a["time_ns"]) * (b["bytes"] or 1), float(b["time_ns"]) * (a["bytes"] or 1))
+
+
+def _same_output(a: Mapping[str, Any], b: Mapping[str, Any]) -> bool | None:
+    digests = [[row.get("sha256") for row in run["outputs"]] or run.get("dumps") for run in (a, b)]
+    return digests[0] == digests[1] if all(digests) else None
