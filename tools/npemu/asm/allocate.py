@@ -175,9 +175,9 @@ class _Allocator:
         for a, b in (splits * _TRIES)[: _TRIES if self.thorough else 1]:
             cells = (a * self.program.contexts, b * self.program.contexts)
             effort = _BALANCE_EFFORT if self.thorough else _BALANCE_EFFORT // 8
-            if balancer.balance((room[0] - a, room[1] - b), cells, effort, self.random) and self._pack_gprs(
-                groups, rows
-            ):
+            if not balancer.balance((room[0] - a, room[1] - b), cells, effort, self.random):
+                continue
+            if self._pack_gprs(groups, rows, by_name=False) or self._pack_gprs(groups, rows, by_name=True):
                 return True
         return False
 
@@ -196,7 +196,9 @@ class _Allocator:
             if any(possible >> n & 1 for n in range(max(0, total - (rows - a) * width), a * width + 1))
         ]
 
-    def _pack_gprs(self, groups: list[Group], rows: list[tuple[int, int]]) -> bool:
+    def _pack_gprs(self, groups: list[Group], rows: list[tuple[int, int]], by_name: bool) -> bool:
+        """With `by_name`, a name has one cell in each bank. That closes loops which defeat the search."""
+        named: dict[object, Piece] = {}
         cells = [range(bank * _BANK_STRIDE, bank * _BANK_STRIDE + self.size) for bank in (0, 1)]
         pieces = [Piece({0: self.flow.everywhere}, [cells[bank][n]], [], True) for bank, n in rows]
         absolutes: tuple[list[Web], list[Web]] = ([], [])
@@ -207,7 +209,11 @@ class _Allocator:
                     absolutes[bank].append(web)
                 else:
                     choices = cells[bank] if number is None else [cells[bank][number]]
-                    pieces.append(Piece({0: web.points}, choices, [(web, 0)], number is not None))
+                    key = (web.variable, bank) if by_name else web
+                    piece = named.setdefault(key, Piece({0: 0}, choices, [], number is not None))
+                    piece.parts[0] |= web.points
+                    piece.webs.append((web, 0))
+        pieces += named.values()
         for bank, found in enumerate(absolutes):
             for at in range(0, len(found), self.program.contexts):
                 row = [(web, n * self.size) for n, web in enumerate(found[at : at + self.program.contexts])]
@@ -255,7 +261,8 @@ class _Allocator:
         kind, own = web.variable.kind, [member for member, _ in piece.webs]
         others = [w for w in webs if w.variable.kind == kind and w.points & web.points and w not in own]
         shape = f"{len(piece.parts)} consecutive places" if len(piece.parts) > 1 else "a place"
-        message = f"out of {_WHAT[kind]}: {_names(own)} cannot get {shape} beside {_names(others) or 'fixed numbers'}"
+        beside = _names(others) or "the fixed numbers"
+        message = f"out of {_WHAT[kind]}: {_names(own)} cannot get {shape} beside {beside}"
         return web.site, _shortage(kind, message, web.variable.name.text)
 
     def _impossible(self, piece: Piece) -> Failure:

@@ -53,7 +53,8 @@ def assemble_text(text: str, name: str = "<text>", **options: Unpack[Options]) -
 
 def assemble_together(paths: Sequence[StrPath], **options: Unpack[Options]) -> list[Image]:
     """Assemble programs for several MEs, matching `remote` names to `visible` ones and sharing out memory."""
-    return _assemble([(name, read_source(name)) for name in map(os.fspath, paths)], options)
+    names = [os.fspath(path) for path in paths]
+    return _assemble([(name, read_source(name)) for name in names], options)
 
 
 def _assemble(texts: list[tuple[str, str]], options: Options) -> list[Image]:
@@ -65,7 +66,7 @@ def _assemble(texts: list[tuple[str, str]], options: Options) -> list[Image]:
             raise UsageError(f"cannot define {name!r}: a name has letters, digits and _, and no digit first")
     sandbox = options.get("sandbox")
     folders = [os.fspath(folder) for folder in options.get("include_dirs", ())]
-    sources = Sources(folders, None if sandbox is None else [*map(os.fspath, sandbox)])
+    sources = Sources(folders, None if sandbox is None else [os.fspath(folder) for folder in sandbox])
     target = target_of(options.get("machine"))
     peers = options.get("peers", ())
     known = {s.name: s.number for image in peers for s in (*image.registers, *image.signals) if s.visible}

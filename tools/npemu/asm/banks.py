@@ -45,7 +45,7 @@ def two_colour(program: Program, webs: list[Web]) -> tuple[list[Group], list[tup
             groups[web] = groups[None]
             groups[None].sides[web] = bank
             neighbours[web][None] = neighbours[None][web] = -1
-    conflicts = []
+    conflicts: list[tuple[int, SourceError]] = []
     for statement in program.instructions:
         if not statement.apart:
             continue
@@ -142,7 +142,7 @@ class Balancer:
     ) -> bool:
         """Whether signs were found that fit banks of these sizes, within about `effort` steps."""
         rooms = [*[sizes] * (len(self._totals) - 1), absolutes]
-        # Bank A's count less bank B's, measured from the middle of its permitted range, must be within the slack.
+        # Bank A's count less bank B's, taken from the middle of its range, must be within the slack.
         self._excess = [b - a for a, b in rooms]
         self._slack = [a + b - total for (a, b), total in zip(rooms, self._totals, strict=True)]
         weights = [1 / (1 + max(0, slack)) ** 2 for slack in self._slack]

@@ -179,7 +179,8 @@ def _jump(w: Word) -> Parts:
 
 def _ctx_arb(w: Word) -> Parts:
     special = {1: "voluntary", 1 << 16: "kill", 1 << 17: "bpt", 1 << 19: "--"}.get(w.value & 0xBFFFF)
-    tokens = ["any"] * (not special and w.bits(16)) + [f"br[{w.target()}]"] * w.bits(18) + w.defer()
+    resume = [f"br[{w.target()}]"] if w.bits(18) else []
+    tokens = ["any"] * (not special and w.bits(16)) + resume + w.defer()
     return [special] if special else [str(n) for n in range(1, 16) if w.bits(n)], tokens
 
 

@@ -204,9 +204,12 @@ def _reserve(program: Program, tokens: Tokens, site: Site) -> None:
 
 
 def _init(program: Program, tokens: Tokens, site: Site) -> None:
-    place, *rest = _arguments(tokens, "name[+offset] value, value, ...", 2)
+    place, *rest = _arguments(tokens, "name[+offset] value, value, ...", 1 if "-" in tokens else 2)
     if "-" in place:  # `.init x -1` is not a subtraction
         place, rest = place[: place.index("-")], [place[place.index("-") :], *rest]
+    if not rest or ("," not in tokens and any(item[0][0].isdigit() and item[1:2] == ["-"] for item in rest)):
+        hint = "put commas between the values, and parentheses round a subtraction"
+        raise SourceError("syntax", "it is not clear which values these are", hint, "-")
     initial = Initial(site, [number(item, program.symbols) for item in rest])
     block = program.symbols.blocks.get(place[0]) if place else None
     if block:

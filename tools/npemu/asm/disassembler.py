@@ -1,4 +1,4 @@
-"""Words back to source. Each line is assembled again, and becomes a `.word` unless that gives the same bits."""
+"""Words back to source. A line that does not assemble to the same bits becomes a `.word`."""
 
 import re
 from functools import cache, lru_cache

@@ -45,7 +45,7 @@ def _run(first: Name, length: int) -> list[Name]:
     if len(names) < length:
         stem = first.text.partition("[")[0]
         message = f"this needs {length} consecutive registers from {first.text}, and there are {len(names)}"
-        hint = f"declare an array (.reg {stem}[{length}]) or use .xfer_order; a dram count is in pairs of registers"
+        hint = f"declare an array (.reg {stem}[{length}]) or use .xfer_order; dram counts pairs"
         raise SourceError("xfer-order", message, hint, first.text)
     return names
 

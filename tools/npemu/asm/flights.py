@@ -46,7 +46,7 @@ class Flights:
                     commands.append((block, point, node.transfer))
                     self._signalled |= bool(node.transfer.signal) << point
                 elif node.completes is not None:
-                    for name in node.completes or [None]:
+                    for name in node.completes or (None,):
                         self._declared[name] |= 1 << point
                 elif node.control and not node.encode:
                     for wait in node.control.waits:
@@ -78,7 +78,7 @@ class Flights:
         return points
 
     def _carried(self, block: Block, point: int, transfer: Transfer, stops: int) -> int:
-        """A command without a signal lasts as long as a later one with a signal, for choice of its own unit."""
+        """A command without a signal lasts as long as a later one that has one, preferably to its unit."""
         for later in range(point + 1, min(block.end, point + 256)):
             node = self._flow.nodes[later]
             if stops >> later & 1:

@@ -186,10 +186,10 @@ class _Tracer:
                 if ref.variable not in self.link_registers:
                     continue
                 copied = held.get(statement.uses[0].variable) if statement.copies else None
-                value = self.loaded.get(statement) or [copied]
+                value = next(iter(self.loaded.get(statement, ())), copied)
                 held.pop(ref.variable, None)
-                if value[0] is not None:
-                    held[ref.variable] = value[0]
+                if value is not None:
+                    held[ref.variable] = value
         return held
 
     def _exits(self, block: Block, held: dict[Variable | None, int]) -> list[tuple[int, bool]]:

@@ -29,7 +29,7 @@ def _order(piece: Piece) -> tuple[bool, int, bool, int]:
 
 
 def pack(pieces: list[Piece], effort: int, random: Random) -> Piece | None:
-    """Give each piece a cell, moving others out of its way at most `effort` times. Returns one that failed."""
+    """Give each piece a cell, moving others aside at most `effort` times. Returns one that failed."""
     busy: dict[int, int] = defaultdict(int)
     tenants: dict[int, dict[Piece, int]] = defaultdict(dict)
     pending = sorted(pieces, key=_order)[::-1]

@@ -16,7 +16,7 @@ def _after(state: _State, cycles: int) -> _State:
 
 
 def check_pointers(program: Program, flow: Flow) -> None:
-    """Using a pointer with a write pending is a slip, unless it gets a new value that was pipelined for it."""
+    """Using a pointer with a write pending is a slip, unless it gets a value pipelined for it."""
     for pointer in _NAMES:
         if not program.target.csr_delay or not any(s.loads & pointer for s in program.instructions):
             continue

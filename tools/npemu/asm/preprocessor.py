@@ -310,7 +310,7 @@ def _number_tokens(value: Value) -> Tokens:
 
 
 def _is_operand(tokens: Tokens) -> bool:
-    """Whether #define_eval was given something like `x[2]`, `*l$index0` or a label, which it keeps as text."""
+    """Whether #define_eval was given the like of `x[2]`, `*l$index0` or a label, which it keeps."""
     return tokens[0] in ("*", "--") or "#" in tokens[0][1:-1] or (is_name(tokens[0]) and tokens[1:2] == ["["])
 
 

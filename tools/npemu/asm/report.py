@@ -117,7 +117,7 @@ def suggest(word: str, choices: Iterable[str], otherwise: str) -> str:
     from difflib import get_close_matches
 
     by_lower = {choice.lower(): choice for choice in choices if abs(len(choice) - len(word)) < 5}
-    near = get_close_matches(word.lower(), by_lower, 1, 0.7) if len(word) < 80 else []
+    near = get_close_matches(word.lower(), by_lower, 1, 0.65) if len(word) < 80 else []
     return f"did you mean {by_lower[near[0]]}? If not, {otherwise}" if near else otherwise
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple
 
-from npemu.asm.isa import FORMS
+from npemu.asm import isa
 
 if TYPE_CHECKING:
     from npemu.machine import Machine
@@ -31,7 +31,7 @@ def target_of(machine: Machine | None) -> Target:
     if machine is None:
         return Target()
     me = machine.me
-    gates = sorted({form.requires for form in FORMS if form.requires})
+    gates = sorted({form.requires for form in isa.FORMS if form.requires})
     return Target(
         me.control_store_words,
         me.local_memory_words * 4,
