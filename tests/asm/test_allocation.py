@@ -7,7 +7,7 @@ import re
 import pytest
 from asm_help import build, errors, lines, places
 
-SEEDS = range(int(os.environ.get("NPEMU_SAMPLES", "12")))
+SEEDS = range(int(os.environ.get("NPEMU_SAMPLES", "13")))
 
 
 def run(code):

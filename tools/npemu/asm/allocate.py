@@ -42,6 +42,9 @@ def allocate(program: Program, flow: Flow) -> list[Web]:
             failures = allocator.place(family, found.webs, thorough=not roomy)
             if not failures:
                 break
+        if failures and family == GPR:
+            found.merge_by_name()
+            failures = allocator.place(family, found.webs, thorough=True) and failures
         if not program.report.errors:  # a line that failed may have been the write
             found.warn_of_unwritten()
         for site, problem in failures:

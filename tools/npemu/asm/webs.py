@@ -86,9 +86,19 @@ class Webs:
         self._build()
         self._add_flights(flights)
         self._keep_in_place()
+        self._settle()
+
+    def _settle(self) -> None:
         for ref, web in self._of_ref.items():
             ref.web = web.root()
         self.webs = [web for web in self._all if not web.parent]
+
+    def merge_by_name(self) -> None:
+        """Give each variable one web. That leaves fewer choices, and the search does better with few."""
+        first: dict[Variable, Web] = {}
+        for web in self.webs:
+            first.setdefault(web.variable, web).join(web)
+        self._settle()
 
     def _final_uses(self, events: Events) -> Events:
         by_scope: dict[Scope, list[Variable]] = defaultdict(list)
