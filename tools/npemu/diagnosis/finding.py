@@ -9,6 +9,7 @@ from npemu.diagnosis.limits import LIMITS
 from npemu.result import Result
 
 SYNERGY = 2  # limits are tied if together they save this many times what the best saves alone
+SLIGHT = 0.2  # of the run's time: a kind that saves more than this is a limit by itself
 CLOSE = 0.8  # a kind that saves this share of what the best saves is as good an answer
 
 
@@ -54,6 +55,8 @@ def _best(answers: list[_Answer]) -> _Answer | None:
     ranked = sorted((answer for answer in answers if answer.saving), key=lambda answer: -answer.speedup)
     best = next((answer for answer in ranked if len(answer.kinds) == 1), None)
     saved = best.saving if best else 0
+    if saved > SLIGHT:
+        return best
     # A tie, or the queues, which have no kind: each must clearly beat the plain answer. Smallest first.
     others = (a for a in ranked if len(a.kinds) != 1 and a.saving >= SYNERGY * saved)
     return min(others, key=lambda answer: len(answer.limits), default=best)

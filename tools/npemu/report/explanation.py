@@ -81,10 +81,15 @@ def _show_finding(page: Page, explanation: Explanation) -> None:
     text = f". With {_titles(finding.limits)} ideal{together}, the run is {_times(finding.speedup)} as fast."
     if len(finding.kinds) > 1:
         text += " They tie: lifting one only exposes the next."
-    if finding.agrees:
+    named = [verdict.kind, *verdict.tied]
+    if not finding.agrees:
+        text += f" This overrules the verdict of {_listed(named)}, which is estimated from counters."
+    elif set(finding.kinds) <= set(named):
         text += " This bears out the verdict."
+    elif set(finding.kinds) & set(named):
+        text += f" The verdict named only {_listed(named)}."
     else:
-        text += f" The verdict said {verdict.kind}, but it has only the counters to go by."
+        text += f" The verdict, {_listed(named)}, is nearly as much of a limit."
     page.paragraph("Finding", text, (lead, "bold magenta"))
 
 
