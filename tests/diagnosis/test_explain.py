@@ -43,6 +43,7 @@ BOUND = {
     "one SRAM channel": ("sram", "sram-bandwidth", [loop(SRAM_READ)], CLUSTER),
     "one RDRAM bank": ("dram", "dram-bandwidth", [loop(DRAM_READ)], {"mes": 4, "threads": 8}),
     "taking turns": ("sync", "links", taking_turns(), {}),
+    "polling for a turn": ("sync", "links", taking_turns("spin#:\nbr_!signal[turn, spin#]"), {}),
 }
 
 
@@ -68,6 +69,15 @@ def test_tied_limits_gain_only_as_a_group(tmp_path):
     assert found.finding.speedup > 3
     assert {row.kind for row in found.limits if row.alone_share > 0.9} == tied
     assert "--set bus.commands_per_cycle=2" in found.suggestions[-1].command
+
+
+def test_the_reruns_overrule_a_verdict_that_a_prefetch_misleads(tmp_path):
+    # The thread computes for most of the time, but all of it in the shadow of its own read.
+    body = "sram[read, $data[0], zero, 0, 1], sig_done[done]\n" + "nop\n" * 90 + "ctx_arb[done]"
+    found = npemu.explain(**written(tmp_path, loop(body)))
+    assert found.finding.kinds == ["latency"]
+    assert by_limit(found)["me-speed"].speedup < 1.1
+    assert found.finding.agrees == (found.run.bottleneck.kind == "latency")
 
 
 def test_a_faster_me_is_measured_in_time(tmp_path):

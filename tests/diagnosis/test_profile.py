@@ -1,8 +1,10 @@
 """`profile`: every cycle and reference is accounted for, in the terms of the source."""
 
 import json
-from dataclasses import asdict, replace
+import os
+from dataclasses import replace
 
+import pandas as pd
 import pytest
 
 import npemu
@@ -121,9 +123,10 @@ def test_each_tables_references_and_stages(aes):
         assert stages == pytest.approx(row.latency, abs=0.01)
 
 
-def test_rows_are_flat_so_that_they_drop_into_a_data_frame(aes):
+def test_rows_drop_into_pandas(aes):
     for rows in (aes.lines, aes.macros, aes.mix, aes.tables, aes.memories):
-        assert all(isinstance(value, str | int | float | None) for value in asdict(rows[0]).values())
+        assert pd.DataFrame(rows).select_dtypes("number").shape[1] >= 4
+    assert pd.DataFrame(aes.lines).groupby("file")["cycles"].sum().sum() == aes.charged_cycles
 
 
 def test_tiers_are_runs_and_one_that_does_not_fit_has_its_reason(capsys):
@@ -133,6 +136,16 @@ def test_tiers_are_runs_and_one_that_does_not_fit_has_its_reason(capsys):
     assert "of scratch" in tiers["scratch"]["reason"]
     assert tiers["sram"]["cycles"] == npemu.run("rc4", flows=128, bytes=8, tables="sram").cycles
     assert tiers["local"]["speedup"] > tiers["sram"]["speedup"] > tiers["dram"]["speedup"]
+
+
+def test_a_pipe_is_not_read_a_second_time():
+    reading, writing = os.pipe()
+    with open(reading, "rb"), open(writing, "wb") as pipe:
+        pipe.write(bytes(64))
+        pipe.close()
+        first, *others = npemu.profile("rc4", inputs=f"/dev/fd/{reading}", tiers=True).tiers
+    assert first.throughput_mbps > 0
+    assert [row.reason.endswith("cannot be read again") for row in others] == [True] * 4
 
 
 def test_a_users_algorithm_is_profiled_in_its_own_file(tmp_path, capsys):

@@ -58,8 +58,9 @@ def advise(
     reruns: Reruns,
 ) -> list[Suggestion]:
     """The best other options, a better machine, and where no option helps, the profile. Never empty."""
+    machine = Machine.model_validate(run.machine)
     options = {advice: settings | change for advice, change in _other_options(run, set(kinds))}
-    machines = {advice: _with_fields(settings, change) for advice, change in _upgrades(settings, limits)}
+    machines = {advice: _with_fields(settings, change) for advice, change in _upgrades(machine, limits)}
     trials = options | machines
     found = []
     results = reruns.variants("Trying changes", target, list(trials.values()))
@@ -73,7 +74,7 @@ def advise(
     found.sort(key=lambda suggestion: -(suggestion.speedup or 0))
     chosen = [item for item in found if item.change == "options"][:MOST_OPTIONS]
     if not chosen:
-        advice = "No other option that was tried helps. See which lines and tables cost most"
+        advice = "No option was found to help. See which lines and tables cost most"
         chosen = [Suggestion("source", advice, command_line("profile", target, settings), None)]
     return chosen + [item for item in found if item.change == "machine"][:1]
 
@@ -127,7 +128,8 @@ def _other_options(run: Result, kinds: set[Kind]) -> Iterator[tuple[str, Setting
     if not (run.flows or independent):
         return  # only its author knows which threads and MEs such a program needs
     if "latency" in kinds and workload["threads"] < MAX_THREADS:
-        yield "Hide the latency with more threads", {"threads": MAX_THREADS}
+        whose = "" if run.flows else ", and give each work of its own"
+        yield f"Hide the latency with more threads{whose}", {"threads": MAX_THREADS}
     if (
         kinds & {"command-bus", "data-bus"}
         and 1 < (workload["mes"] or 0) < ME_COUNT
@@ -169,9 +171,7 @@ def _table_moves(run: Result, kinds: set[Kind]) -> Iterator[tuple[str, Settings]
                 yield advice, {"tables": "+".join(f"{name}={tier}" for name, tier in placed.items())}
 
 
-def _upgrades(settings: Settings, limits: Sequence[str]) -> Iterator[tuple[str, dict[str, int]]]:
-    machine = machine_of(settings)
-
+def _upgrades(machine: Machine, limits: Sequence[str]) -> Iterator[tuple[str, dict[str, int]]]:
     def better(names: Sequence[str]) -> dict[str, int]:
         values = {key: _twice_as_good(machine, key) for name in names for key in _UPGRADES.get(name, ())}
         return {key: value for key, value in values.items() if value != field_value(machine, key)}

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
 from functools import partial
+from pathlib import Path
 from threading import Event, Lock
 from typing import Self, TypeVar
 
@@ -69,6 +70,8 @@ class Reruns:
         return self.each(title, [partial(self._variant, target, settings) for settings in each])
 
     def _variant(self, target: StrPath | None, settings: Settings, report: Report) -> Result | str:
+        if stream := _first_stream(target, settings):
+            return f"{stream} is not a file, and cannot be read again"
         try:
             with self._host:
                 report(0)
@@ -94,6 +97,21 @@ def following(prepared: Prepared, report: Report) -> OnProgress:
         report(stop["metered_bytes"] / prepared.padded_bytes if prepared.padded_bytes else 0)
 
     return on_progress
+
+
+def _first_stream(target: StrPath | None, settings: Settings) -> str | None:
+    """A pipe that the first run has drained would now be empty, or would block."""
+    paths = [
+        target,
+        settings.get("machine"),
+        *settings.get("inputs", ()),
+        *settings.get("programs", {}).values(),
+    ]
+    paths += [text.partition("=")[2] for text in settings.get("load", ())]
+    named = (Path(path) for path in paths if isinstance(path, str | os.PathLike))
+    return next(
+        (str(path) for path in named if path.is_fifo() or path.is_char_device() or path.is_socket()), None
+    )
 
 
 def _cores() -> int:
