@@ -118,7 +118,7 @@ class Experiments:
 
     def _time(self, machine: Machine, report: Report) -> float | str:
         """Nanoseconds; or what went wrong, for a program that counts on the real machine's timing."""
-        job = replace(self._prepared.job, max_cycles=PATIENCE * self._run.cycles + 1000)
+        job = replace(self._prepared.job, max_cycles=PATIENCE * self._run.cycles + 1000, trace=None)
         with Session(on_machine(job, machine)) as session:
             stop = session.run(on_progress=following(self._prepared, report))
             if stop["fault"] is not None:

@@ -22,7 +22,7 @@ OnStep = Callable[[str, float, int], None]
 
 Report = Callable[[float], None]  # a task says what share of it is done; this raises if it should stop
 _REFRESH_SECONDS = 0.2
-_WRITERS = ("out",)
+_WRITERS = ("out", "html", "trace", "vcd", "trace_window", "trace_mes")
 
 
 class Reruns:
