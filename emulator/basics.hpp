@@ -39,7 +39,7 @@ constexpr Word byte_lanes(Word enables) {
 }
 
 template <typename... Parts>
-std::string text(const Parts&... parts) {
+[[gnu::cold, gnu::noinline]] std::string text(const Parts&... parts) {
     std::ostringstream out;
     (out << ... << parts);
     return out.str();

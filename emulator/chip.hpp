@@ -61,7 +61,7 @@ public:
     }
     [[nodiscard]] const TrafficProbe& traffic() const { return traffic_; }
     [[nodiscard]] const ReferencePool& references() const { return pool_; }
-    [[nodiscard]] const Trace* trace() const { return trace_.get(); }
+    [[nodiscard]] const Trace* recording() const { return trace_.get(); }
     [[nodiscard]] const Incidents& incidents() const { return incidents_; }
 
 private:

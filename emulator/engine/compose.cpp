@@ -23,6 +23,17 @@ unsigned word_count(const isa::Command& command, isa::Overrides overrides) {
     return command.target == Target::Dram ? 2 * count : count;
 }
 
+// A memory ignores the address bits below its unit of transfer.
+void describe(Reference& ref, const isa::Command& command, const Issuer& issuer, isa::Overrides overrides) {
+    constexpr std::array<Word, isa::kTargets> kIgnoredBits{3, 3, 7, 0, 0};
+    ref.site = issuer.site;
+    ref.target = command.target;
+    ref.action = command.action;
+    ref.token = command.token;
+    ref.address = issuer.address & ~kIgnoredBits[static_cast<std::size_t>(command.target)];
+    ref.words = static_cast<std::uint8_t>(word_count(command, overrides));
+}
+
 // In-registers, as a push sees them.
 Endpoint endpoint(unsigned me, unsigned context, bool d_file, unsigned number, unsigned words) {
     return {.me = static_cast<std::uint8_t>(me),
@@ -83,8 +94,7 @@ std::optional<std::string> compose_cap(Reference& ref, const isa::Command& comma
     return std::nullopt;
 }
 
-std::optional<std::string> check_memory_address(Reference& ref, const AddressMap& addresses) {
-    ref.address &= ref.target == Target::Dram ? ~7U : ~3U;
+std::optional<std::string> check_memory_address(const Reference& ref, const AddressMap& addresses) {
     if (ref.action == Action::Get || ref.action == Action::Put) {
         if (ref.address < kRings * kWordBytes) {
             return std::nullopt;
@@ -101,18 +111,29 @@ std::optional<std::string> check_memory_address(Reference& ref, const AddressMap
 
 }  // namespace
 
+bool compose_plain(Reference& ref, const isa::Command& command, const Issuer& issuer,
+                   const AddressMap& addresses) {
+    if (command.indirect || command.action > Action::Write || command.target > Target::Dram) {
+        return false;
+    }
+    describe(ref, command, issuer, {});
+    const Endpoint own = own_end(command, issuer, {}, ref.words);
+    if (command.pulls) {
+        ref.pull = out_registers(own);
+    } else {
+        ref.push = own;
+    }
+    assign_signals(ref, command);
+    return addresses.holds(ref.target, ref.address, ref.words * kWordBytes);
+}
+
 std::optional<std::string> compose(Reference& ref, const isa::Command& command, const Issuer& issuer,
                                    const AddressMap& addresses) {
     const isa::Overrides overrides{command.indirect ? issuer.previous_result : 0};
     if (overrides.has_engine() && !is_hardware_id(overrides.engine_id())) {
         return text("the indirect_ref word names ME ", hex(overrides.engine_id()), ", which does not exist");
     }
-    ref.site = issuer.site;
-    ref.target = command.target;
-    ref.action = command.action;
-    ref.token = command.token;
-    ref.address = issuer.address;
-    ref.words = static_cast<std::uint8_t>(word_count(command, overrides));
+    describe(ref, command, issuer, overrides);
 
     const bool no_pull =
         command.target == Target::Sram && isa::is_atomic(command.action) && overrides.has_operand();

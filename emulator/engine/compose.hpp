@@ -13,6 +13,11 @@ struct Issuer {
     Word previous_result;
 };
 
+// Nearly every command is a plain read or write of a memory. This is compose() for those, and is false for
+// any other, or for a bad address.
+bool compose_plain(Reference& ref, const isa::Command& command, const Issuer& issuer,
+                   const AddressMap& addresses);
+
 // Returns what is wrong with the address, or nothing.
 std::optional<std::string> compose(Reference& ref, const isa::Command& command, const Issuer& issuer,
                                    const AddressMap& addresses);

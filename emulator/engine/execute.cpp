@@ -48,6 +48,15 @@ bool Microengine::execute() {
     return true;
 }
 
+// execute(), for a command that needs none of its checks.
+bool Microengine::execute_command(const Instruction& inst) {
+    if (!issue(inst)) {
+        return false;
+    }
+    retire(inst);
+    return true;
+}
+
 bool Microengine::dispatch(const Instruction& inst) {
     switch (inst.kind) {
     case Kind::Compute: compute(inst); return true;
@@ -77,8 +86,8 @@ void Microengine::retire(const Instruction& inst) {
     if (inst.kind != Kind::CsrRead) {
         csr_read_.reset();
     }
-    ++counters_.profile.executing[pc_];
-    trace(Span::State::Executing, pc_, 1);
+    ++by_word_[pc_].steps;
+    record(Span::State::Executing, pc_, 1);
     ++pc_;
     ++cycle_;
     if (redirect_.pending && redirect_.slots-- == 0) {
@@ -221,8 +230,8 @@ bool Microengine::begin_redirect(const Instruction& inst, unsigned penalty, std:
 
 void Microengine::end_redirect() {
     redirect_.pending = false;
-    counters_.profile.aborted[redirect_.from] += redirect_.lost;
-    trace(Span::State::Aborted, redirect_.from, redirect_.lost);
+    by_word_[redirect_.from].aborted += redirect_.lost;
+    record(Span::State::Aborted, redirect_.from, redirect_.lost);
     cycle_ += redirect_.lost;
     pc_ = redirect_.target.value_or(pc_);
     if (redirect_.swaps) {

@@ -11,12 +11,10 @@ namespace npemu {
 class Inbox {
 public:
     void insert(const Message& message) {
-        const bool in_order = messages_.empty() || !comes_before(message, messages_.back());
+        std::size_t place = messages_.size();
         messages_.push(message);
-        if (!in_order) {
-            const auto last = std::prev(messages_.end());
-            std::rotate(std::upper_bound(messages_.begin(), last, message, comes_before), last,
-                        messages_.end());
+        for (; place != 0 && comes_before(message, messages_[place - 1]); --place) {
+            std::swap(messages_[place], messages_[place - 1]);
         }
         next_ = std::min(next_, message.at);
     }
@@ -27,31 +25,31 @@ public:
 
     Message take() {
         const Message message = messages_.front();
-        messages_.pop_front();
-        find_next();
+        messages_.pop();
+        next_ = messages_.empty() ? kNever : messages_.front().at;
         return message;
     }
 
     // When the first message that could make a thread ready takes effect.
     [[nodiscard]] Cycle next_waking() const {
-        const auto first = std::find_if(messages_.begin(), messages_.end(),
-                                        [](const Message& each) { return each.can_wake(); });
-        return first == messages_.end() ? kNever : first->at;
+        const Message* first = messages_.find([](const Message& each) { return each.can_wake(); });
+        return first == nullptr ? kNever : first->at;
     }
 
     void cancel_timer(unsigned context) {
-        const auto is_its_timer = [context](const Message& each) {
-            return each.kind == Message::Kind::Timer && each.context == context;
-        };
-        messages_.erase(std::remove_if(messages_.begin(), messages_.end(), is_its_timer), messages_.end());
-        find_next();
+        Inbox kept;
+        while (size() != 0) {
+            if (const Message each = take(); each.kind != Message::Kind::Timer || each.context != context) {
+                kept.insert(each);
+            }
+        }
+        *this = std::move(kept);
     }
 
 private:
     static bool comes_before(const Message& a, const Message& b) {
         return a.at != b.at ? a.at < b.at : a.rank < b.rank;
     }
-    void find_next() { next_ = messages_.empty() ? kNever : messages_.front().at; }
 
     Queue<Message> messages_;
     Cycle next_ = kNever;

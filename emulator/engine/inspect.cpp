@@ -52,8 +52,12 @@ EngineCounters Microengine::counters(Cycle until) const {
     // A stretch runs to its end, so a word ran once for every run that began at it or before it.
     Count runs = 0;
     for (unsigned pc = 0; pc < store_.code.size(); ++pc) {
-        runs += stretch_runs_[pc];
-        profile.executing[pc] += runs;
+        const WordCounts& word = by_word_[pc];
+        runs += word.stretches;
+        profile.executing.push_back(word.steps + runs);
+        profile.aborted.push_back(word.aborted);
+        profile.stalled.push_back(word.stalled);
+        profile.idle.push_back(word.idle);
         runs = store_.stretches.from(pc).length > 1 ? runs : 0;
     }
 
@@ -61,7 +65,8 @@ EngineCounters Microengine::counters(Cycle until) const {
         profile.aborted[redirect_.from] -= cycle_ - until;  // a penalty that is still being paid
     } else if (state_ == State::Stalled) {
         profile.stalled[pc_] += until - cycle_;
-        counters.stalled_by[stall_cause()] += until - cycle_;
+        const bool held = sram_bus->is_holding(id_) || scratch_dram_bus->is_holding(id_);
+        counters.stalled_by[stall_cause(held)] += until - cycle_;
     } else {
         counters.idle_by[EngineCounters::kDone] += until - cycle_;
     }

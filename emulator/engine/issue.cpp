@@ -1,7 +1,6 @@
 // The command FIFO. A command that finds it full stalls the whole ME.
 #include <utility>
 
-#include "engine/compose.hpp"
 #include "engine/microengine.hpp"
 
 namespace npemu {
@@ -18,22 +17,28 @@ bool Microengine::issue(const isa::Instruction& inst) {
         state_ = State::Stalled;
         return false;
     }
-    const Word previous = datapath_.alu.result;
-    if (command.indirect && isa::Overrides{previous}.has_engine() && !load_.may_redirect) [[unlikely]] {
-        return fail("illegal-instruction",
-                    "an indirect_ref word that names an ME must be made by the instruction just before");
-    }
-
     Reference& ref = services_.pool.take();
     const Word address = command.named ? inst.constant : read(inst.a) + read(inst.b);
-    if (auto problem = compose(ref, command, {site(), enables_.four_contexts(), address, previous},
-                               services_.addresses)) [[unlikely]] {
-        return fail("bad-address", std::move(*problem));
+    const Issuer issuer{site(), enables_.four_contexts(), address, datapath_.alu.result};
+    if (!compose_plain(ref, command, issuer, services_.addresses) && !compose_special(ref, command, issuer)) {
+        return false;
     }
     enqueue(ref);
     if (command.swaps) {
         sleep(inst, signal_mask(command.signal));
     }
+    return true;
+}
+
+bool Microengine::compose_special(Reference& ref, const isa::Command& command, const Issuer& issuer) {
+    if (command.indirect && isa::Overrides{issuer.previous_result}.has_engine() && !load_.may_redirect) {
+        return fail("illegal-instruction",
+                    "an indirect_ref word that names an ME must be made by the instruction just before");
+    }
+    if (auto problem = compose(ref, command, issuer, services_.addresses)) {
+        return fail("bad-address", std::move(*problem));
+    }
+    count_links(ref);
     return true;
 }
 
@@ -46,7 +51,6 @@ void Microengine::enqueue(Reference& ref) {
                           : &services_.traffic.bucket(ref.target, ref.address);
     transfers_.reserve(ref.pull);
     transfers_.reserve(ref.push);
-    count_links(ref);
     if (ref.target == isa::Target::Dram) {
         split_at_block(ref, services_.pool, services_.addresses);
     }
@@ -73,26 +77,26 @@ void Microengine::offer_head() {
     bus->request(ref, std::max(ref.issued + machine_.me.command_delay, last_grant_ + 1));
 }
 
-void Microengine::granted(Cycle now) {
+[[gnu::flatten]] void Microengine::granted(Cycle now, bool held) {
     if (state_ == State::Stalled) {
         const Cycle stalled = std::max<Cycle>(0, now - cycle_);
-        counters_.stalled_by[stall_cause()] += stalled;
-        counters_.profile.stalled[pc_] += stalled;
-        trace(Span::State::Stalled, pc_, stalled);
+        counters_.stalled_by[stall_cause(held)] += stalled;
+        by_word_[pc_].stalled += stalled;
+        record(Span::State::Stalled, pc_, stalled);
         cycle_ += stalled;
         state_ = State::Active;
         services_.calendar.wake(*this, cycle_);
     }
     last_grant_ = now;
-    fifo_.pop_front();
+    fifo_.pop();
     if (!fifo_.empty()) {
         offer_head();
     }
 }
 
-unsigned Microengine::stall_cause() const {
+unsigned Microengine::stall_cause(bool held) const {
     const Reference& head = *fifo_.front();
-    if (!head.held) {
+    if (!held) {
         return EngineCounters::kCommandBus;
     }
     const auto target = static_cast<unsigned>(head.target);

@@ -9,16 +9,18 @@ constexpr std::size_t kMostUnread = 256;
 
 }  // namespace
 
-void Microengine::post(const Message& message) {
+[[gnu::flatten]] void Microengine::post(const Message& message) {
     inbox_.insert(message);
     services_.calendar.note_work_until(message.at);
     if (state_ == State::Idle && message.can_wake()) {
         services_.calendar.wake(*this, message.at);
     }
     if (inbox_.size() > kMostUnread) {
-        settle(services_.calendar.now());
+        clear_backlog();
     }
 }
+
+void Microengine::clear_backlog() { settle(services_.calendar.now()); }
 
 void Microengine::pull(Reference& ref) {
     for (unsigned word = 0; word < ref.pull.words; ++word) {

@@ -23,16 +23,14 @@ Microengine::Microengine(const sc_core::sc_module_name& name, const Services& se
       lookahead_(machine_.shortest_link()),
       trace_(services.trace != nullptr && services.trace->follows(id) ? services.trace : nullptr),
       enables_{load_.ctx_enables},
-      stretch_runs_(store_.code.size()),
+      by_word_(store_.code.size()),
       datapath_(machine_, services.incidents, id) {
     counters_.id = id;
-    const std::vector<Count> zeros(store_.code.size());
-    counters_.profile = {zeros, zeros, zeros, zeros};
     csr(DelayedCsrs::CcEnable) = isa::kCcEnabled;
     select_context(0);
 }
 
-void Microengine::step(Cycle now) {
+[[gnu::flatten]] void Microengine::step(Cycle now) {
     if (!resume(now)) {
         return;
     }
@@ -64,6 +62,10 @@ bool Microengine::advance(Cycle limit) {
         pc_ = static_cast<unsigned>(std::max<std::size_t>(store_.code.size(), 1) - 1);
         return fail("end-of-code", "the thread ran off the end of the program; end it with ctx_arb[kill]");
     }
+    const isa::Instruction& inst = store_.code[pc_];
+    if (inst.is_plain_command() && !redirect_.pending) {
+        return execute_command(inst);
+    }
     return run_stretch(limit) || execute();
 }
 
@@ -84,8 +86,8 @@ bool Microengine::run_stretch(Cycle limit) {
     }
     datapath_.set_clock(cycle_, pc_);
     store_.stretches.run(stretch, datapath_);
-    ++stretch_runs_[pc_];
-    trace(Span::State::Executing, pc_, stretch.length);
+    ++by_word_[pc_].stretches;
+    record(Span::State::Executing, pc_, stretch.length);
     pc_ += stretch.length;
     cycle_ += stretch.length;
     return true;
@@ -160,7 +162,7 @@ bool Microengine::resume(Cycle now) {
     const Cycle idle = now - std::exchange(cycle_, now);
     counters_.idle_by[static_cast<std::size_t>(context.woken_by)] += idle;
     if (!store_.code.empty()) {
-        counters_.profile.idle[context.swap_pc] += idle;
+        by_word_[context.swap_pc].idle += idle;
     }
     if (context.waited_on != nullptr) {
         context.waited_on->exposed += idle;

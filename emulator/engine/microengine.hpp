@@ -6,6 +6,7 @@
 // calls see(): either every message up to its cycle is already in its inbox, or it waits for the calendar.
 #pragma once
 
+#include "engine/compose.hpp"
 #include "engine/context.hpp"
 #include "engine/control_store.hpp"
 #include "engine/counting_csrs.hpp"
@@ -35,7 +36,7 @@ public:
 
     void step(Cycle now) override;
 
-    void granted(Cycle now) override;
+    void granted(Cycle now, bool held) override;
     void pull(Reference& ref) override;
     void post(const Message& message) override;
     std::optional<Word> read_remote_csr(Word address, Cycle now) override;
@@ -69,6 +70,11 @@ private:
         std::optional<unsigned> target{};
     };
 
+    // Cycles spent at one word. Executing a stretch counts once, at the word where it began.
+    struct WordCounts {
+        Count steps = 0, stretches = 0, stalled = 0, aborted = 0, idle = 0;
+    };
+
     // microengine.cpp: slices, swaps and waiting.
     bool resume(Cycle now);
     [[nodiscard]] Cycle farthest(Cycle now) const;
@@ -80,21 +86,23 @@ private:
     void select_context(unsigned context);
     [[nodiscard]] std::optional<unsigned> next_ready() const;
     bool see();
-    bool fail(std::string_view kind, std::string message);
+    [[gnu::cold, gnu::noinline]] bool fail(std::string_view kind, std::string message);
 
     // messages.cpp: what comes in, and what goes to other threads.
+    [[gnu::noinline]] void clear_backlog();
     void apply(const Message& message);
     void land_push(Reference& ref);
-    void land_nn(const Message& message);
+    [[gnu::noinline]] void land_nn(const Message& message);
     void deliver_signals(const Message& message);
     void send(EngineIf& receiver, Message message, Cycle at);
     void send_nn(Message::Kind kind, Word index, Word value, Cycle from);
     void report_nn_get(Word index, Cycle from);
     void send_signal(isa::Csr csr, Word value, Cycle now);
-    void arm_timer(unsigned context, Cycle now);
+    [[gnu::noinline]] void arm_timer(unsigned context, Cycle now);
 
     // execute.cpp: one instruction at a time. A function that returns false has changed nothing.
-    bool execute();
+    [[gnu::noinline]] bool execute();
+    bool execute_command(const isa::Instruction& inst);
     bool dispatch(const isa::Instruction& inst);
     void retire(const isa::Instruction& inst);
     void compute(const isa::Instruction& inst);
@@ -115,9 +123,9 @@ private:
     bool is_settled(const isa::Operand& operand, bool written);
     unsigned transfer_cell(const isa::Operand& operand);
     Word& transfer_register(const isa::Operand& operand, bool written);
-    Word read_special(const isa::Operand& operand);
+    [[gnu::noinline]] Word read_special(const isa::Operand& operand);
     void write_special(const isa::Operand& operand, Word value);
-    void step_pointer(const isa::Operand& operand, bool written);
+    [[gnu::noinline]] void step_pointer(const isa::Operand& operand, bool written);
     Word& in_frame(const isa::Operand& operand) { return datapath_.cells[datapath_.frame() + operand.cell]; }
     Word read(const isa::Operand& operand) {
         return operand.mode == isa::Mode::Plain ? in_frame(operand) : read_special(operand);
@@ -136,16 +144,17 @@ private:
 
     // issue.cpp: the command FIFO.
     bool issue(const isa::Instruction& inst);
+    [[gnu::noinline]] bool compose_special(Reference& ref, const isa::Command& command, const Issuer& issuer);
     void enqueue(Reference& ref);
     void offer_head();
     void count_links(const Reference& ref);
-    [[nodiscard]] unsigned stall_cause() const;
+    [[nodiscard]] unsigned stall_cause(bool held) const;
 
     [[nodiscard]] Context& active() { return contexts_[datapath_.context()]; }
     [[nodiscard]] Site site() const { return datapath_.site(pc_); }
 
     // Records that the cycles from cycle_ on are spent in this way.
-    void trace(Span::State state, unsigned pc, Cycle cycles) {
+    void record(Span::State state, unsigned pc, Cycle cycles) {
         if (trace_ != nullptr) [[unlikely]] {
             trace_->add({datapath_.site(pc), state, cycle_, cycles});
         }
@@ -189,7 +198,7 @@ private:
     RandomNumber random_;
 
     EngineCounters counters_;
-    std::vector<Count> stretch_runs_;  // by the word at which they began
+    std::vector<WordCounts> by_word_;
     Datapath datapath_;
 };
 

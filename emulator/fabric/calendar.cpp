@@ -25,6 +25,8 @@ void Calendar::run_until(Cycle horizon) {
     resumed_.notify(sc_core::SC_ZERO_TIME);
 }
 
+void Calendar::wake_much_later(const Unit& unit, Cycle at) { distant_.emplace(at, unit.calendar_bit_); }
+
 void Calendar::drain() {
     const Cycle last = last_unobserved_cycle();
     Cycle next = next_due();
@@ -50,7 +52,7 @@ sc_core::sc_time Calendar::time_until(Cycle cycle) const {
     return time > sc_core::sc_time_stamp() ? time - sc_core::sc_time_stamp() : sc_core::SC_ZERO_TIME;
 }
 
-void Calendar::run_cycle() {
+[[gnu::flatten]] void Calendar::run_cycle() {
     const auto slot = static_cast<std::size_t>(now_) % kSlots;
     std::uint64_t& due = due_[slot];
     for (; !distant_.empty() && distant_.top().first == now_; distant_.pop()) {

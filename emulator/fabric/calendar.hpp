@@ -33,7 +33,7 @@ public:
 
     void wake(const Unit& unit, Cycle at) {
         if (at - now_ >= kSlots) [[unlikely]] {
-            distant_.emplace(at, unit.calendar_bit_);
+            wake_much_later(unit, at);
             return;
         }
         const auto slot = static_cast<std::size_t>(at) % kSlots;
@@ -60,6 +60,7 @@ private:
     static constexpr Cycle kLongestBatch = 4096;
     using Distant = std::pair<Cycle, std::uint64_t>;
 
+    [[gnu::noinline]] void wake_much_later(const Unit& unit, Cycle at);
     void drain();
     void run_cycle();
     [[nodiscard]] Cycle last_unobserved_cycle() const;

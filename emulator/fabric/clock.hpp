@@ -23,7 +23,10 @@ public:
 
     [[nodiscard]] std::int64_t value() const { return value_; }
     [[nodiscard]] std::int64_t floor(std::int64_t number) const {
-        return shift_ >= 0 ? number >> shift_ : number / value_;
+        if (shift_ >= 0) [[likely]] {
+            return number >> shift_;
+        }
+        return number / value_;
     }
     [[nodiscard]] std::int64_t ceil(std::int64_t number) const { return floor(number + value_ - 1); }
 
@@ -53,26 +56,40 @@ private:
     Divisor cycles_;
 };
 
+// The same for a clock that divides the ME's, as the buses' does, with less arithmetic.
+class BusClock {
+public:
+    explicit BusClock(unsigned divider) : period_(divider) {}
+
+    [[nodiscard]] Cycle cycle_of(Edge edge) const { return edge * period_.value(); }
+    [[nodiscard]] Edge first_edge(Cycle cycle) const { return period_.ceil(cycle); }
+    [[nodiscard]] Cycle align(Cycle cycle) const { return cycle_of(first_edge(cycle)); }
+
+private:
+    Divisor period_;
+};
+
 // A bus or memory port that moves `width` units on each edge, for one transfer after another.
+template <typename ClockType>
 class Port {
 public:
-    Port(Clock clock, unsigned width) : clock_(clock), width_(width) {}
+    Port(ClockType clock, unsigned width) : clock_(clock), width_(width) {}
 
-    [[nodiscard]] const Clock& clock() const { return clock_; }
+    [[nodiscard]] const ClockType& clock() const { return clock_; }
 
     // The first edge from this cycle on that has room for a transfer to start.
-    [[nodiscard]] Edge next_edge(Cycle now) const {
-        return std::max(clock_.first_edge(now), width_.floor(free_slot_));
-    }
+    [[nodiscard]] Edge next_edge(Cycle now) const { return std::max(clock_.first_edge(now), free_edge_); }
     [[nodiscard]] Cycle next_start(Cycle now) const { return clock_.cycle_of(next_edge(now)); }
 
     // The edge by which the last transfer has ended.
-    [[nodiscard]] Edge end() const { return width_.ceil(free_slot_); }
+    [[nodiscard]] Edge end() const { return end_; }
 
     Edge transfer(Edge start, unsigned units) {
         free_slot_ = std::max(free_slot_, start * width_.value()) + units;
         units_ += units;
-        return end();
+        free_edge_ = width_.floor(free_slot_);
+        end_ = free_edge_ + (free_edge_ * width_.value() < free_slot_ ? 1 : 0);
+        return end_;
     }
 
     [[nodiscard]] std::int64_t units() const { return units_; }
@@ -86,9 +103,11 @@ public:
     }
 
 private:
-    Clock clock_;
+    ClockType clock_;
     Divisor width_;
     std::int64_t free_slot_ = 0;
+    Edge free_edge_ = 0;
+    Edge end_ = 0;
     std::int64_t units_ = 0;
 };
 

@@ -6,7 +6,7 @@ CommandArbiter::CommandArbiter(const sc_core::sc_module_name& name, const Servic
                                unsigned cluster)
     : sc_module(name),
       calendar_(services.calendar),
-      clock_(1, services.machine.bus.clock_divider),
+      clock_(services.machine.bus.clock_divider),
       period_(services.machine.bus.clock_divider),
       latency_(services.machine.bus_cycles(services.machine.bus.command_latency)),
       width_(services.machine.bus.commands_per_cycle),
@@ -15,60 +15,82 @@ CommandArbiter::CommandArbiter(const sc_core::sc_module_name& name, const Servic
 void CommandArbiter::request(Reference& ref, Cycle from) {
     const Cycle edge = clock_.align(from);
     heads_[ref.site.me] = {&ref, edge};
-    requesting_ |= 1U << ref.site.me;
+    coming_ |= 1U << ref.site.me;
     calendar_.wake(*this, edge);
 }
 
-void CommandArbiter::step(Cycle now) {
+[[gnu::flatten]] void CommandArbiter::step(Cycle now) {
     if (now == last_step_) {
         return;
     }
     counters_.idle_queue_full += blocked_edges(now);
     last_step_ = now;
+    admit_requests(now);
 
-    bool waiting = false;
-    const auto can_go = [&](unsigned me) {
-        const Head& head = heads_[me];
-        waiting = waiting || head.from <= now;
-        return head.from <= now && has_room(*head.ref);
-    };
     unsigned grants = 0;
-    for (; grants < width_; ++grants) {
-        const std::optional<unsigned> winner = turn_.first(requesting_, can_go);
-        if (!winner) {
-            break;
+    for (std::uint32_t candidates = waiting_; grants < width_ && candidates != 0;) {
+        const unsigned me = turn_.first(candidates);
+        const std::uint32_t held = held_with(me);
+        held_ |= held;
+        if (held == 0) {
+            grant(me, now);
+            ++grants;
         }
-        grant(*winner, now);
+        candidates &= ~held & waiting_;
     }
 
-    blocked_ = waiting && grants == 0;
+    blocked_ = waiting_ != 0 && grants == 0;
     if (grants != 0) {
         ++counters_.granted;
         counters_.commands += grants;
-        if (requesting_ != 0) {
+        if (waiting_ != 0) {
             calendar_.wake(*this, now + period_);
         }
     }
 }
 
-bool CommandArbiter::has_room(Reference& ref) {
-    const bool room =
-        controllers[ref.controller]->has_room(ref, *this) &&
-        (ref.other_half == nullptr || controllers[ref.other_half->controller]->has_room(ref, *this));
-    ref.held = ref.held || !room;
-    return room;
+void CommandArbiter::admit_requests(Cycle now) {
+    for (std::uint32_t rest = coming_; rest != 0; rest &= rest - 1) {
+        const auto me = static_cast<unsigned>(std::countr_zero(rest));
+        if (heads_[me].from <= now) {
+            coming_ &= ~(1U << me);
+            waiting_ |= 1U << me;
+            queueing_for(*heads_[me].ref) |= 1U << me;
+        }
+    }
+}
+
+// Nobody if this ME's command has room. Otherwise this ME, and all that want the same full queue.
+std::uint32_t CommandArbiter::held_with(unsigned me) {
+    const Reference& ref = *heads_[me].ref;
+    if (ref.action == isa::Action::FastWrite) {
+        return 0;
+    }
+    if (!controllers[ref.controller]->has_room(ref.cluster, *this)) {
+        return queueing_for(ref);
+    }
+    const Reference* other = ref.other_half;
+    return other == nullptr || controllers[other->controller]->has_room(ref.cluster, *this) ? 0 : 1U << me;
+}
+
+// Fast writes bypass their controller's queue.
+std::uint32_t& CommandArbiter::queueing_for(const Reference& ref) {
+    return ref.action == isa::Action::FastWrite ? queueing_.back() : queueing_[ref.controller];
 }
 
 void CommandArbiter::grant(unsigned me, Cycle now) {
     Reference& ref = *heads_[me].ref;
-    requesting_ &= ~(1U << me);
+    const bool held = is_holding(me);
+    waiting_ &= ~(1U << me);
+    held_ &= waiting_;
+    queueing_for(ref) &= waiting_;
     turn_.served(me);
     send(ref, now);
     if (ref.other_half != nullptr) {
         ref.other_half->headed = ref.headed;
         send(*ref.other_half, now);
     }
-    engines[static_cast<int>(me)]->granted(now);
+    engines[static_cast<int>(me)]->granted(now, held);
 }
 
 void CommandArbiter::send(Reference& ref, Cycle now) {

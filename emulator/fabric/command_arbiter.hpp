@@ -16,6 +16,7 @@ public:
     CommandArbiter(const sc_core::sc_module_name& name, const Services& services, unsigned cluster);
 
     void request(Reference& ref, Cycle from) override;
+    [[nodiscard]] bool is_holding(unsigned me) const override { return bit(held_, me); }
     void step(Cycle now) override;
 
     [[nodiscard]] ArbiterCounters counters(Cycle until) const;
@@ -26,18 +27,26 @@ private:
         Cycle from = 0;
     };
 
-    bool has_room(Reference& ref);
+    void admit_requests(Cycle now);
+    std::uint32_t held_with(unsigned me);
+    std::uint32_t& queueing_for(const Reference& ref);
     void grant(unsigned me, Cycle now);
     void send(Reference& ref, Cycle now);
     [[nodiscard]] std::int64_t blocked_edges(Cycle until) const;
 
     Calendar& calendar_;
-    Clock clock_;
+    BusClock clock_;
     Cycle period_;
     Cycle latency_;
     unsigned width_;
     std::array<Head, kEngines> heads_{};
-    std::uint32_t requesting_ = 0;
+
+    // Sets of MEs, a bit each.
+    std::uint32_t coming_ = 0;  // their request has not reached the arbiter yet
+    std::uint32_t waiting_ = 0;
+    std::uint32_t held_ = 0;                    // their command has found its queue full
+    std::array<std::uint32_t, 10> queueing_{};  // the waiting ones, by controller
+
     RoundRobin turn_;
     Cycle last_step_ = -1;
     bool blocked_ = false;  // at its last step, every request was for a full queue

@@ -22,7 +22,7 @@ DataBus::DataBus(const sc_core::sc_module_name& name, const Services& services, 
       calendar_(services.calendar),
       traffic_(services.traffic),
       direction_(direction),
-      port_(Clock(1, services.machine.bus.clock_divider), width),
+      port_(BusClock(services.machine.bus.clock_divider), width),
       latency_(direction == Direction::Push ? services.machine.bus.push_latency
                                             : services.machine.bus.pull_latency),
       queue_words_(queue_words) {}
@@ -49,7 +49,7 @@ bool DataBus::is_full(unsigned lane, Cycle now, Unit& unit) {
     return true;
 }
 
-void DataBus::step(Cycle now) {
+[[gnu::flatten]] void DataBus::step(Cycle now) {
     const auto is_ready = [&](unsigned lane) { return lanes_[lane].transfers.front().ready <= now; };
     while (in_use_ != 0) {
         const Edge edge = port_.next_edge(std::max(now, first_ready()));
@@ -79,7 +79,7 @@ Cycle DataBus::first_ready() const {
 DataBus::Transfer DataBus::take(unsigned index, Cycle now) {
     Lane& lane = lanes_[index];
     const Transfer transfer = lane.transfers.front();
-    lane.transfers.pop_front();
+    lane.transfers.pop();
     turn_.served(index);
     if (lane.transfers.empty()) {
         in_use_ &= ~(1U << index);

@@ -49,7 +49,7 @@ private:
     Calendar& calendar_;
     TrafficProbe& traffic_;
     Direction direction_;
-    Port port_;
+    Port<BusClock> port_;
     Edge latency_;
     unsigned queue_words_;
     std::array<Lane, kLanes> lanes_;

@@ -25,8 +25,8 @@ struct Services {
 
 // A microengine, as the fabric and its neighbours see it.
 struct EngineIf : virtual sc_core::sc_interface {
-    // The command at the head of its FIFO has left.
-    virtual void granted(Cycle now) = 0;
+    // The command at the head of its FIFO has left. It was `held` if it once found its queue full.
+    virtual void granted(Cycle now, bool held) = 0;
     // Copies the out-registers of the reference's pull end into its data.
     virtual void pull(Reference& ref) = 0;
     virtual void post(const Message& message) = 0;
@@ -38,12 +38,13 @@ struct EngineIf : virtual sc_core::sc_interface {
 struct ArbiterIf : virtual sc_core::sc_interface {
     // An ME's FIFO has a new head, which may be granted from that cycle on.
     virtual void request(Reference& ref, Cycle from) = 0;
+    [[nodiscard]] virtual bool is_holding(unsigned me) const = 0;
 };
 
 // The command queue of a memory controller.
 struct ControllerIf : virtual sc_core::sc_interface {
     // If there is no room, the arbiter is woken when there is.
-    virtual bool has_room(const Reference& ref, Unit& arbiter) = 0;
+    virtual bool has_room(unsigned cluster, Unit& arbiter) = 0;
     virtual void accept(Reference& ref) = 0;
 };
 

@@ -37,7 +37,6 @@ struct Route {
     std::uint8_t byte_mask = 0xff;
     std::uint8_t cluster = 0;
     std::uint8_t controller = 0;  // among those on its command bus
-    bool held = false;            // its arbiter once found its queue full
     bool found_empty = false;     // a get from a ring with too few words
     Word address = 0;
     Endpoint pull;
@@ -54,7 +53,7 @@ struct Route {
     Unit* owner = nullptr;  // the controller that waits for its pull
 };
 
-struct Reference : Route {
+struct alignas(64) Reference : Route {
     static constexpr unsigned kMostWords = 32;
 
     Reference* other_half = nullptr;  // of an RDRAM access that spans two channels
@@ -73,7 +72,7 @@ class ReferencePool {
 public:
     Reference& take() {
         if (free_.empty()) [[unlikely]] {
-            return all_.emplace_back();
+            return create();
         }
         Reference& ref = *free_.back();
         free_.pop_back();
@@ -90,6 +89,8 @@ public:
     [[nodiscard]] bool all_returned() const { return free_.size() == all_.size(); }
 
 private:
+    [[gnu::noinline]] Reference& create() { return all_.emplace_back(); }
+
     std::deque<Reference> all_;
     std::vector<Reference*> free_;
 };

@@ -22,6 +22,13 @@ public:
         return std::nullopt;
     }
 
+    // The first of the candidates in turn. There must be one.
+    [[nodiscard]] unsigned first(std::uint32_t candidates) const {
+        return (static_cast<unsigned>(std::countr_zero(std::rotr(candidates, static_cast<int>(next_)))) +
+                next_) %
+               32;
+    }
+
     void served(unsigned winner) { next_ = (winner + 1) % 32; }
     void start_at(unsigned candidate) { next_ = candidate; }
     [[nodiscard]] unsigned next() const { return next_; }

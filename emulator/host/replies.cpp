@@ -215,10 +215,10 @@ json in_flight_reply(const Chip& chip) {
 
 json trace_reply(const Chip& chip) {
     constexpr std::array kStates{"executing", "aborted", "stalled"};
-    if (chip.trace() == nullptr) {
+    if (chip.recording() == nullptr) {
         throw std::invalid_argument("the job has no trace window");
     }
-    const Trace& trace = *chip.trace();
+    const Trace& trace = *chip.recording();
     json spans = json::array();
     for (const Span& span : trace.spans(chip.cycles())) {
         spans.push_back({span.site.me, span.site.context, kStates.at(static_cast<std::size_t>(span.state)),

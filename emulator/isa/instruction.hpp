@@ -84,6 +84,7 @@ struct Instruction {
     bool plain = true;  // every operand is Mode::Plain
     bool wide = false;  // it names a register that only 4-context mode has
 
+    [[nodiscard]] bool is_plain_command() const { return kind == Kind::Command && plain && !wide; }
     [[nodiscard]] bool aligns_bytes() const { return op == Op::AlignBig || op == Op::AlignLittle; }
 };
 

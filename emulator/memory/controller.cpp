@@ -8,7 +8,7 @@ Controller::Controller(const sc_core::sc_module_name& name, const Services& serv
                        unsigned pull_delay)
     : sc_module(name),
       services_(services),
-      bus_clock_(1, services.machine.bus.clock_divider),
+      bus_clock_(services.machine.bus.clock_divider),
       queue_depth_(queue_depth),
       pull_delay_(services.machine.bus_cycles(pull_delay)) {}
 
@@ -20,11 +20,11 @@ void Controller::end_of_elaboration() {
     }
 }
 
-bool Controller::has_room(const Reference& ref, Unit& arbiter) {
-    if (places_taken_[ref.cluster] < queue_depth_ || ref.action == isa::Action::FastWrite) {
+bool Controller::has_room(unsigned cluster, Unit& arbiter) {
+    if (places_taken_[cluster] < queue_depth_) {
         return true;
     }
-    held_arbiters_[ref.cluster] = &arbiter;
+    held_arbiters_[cluster] = &arbiter;
     return false;
 }
 
@@ -87,14 +87,6 @@ bool Controller::can_push(const Reference& ref, unsigned lane, Cycle now) {
     return true;
 }
 
-bool Controller::is_free(const Port& port, Cycle now) {
-    const Cycle start = port.next_start(now);
-    if (start > now) {
-        services_.calendar.wake(*this, start);
-    }
-    return start <= now;
-}
-
 void Controller::finish(Reference& ref, unsigned lane, Cycle now, Cycle served, Cycle ready) {
     ++accesses_;
     count_queued(ref.action == isa::Action::FastWrite ? 0 : -1);
@@ -122,9 +114,9 @@ void Controller::access(Storage& storage, Reference& ref) {
     }
 }
 
-ChannelCounters Controller::common_counters(const Clock& clock, Cycle until) const {
+ChannelCounters Controller::common_counters(Edge clocks, Cycle until) const {
     return {.name = basename(),
-            .clocks = clock.first_edge(until),
+            .clocks = clocks,
             .accesses = accesses_,
             .push_blocked = push_blocked_ + std::max<Cycle>(0, until - blocked_since_),
             .queue_peak = queue_peak_};

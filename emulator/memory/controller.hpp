@@ -21,7 +21,7 @@ public:
     MultiPort<DataBusIf> push_buses{"push_buses"};
     MultiPort<DataBusIf> pull_buses{"pull_buses"};
 
-    bool has_room(const Reference& ref, Unit& arbiter) override;
+    bool has_room(unsigned cluster, Unit& arbiter) override;
     [[nodiscard]] virtual ChannelCounters counters(Cycle until) const = 0;
     // How many commands were waiting, over time. It is kept only while tracing.
     [[nodiscard]] LevelSeries queue_depth(Cycle until) const;
@@ -40,7 +40,14 @@ protected:
     // True if the result, if any, has somewhere to go. If not, this unit is woken when that may have changed.
     bool can_push(const Reference& ref, unsigned lane, Cycle now);
     // True if the port can start now. If not, this unit is woken when it can.
-    bool is_free(const Port& port, Cycle now);
+    template <typename ClockType>
+    bool is_free(const Port<ClockType>& port, Cycle now) {
+        const Cycle start = port.next_start(now);
+        if (start > now) {
+            services_.calendar.wake(*this, start);
+        }
+        return start <= now;
+    }
 
     // Hands a served reference to the push bus, or retires it.
     void finish(Reference& ref, unsigned lane, Cycle now, Cycle served, Cycle ready);
@@ -49,7 +56,7 @@ protected:
     static void access(Storage& storage, Reference& ref);
 
     [[nodiscard]] const Services& services() const { return services_; }
-    [[nodiscard]] ChannelCounters common_counters(const Clock& clock, Cycle until) const;
+    [[nodiscard]] ChannelCounters common_counters(Edge clocks, Cycle until) const;
 
 private:
     static constexpr unsigned kMostClusters = 4;
@@ -58,7 +65,7 @@ private:
     void count_queued(int change);
 
     Services services_;
-    Clock bus_clock_;
+    BusClock bus_clock_;
     unsigned queue_depth_;
     Cycle pull_delay_;
     std::array<unsigned, kMostClusters> places_taken_{};

@@ -19,7 +19,7 @@ void DramChannel::accept(Reference& ref) {
     inlet_.push(&ref);
 }
 
-void DramChannel::step(Cycle now) {
+[[gnu::flatten]] void DramChannel::step(Cycle now) {
     for (fill_banks(now); in_use_ != 0 && is_free(pins_, now); fill_banks(now)) {
         const std::uint32_t ready = ready_banks(now);
         if (ready == 0) {
@@ -41,7 +41,7 @@ void DramChannel::fill_banks(Cycle now) {
         if (banks_[index].fifo.size() >= dram_.bank_queue_depth) {
             return;
         }
-        inlet_.pop_front();
+        inlet_.pop();
         free_place(ref, now);
         ref.arrives = now;
         request_pull(ref, lane_, now);
@@ -69,7 +69,7 @@ unsigned DramChannel::choose(std::uint32_t ready) {
     const auto keeps_direction = [this](unsigned index) {
         return banks_[index].fifo.front()->action == direction_;
     };
-    const unsigned due = turn_.first(ready, [](unsigned) { return true; }).value_or(0);
+    const unsigned due = turn_.first(ready);
     const unsigned cheaper = turn_.first(ready, keeps_direction).value_or(due);
     if (cheaper != due && banks_[due].skips < dram_.turnaround_skips) {
         ++banks_[due].skips;
@@ -96,7 +96,7 @@ void DramChannel::serve(unsigned index, Cycle now) {
     written_bytes_ += ref.action == isa::Action::Write ? bytes : 0;
     bank.rested = dram_.bank_recovery != 0 ? end + dram_.bank_recovery : 0;
     bank.skips = 0;
-    bank.fifo.pop_front();
+    bank.fifo.pop();
     if (bank.fifo.empty()) {
         in_use_ &= ~(1U << index);
     }
@@ -119,7 +119,7 @@ unsigned DramChannel::bytes_on_pins(const Reference& ref) const {
 }
 
 ChannelCounters DramChannel::counters(Cycle until) const {
-    ChannelCounters counters = common_counters(pins_.clock(), until);
+    ChannelCounters counters = common_counters(pins_.clock().first_edge(until), until);
     const double busy = pins_.busy(until);
     counters.write_busy = std::min(busy, static_cast<double>(written_bytes_) / dram_.bytes_per_clock);
     counters.read_busy = busy - counters.write_busy;

@@ -32,7 +32,7 @@ private:
     const Machine::Dram& dram_;
     Storage& storage_;
     unsigned lane_;
-    Port pins_;
+    Port<Clock> pins_;
     Queue<Reference*> inlet_;
     std::vector<Bank> banks_;
     std::uint32_t in_use_ = 0;

@@ -64,15 +64,17 @@ void ScratchRings::update_status(unsigned number, Cycle now) {
     }
     statuses_ ^= 1U << number;
     while (changes_.size() > 1 && changes_[1].seen_from <= now) {
-        changes_.pop_front();
+        changes_.pop();
     }
     changes_.push({now + machine.bus_cycles(machine.scratch.ring_status_latency), statuses_});
 }
 
 bool ScratchRings::status(unsigned ring, Cycle at) const {
-    const auto seen = std::find_if(changes_.rbegin(), changes_.rend(),
-                                   [at](const Change& change) { return change.seen_from <= at; });
-    return seen != changes_.rend() && bit(seen->statuses, ring);
+    Word seen = 0;
+    for (std::size_t index = 0; index < changes_.size() && changes_[index].seen_from <= at; ++index) {
+        seen = changes_[index].statuses;
+    }
+    return bit(seen, ring);
 }
 
 }  // namespace npemu

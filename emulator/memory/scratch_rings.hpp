@@ -18,8 +18,8 @@ public:
     void write_csr(unsigned ring, unsigned csr, Word value, Cycle now);
 
     // The reference's address is the ring's number times 4.
-    void get(Reference& ref, Cycle now);
-    void put(Reference& ref, Cycle now);
+    [[gnu::noinline]] void get(Reference& ref, Cycle now);
+    [[gnu::noinline]] void put(Reference& ref, Cycle now);
 
     [[nodiscard]] bool status(unsigned ring, Cycle at) const;
 

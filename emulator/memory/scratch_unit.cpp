@@ -25,10 +25,10 @@ ScratchUnit::ScratchUnit(const sc_core::sc_module_name& name, const Services& se
       storage_(storage),
       rings_(services, storage),
       cap_(services, engines, rings_),
-      port_(Clock(1, services.machine.bus.clock_divider), scratch_.words_per_cycle),
+      port_(BusClock(services.machine.bus.clock_divider), scratch_.words_per_cycle),
       hash_array_(port_.clock(), 1) {}
 
-void ScratchUnit::accept(Reference& ref) {
+[[gnu::flatten]] void ScratchUnit::accept(Reference& ref) {
     Queue<Reference*>& queue = ref.action == isa::Action::FastWrite ? fast_writes_ : queue_;
     if (&queue == &queue_) {
         take_place(ref);
@@ -41,8 +41,8 @@ void ScratchUnit::accept(Reference& ref) {
     remote_csr_commands_ += reaches_local_csr(ref) ? 1 : 0;
 }
 
-void ScratchUnit::step(Cycle now) {
-    while (serve_fast_write(now)) {
+[[gnu::flatten]] void ScratchUnit::step(Cycle now) {
+    while (!fast_writes_.empty() && serve_fast_write(now)) {
     }
     while (serve_next(now)) {
     }
@@ -50,11 +50,11 @@ void ScratchUnit::step(Cycle now) {
 
 // Fast writes carry their data with them, and bypass the queue.
 bool ScratchUnit::serve_fast_write(Cycle now) {
-    if (fast_writes_.empty() || !has_arrived(*fast_writes_.front(), now)) {
+    if (!has_arrived(*fast_writes_.front(), now)) {
         return false;
     }
     Reference& ref = *fast_writes_.front();
-    fast_writes_.pop_front();
+    fast_writes_.pop();
     cap_.access(ref, now);
     finish(ref, kCapLane, now, now, now);
     return true;
@@ -70,7 +70,7 @@ bool ScratchUnit::serve_next(Cycle now) {
         (lane == kHashLane && !is_free(hash_array_, now))) {
         return false;
     }
-    queue_.pop_front();
+    queue_.pop();
     free_place(ref, now);
     const Edge start = port_.next_edge(now);
     Edge ready = 0;
@@ -114,7 +114,7 @@ Edge ScratchUnit::serve_hash(Reference& ref, Edge start) {
 }
 
 ChannelCounters ScratchUnit::counters(Cycle until) const {
-    ChannelCounters counters = common_counters(port_.clock(), until);
+    ChannelCounters counters = common_counters(port_.clock().first_edge(until), until);
     const double busy = port_.busy(until);
     counters.write_busy = std::min(busy, static_cast<double>(written_words_) / scratch_.words_per_cycle);
     counters.read_busy = busy - counters.write_busy;

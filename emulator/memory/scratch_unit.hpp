@@ -21,19 +21,19 @@ public:
     [[nodiscard]] bool remote_csr_pending() const override { return remote_csr_commands_ != 0; }
 
 private:
-    bool serve_fast_write(Cycle now);
+    [[gnu::noinline]] bool serve_fast_write(Cycle now);
     bool serve_next(Cycle now);
     // Each of these returns the edge at which the result is ready for the push bus.
     Edge serve_scratch(Reference& ref, Edge start, Cycle now);
-    Edge serve_cap(Reference& ref, Edge start, Cycle now);
-    Edge serve_hash(Reference& ref, Edge start);
+    [[gnu::noinline]] Edge serve_cap(Reference& ref, Edge start, Cycle now);
+    [[gnu::noinline]] Edge serve_hash(Reference& ref, Edge start);
 
     const Machine::Scratch& scratch_;
     Storage& storage_;
     ScratchRings rings_;
     Cap cap_;
-    Port port_;
-    Port hash_array_;
+    Port<BusClock> port_;
+    Port<BusClock> hash_array_;
     Queue<Reference*> queue_;
     Queue<Reference*> fast_writes_;
     unsigned remote_csr_commands_ = 0;

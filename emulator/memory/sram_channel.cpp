@@ -1,13 +1,11 @@
 #include "memory/sram_channel.hpp"
 
-#include <algorithm>
-
 namespace npemu {
 namespace {
 
 // The address CAM: nothing passes an earlier command that changes the same words. A write may pass a read.
 bool must_wait(const Reference& ref, const Queue<Reference*>& others) {
-    return std::any_of(others.begin(), others.end(), [&ref](const Reference* other) {
+    return nullptr != others.find([&ref](const Reference* other) {
         return other->order < ref.order && other->action != isa::Action::Read && other->overlaps(ref);
     });
 }
@@ -34,7 +32,7 @@ void SramChannel::accept(Reference& ref) {
     fifo.push(&ref);
 }
 
-void SramChannel::step(Cycle now) {
+[[gnu::flatten]] void SramChannel::step(Cycle now) {
     while (serve_write(now) || serve_read(now)) {
     }
 }
@@ -47,7 +45,7 @@ bool SramChannel::serve_write(Cycle now) {
     if (!has_arrived(ref, now) || must_wait(ref, reads_) || !is_free(write_port_, now)) {
         return false;
     }
-    writes_.pop_front();
+    writes_.pop();
     free_place(ref, now);
     access(storage_, ref);
     const Cycle served =
@@ -65,7 +63,7 @@ bool SramChannel::serve_read(Cycle now) {
         !is_free(read_port_, now)) {
         return false;
     }
-    reads_.pop_front();
+    reads_.pop();
     free_place(ref, now);
     access(storage_, ref);
     const Clock& clock = read_port_.clock();
@@ -79,7 +77,7 @@ bool SramChannel::serve_read(Cycle now) {
 }
 
 ChannelCounters SramChannel::counters(Cycle until) const {
-    ChannelCounters counters = common_counters(read_port_.clock(), until);
+    ChannelCounters counters = common_counters(read_port_.clock().first_edge(until), until);
     counters.read_busy = read_port_.busy(until);
     counters.write_busy = write_port_.busy(until);
     return counters;

@@ -21,8 +21,8 @@ private:
     Storage& storage_;
     unsigned lane_;
     Edge latency_;
-    Port read_port_;
-    Port write_port_;
+    Port<Clock> read_port_;
+    Port<Clock> write_port_;
     Queue<Reference*> reads_;  // and atomics
     Queue<Reference*> writes_;
 };

@@ -51,9 +51,12 @@ private:
 
     template <typename T>
     static T& ensure(std::unique_ptr<T>& slot) {
-        if (!slot) [[unlikely]] {
-            slot = std::make_unique<T>();
-        }
+        return slot ? *slot : create(slot);
+    }
+
+    template <typename T>
+    [[gnu::noinline]] static T& create(std::unique_ptr<T>& slot) {
+        slot = std::make_unique<T>();
         return *slot;
     }
 

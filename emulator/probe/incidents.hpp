@@ -41,8 +41,10 @@ public:
         : strict_(strict), on_fault_(std::move(on_fault)) {}
 
     // `kind` must be a literal. A repeat is only counted, without building its message.
-    [[gnu::cold]] void hazard(std::string_view kind, Site site, Cycle cycle, const Describe& describe);
-    [[gnu::cold]] void fault(std::string_view kind, Site site, Cycle cycle, std::string message);
+    [[gnu::cold, gnu::noinline]] void hazard(std::string_view kind, Site site, Cycle cycle,
+                                             const Describe& describe);
+    [[gnu::cold, gnu::noinline]] void fault(std::string_view kind, Site site, Cycle cycle,
+                                            std::string message);
 
     [[nodiscard]] const std::optional<Incident>& first_fault() const { return fault_; }
     [[nodiscard]] std::vector<Incident> hazards() const;

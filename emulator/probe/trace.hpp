@@ -37,8 +37,8 @@ public:
     explicit Trace(TraceWindow window) : window_(window) { ends_.fill(window.end); }
 
     [[nodiscard]] bool follows(unsigned me) const { return bit(window_.engines, me); }
-    void add(Span span);
-    void add(const Route& route, Cycle ready, Cycle done);
+    [[gnu::noinline]] void add(Span span);
+    [[gnu::noinline]] void add(const Route& route, Cycle ready, Cycle done);
 
     [[nodiscard]] Cycle start() const { return window_.start; }
     // The window ends early where the first kind of event ran out of room.
@@ -57,7 +57,7 @@ private:
 class LevelSeries {
 public:
     // The level has had this value since the last call.
-    void hold(std::int64_t level, Cycle until);
+    [[gnu::noinline]] void hold(std::int64_t level, Cycle until);
 
     [[nodiscard]] Cycle step() const { return step_; }
     [[nodiscard]] std::vector<double> means() const;

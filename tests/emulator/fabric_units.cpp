@@ -16,7 +16,7 @@ BOOST_AUTO_TEST_CASE(a_clock_does_not_drift) {
 }
 
 BOOST_AUTO_TEST_CASE(a_wide_port_packs_transfers_into_one_edge) {
-    npemu::Port port(npemu::Clock(1, 2), 4);
+    npemu::Port port(npemu::BusClock(2), 4);
     BOOST_TEST(port.transfer(port.next_edge(10), 3) == 6);
     BOOST_TEST(port.next_start(10) == 10);
     BOOST_TEST(port.transfer(port.next_edge(10), 6) == 8);
