@@ -60,6 +60,7 @@ missing_packages() {
     has_command "clang-tidy-$LLVM_VERSION" || echo "clang-tidy-$LLVM_VERSION"
     has_command git || echo git
     has_command openssl || echo openssl
+    has_command chromium || has_command chromium-browser || has_command google-chrome || echo chromium
 }
 
 install_system_packages() {

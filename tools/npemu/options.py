@@ -56,6 +56,7 @@ _CIPHER = _Group("Cipher", "algorithm")
 _DATA = _Group("Input and output", "algorithm")
 _KERNEL = _Group("Kernel", "algorithm")
 _PROGRAM = _Group("Bare programs", "program")
+_PICTURES = _Group("Pictures", "any")
 _CONTROL = _Group("Simulation", "any")
 
 
@@ -125,6 +126,17 @@ class Options(TypedDict, total=False):
         "Put a file in scratch, sram, dram, or local0 to local15, before the run.")]
     dump: Annotated[Sequence[str] | None, _PROGRAM.value(
         "--dump TIER:ADDR:BYTES...", values.several(values.text), "Show this memory after the run.")]
+
+    html: Annotated[StrPath | None, _PICTURES.value(
+        "--html FILE", values.path, "Write the report as one page, with charts, source and a timeline.")]
+    trace: Annotated[StrPath | None, _PICTURES.value(
+        "--trace FILE", values.path, "Write the timeline as Chrome trace JSON, for Perfetto.")]
+    vcd: Annotated[StrPath | None, _PICTURES.value(
+        "--vcd FILE", values.path, "Write the timeline as a waveform.")]
+    trace_window: Annotated[str | tuple[int, int] | None, _PICTURES.value(
+        "--trace-window A:B", values.window, "The timeline's cycles. Default: 10,000 from mid-run.")]
+    trace_mes: Annotated[str | int | Sequence[int] | None, _PICTURES.value(
+        "--trace-mes LIST", values.numbers(15), "The timeline's MEs, as in 0,4-7. Default: all in use.")]
 
     max_cycles: Annotated[int | None, _CONTROL.value(
         "--max-cycles N", values.between(1, MOST_CYCLES), "Give up here. The default grows with the input.")]

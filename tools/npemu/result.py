@@ -9,7 +9,7 @@ from npemu.analysis.bottleneck import Bottleneck
 from npemu.analysis.statistics import Arbiter, DataBus, Engine, Memory
 
 if TYPE_CHECKING:
-    from npemu.emulator.replies import Counters
+    from npemu.emulator.replies import Counters, QueueDepth
 
 SCHEMA = 1
 
@@ -132,6 +132,7 @@ class Result:
     registers: list[Register] = field(repr=False)
     host: Host = field(compare=False)
     counters: "Counters" = _python_only()
+    queues: "list[QueueDepth]" = _python_only()  # recorded only for a job with a trace window
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""

@@ -60,6 +60,36 @@ def between(low: int, high: int, parse: Parser[int] = integer) -> Parser[int]:
     return parse_in_range
 
 
+def window(value: object) -> str:
+    """A:B or a pair, for the cycles from A up to B. Either may be left out."""
+    ends = value.split(":") if isinstance(value, str) else value
+    if not isinstance(ends, list | tuple) or len(ends) != 2 or not any(map(_is_given, ends)):
+        raise ValueError(f"expected the first cycle and the end, such as 20000:30000, not {value!r}")
+    start, end = (between(0, 10**13)(each) if _is_given(each) else None for each in ends)
+    if end is not None and end <= (start or 0):
+        raise ValueError(f"the end, {end:,}, must come after the start, {start or 0:,}")
+    return f"{start or 0}:{end or ''}"
+
+
+def _is_given(value: object) -> bool:
+    return value is not None and bool(str(value).strip())
+
+
+def numbers(highest: int) -> Parser[list[int]]:
+    """Numbers from 0 and ranges of them, as in 0,4-7. They come back in order, each once."""
+
+    def parse_numbers(value: object) -> list[int]:
+        found: set[int] = set()
+        for item in ",".join(several(str)(value)).split(","):
+            match = re.fullmatch(r"\s*([0-9]+)\s*(?:-\s*([0-9]+)\s*)?", item)
+            if not match or int(match[2] or match[1]) < int(match[1]):
+                raise ValueError(f"expected numbers or rising ranges, such as 0,4-7, not {value!r}")
+            found.update(range(int(match[1]), between(0, highest)(int(match[2] or match[1])) + 1))
+        return sorted(found)
+
+    return parse_numbers
+
+
 def one_of(*choices: str) -> Parser[str]:
     def parse_choice(value: object) -> str:
         if (choice := text(value).lower()) not in choices:

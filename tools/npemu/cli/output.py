@@ -3,13 +3,15 @@
 import json
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import AbstractContextManager, redirect_stdout
 from typing import Annotated, Any
 
 import typer
 
 from npemu.errors import AssemblyError, NpemuError, UsageError
+from npemu.options import parse_options
+from npemu.pictures.request import FORMATS
 from npemu.report.incidents import describe_all
 from npemu.report.words import printable
 from npemu.result import SCHEMA, Incident, Result, plain
@@ -35,6 +37,12 @@ def is_stdout(path: str | None, as_json: bool) -> bool:
     if same and as_json:
         raise UsageError(f"--json needs stdout to itself, so {path} cannot be written as well")
     return same
+
+
+def writes_stdout(options: Mapping[str, object], as_json: bool) -> bool:
+    """Whether a run with these options writes its output, or a picture, to stdout."""
+    settings = parse_options(options)
+    return any(is_stdout(settings.get(name), as_json) for name in ("out", *FORMATS))
 
 
 def print_json(document: dict[str, Any]) -> None:

@@ -1,14 +1,15 @@
 """`npemu run`."""
 
 import sys
+from collections.abc import Sequence
 
-from npemu.cli.output import JsonFlag, is_stdout, print_json, print_warnings, stdout_kept_clean
+from npemu.cli.output import JsonFlag, print_json, print_warnings, stdout_kept_clean, writes_stdout
 from npemu.cli.shared import Target, with_options
 from npemu.report.page import Page
 from npemu.report.progress import progress_bar
 from npemu.report.summary import show_result
 from npemu.result import Result
-from npemu.runner import CheckFailed, deliver, prepare, simulate
+from npemu.runner import CheckFailed, deliver, prepare, simulate, tracing_a_stop
 
 
 @with_options()
@@ -16,11 +17,11 @@ def command(target: Target = None, as_json: JsonFlag = False, **options: object)
     """Run an algorithm or a program on the chip, check its output, and say what held it back."""
     with stdout_kept_clean():
         prepared = prepare(target, options)
-    piped = is_stdout(prepared.out, as_json)
-    with progress_bar(prepared.padded_bytes) as on_progress, stdout_kept_clean():
+    piped = writes_stdout(options, as_json)
+    with progress_bar(prepared.padded_bytes) as on_progress, stdout_kept_clean(), tracing_a_stop(prepared):
         result = simulate(prepared, on_progress)
     try:
-        deliver(prepared, result)
+        written = deliver(prepared, result)
     except CheckFailed:
         if not as_json:
             _report(result, piped)
@@ -28,9 +29,12 @@ def command(target: Target = None, as_json: JsonFlag = False, **options: object)
     if as_json:
         print_json(result.to_dict())
     else:
-        _report(result, piped)
+        _report(result, piped, written)
 
 
-def _report(result: Result, to_stderr: bool) -> None:
-    show_result(Page(sys.stderr if to_stderr else sys.stdout), result)
+def _report(result: Result, to_stderr: bool, written: Sequence[str] = ()) -> None:
+    page = Page(sys.stderr if to_stderr else sys.stdout)
+    show_result(page, result)
+    for index, sentence in enumerate(written):
+        page.paragraph("" if index else "Wrote", sentence)
     print_warnings(result.warnings)

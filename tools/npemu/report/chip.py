@@ -16,7 +16,7 @@ _STATES = {
     "stalled": ("▒", "red"),
     "idle": ("░", "blue"),
 }
-_CAUSES = MEMORY_TITLES | {"command-bus": "command bus", "sync": "other threads", "done": "finished"}
+CAUSE_TITLES = MEMORY_TITLES | {"command-bus": "command bus", "sync": "other threads", "done": "finished"}
 
 
 def show_engines(page: Page, result: Result) -> None:
@@ -38,7 +38,9 @@ def show_engines(page: Page, result: Result) -> None:
 def _by_cause(engines: list[Mapping[str, int]], total: int) -> str:
     shares = {cause: ratio(sum(engine[cause] for engine in engines), total) for cause in engines[0]}
     ranked = sorted(shares.items(), key=lambda item: -item[1])
-    return ", ".join(f"{_CAUSES.get(cause, cause)} {share:.0%}" for cause, share in ranked if share >= 0.005)
+    return ", ".join(
+        f"{CAUSE_TITLES.get(cause, cause)} {share:.0%}" for cause, share in ranked if share >= 0.005
+    )
 
 
 def show_memories(page: Page, result: Result) -> None:

@@ -28,7 +28,7 @@ def show_result(page: Page, result: Result) -> None:
 
 def show_headline(page: Page, result: Result) -> None:
     """What ran, how fast, and the verdict."""
-    page.line((result.title, "bold"), f": {_setting(result)}")
+    page.line((result.title, "bold"), f": {setting(result)}")
     if result.flows:
         _show_check(page, result)
         page.paragraph("Throughput", _rates(result), (f"{figure(result.throughput_mbps)} Mbit/s", "bold"))
@@ -39,7 +39,8 @@ def show_headline(page: Page, result: Result) -> None:
     page.paragraph("Bottleneck", f"{tie}. {verdict.evidence}", (verdict.kind, "bold magenta"))
 
 
-def _setting(result: Result) -> str:
+def setting(result: Result) -> str:
+    """Such as "128 flows of 1 KB on 16 MEs x 8 threads, ixp2800"."""
     workload = result.workload
     mes = workload["mes"] if result.flows else len(result.mes)
     chip = f"{counted(mes, 'ME')} x {counted(workload['threads'], 'thread')}"

@@ -2,7 +2,7 @@
 
 prepared = prepare(target, options)         a job and its images; nothing has run
 result = simulate(prepared)                 or drive a Session, then conclude(prepared, session, stop)
-deliver(prepared, result)                   raises if the check failed; else writes `out`
+deliver(prepared, result)                   writes pictures; raises if the check failed; else writes `out`
 """
 
 from typing import Unpack
@@ -10,12 +10,22 @@ from typing import Unpack
 from npemu.files import StrPath
 from npemu.options import Options
 from npemu.result import Result
-from npemu.runner.outputs import CheckFailed, deliver
+from npemu.runner.outputs import CheckFailed, deliver, tracing_a_stop
 from npemu.runner.prepared import Prepared
 from npemu.runner.simulation import OnProgress, conclude, simulate
 from npemu.runner.targets import prepare
 
-__all__ = ["CheckFailed", "OnProgress", "Prepared", "conclude", "deliver", "prepare", "run", "simulate"]
+__all__ = [
+    "CheckFailed",
+    "OnProgress",
+    "Prepared",
+    "conclude",
+    "deliver",
+    "prepare",
+    "run",
+    "simulate",
+    "tracing_a_stop",
+]
 
 
 def run(target: StrPath | None = None, **options: Unpack[Options]) -> Result:
@@ -24,6 +34,7 @@ def run(target: StrPath | None = None, **options: Unpack[Options]) -> Result:
     Every failure is an `NpemuError`. One for output that fails its check has the run as `.result`.
     """
     prepared = prepare(target, options)
-    result = simulate(prepared)
+    with tracing_a_stop(prepared):
+        result = simulate(prepared)
     deliver(prepared, result)
     return result

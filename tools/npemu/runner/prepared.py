@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from npemu.asm import Image
 from npemu.emulator import Job, Session
 from npemu.options import Settings
+from npemu.pictures.request import Request
 from npemu.result import Dump, Output, Placement, Register, TierFill
 
 
@@ -31,6 +32,7 @@ class Prepared:
     images: Mapping[int, Image]  # by ME
     harvest: Callable[[Session], Harvest]
     out: str | None = None
+    pictures: Request | None = None
     flows: int = 0
     input_bytes: int = 0
     padded_bytes: int = 0  # what the chip has to read

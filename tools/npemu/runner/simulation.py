@@ -65,4 +65,5 @@ def conclude(prepared: Prepared, session: Session, stop: Stop) -> Result:
         registers=harvest.registers,
         host=Host(round(session.seconds, 6)),
         counters=counters,
+        queues=session.trace()["queues"] if prepared.job.trace else [],
     )

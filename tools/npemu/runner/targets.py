@@ -8,6 +8,7 @@ from npemu.ciphers import builtin_names
 from npemu.errors import UsageError
 from npemu.files import StrPath
 from npemu.options import Settings, machine_of, parse_options, require_scope
+from npemu.pictures.request import with_pictures
 from npemu.runner.prepared import Prepared
 
 
@@ -28,7 +29,7 @@ def prepare(target: StrPath | None, options: Mapping[str, object]) -> Prepared:
         prepared = prepare_program(name, settings, machine)
     else:
         raise UsageError("name an algorithm or a program to run, such as aes; `npemu list` shows the choices")
-    return _with_controls(prepared, settings)
+    return with_pictures(_with_controls(prepared, settings), settings)
 
 
 def _is_algorithm(name: str) -> bool:

@@ -1,0 +1,152 @@
+"""The chip's diagram: where each part is drawn, and how busy it was."""
+
+from dataclasses import dataclass, field
+
+from npemu.analysis.bottleneck import TIE
+from npemu.analysis.resources import MEMORY_TITLES, served_by
+from npemu.analysis.statistics import MEMORIES, Engine, ratio
+from npemu.emulator.job import ME_COUNT
+from npemu.result import Result
+
+GAP = 8
+PART_WIDTH, PART_HEIGHT = 80, 54
+_PITCH = PART_WIDTH + GAP
+_CLUSTER_WIDTH = 4 * _PITCH + GAP
+_HEADING = 26
+_RAIL_PITCH = 14
+
+
+@dataclass(frozen=True)
+class Part:
+    """A shaded box. An ME with no program has no load."""
+
+    x: float
+    y: float
+    label: str
+    load: float | None
+    kind: str  # the verdict that would name it
+    detail: str
+
+
+@dataclass(frozen=True)
+class Group:
+    x: float
+    y: float
+    width: float
+    height: float
+    label: str
+
+
+@dataclass(frozen=True)
+class Rail:
+    """The way to one memory, and the x of each bus that takes it."""
+
+    memory: str
+    y: float
+    drop: float
+    taps: list[float]
+
+
+@dataclass
+class Diagram:
+    width: float
+    height: float = 0
+    groups: list[Group] = field(default_factory=list)
+    parts: list[Part] = field(default_factory=list)
+    stubs: list[tuple[float, float, float]] = field(default_factory=list)  # x, top, bottom
+    rails: list[Rail] = field(default_factory=list)
+    limits: list[Part] = field(default_factory=list)
+
+
+def chip_diagram(result: Result) -> Diagram:
+    """MEs above, memories below, and the buses between. The D buses are shared, so they stand mid-chip."""
+    clusters = result.machine["bus"]["clusters"]
+    lefts = [n * (_CLUSTER_WIDTH + GAP) for n in range(clusters + 1)]
+    middle = lefts[(clusters + 1) // 2]
+    lefts = [left + (2 * _PITCH if left >= middle else 0) for left in lefts]
+    memories_width = sum(len(memory.channels) * _PITCH + 2 * GAP for memory in result.memories.values())
+    diagram = Diagram(max(lefts.pop(), memories_width) - GAP)
+    bottom = _add_engines(diagram, result, lefts)
+    # The D buses join every cluster: a bar between the middle two stands for that.
+    diagram.rails.append(Rail("", bottom - 24, middle - GAP, [middle + 2 * _PITCH * (clusters > 1)]))
+    taps = _add_buses(diagram, result, lefts, middle, bottom)
+    _add_memories(diagram, result, taps, bottom + 2 * GAP + PART_HEIGHT + 4 * _RAIL_PITCH)
+    for kind in (result.bottleneck.kind, *result.bottleneck.tied):
+        loads = {part: part.load for part in diagram.parts if part.kind == kind and part.load}
+        diagram.limits += [part for part, load in loads.items() if max(loads.values()) - load <= TIE]
+    return diagram
+
+
+def _add_engines(diagram: Diagram, result: Result, lefts: list[int]) -> float:
+    engines = {engine.id: engine for engine in result.mes}
+    each = ME_COUNT // len(lefts)
+    height = _HEADING + each // 4 * (PART_HEIGHT + GAP)
+    for cluster, left in enumerate(lefts):
+        diagram.groups.append(Group(left, 0, _CLUSTER_WIDTH, height, f"Cluster {cluster}"))
+        for n in range(each):
+            x, y = left + GAP + n % 4 * _PITCH, _HEADING + n // 4 * (PART_HEIGHT + GAP)
+            me = cluster * each + n
+            diagram.parts.append(_engine(x, y, me, engines.get(me), result.cycles))
+    return height
+
+
+def _engine(x: float, y: float, me: int, engine: Engine | None, cycles: int) -> Part:
+    if engine is None:
+        return Part(x, y, f"ME {me}", None, "compute", "not in use")
+    load = ratio(engine.executing + engine.aborted, cycles)
+    detail = f"{engine.executing:,} cycles executing, {engine.aborted:,} aborted"
+    return Part(x, y, f"ME {me}", load, "compute", detail)
+
+
+def _add_buses(
+    diagram: Diagram, result: Result, lefts: list[int], middle: int, top: float
+) -> dict[str, list[float]]:
+    """Gives the x of the buses that lead to each memory."""
+    y = top + 2 * GAP
+    taps: dict[str, list[float]] = {name: [] for name in MEMORIES}
+
+    def add(part: Part, serves: tuple[str, ...], start: float = top) -> None:
+        centre = part.x + PART_WIDTH / 2
+        diagram.parts.append(part)
+        diagram.stubs.append((centre, start, _rail_y(y + PART_HEIGHT, serves[-1])))
+        for name in serves:
+            taps[name].append(centre)
+
+    for arbiter in result.arbiters:
+        serves = served_by(arbiter)
+        slot, label = (1, "SRAM cmd") if serves == ("sram",) else (0, "scr/D cmd")
+        detail = f"{arbiter.name} arbiter: {arbiter.commands:,} commands"
+        x = lefts[arbiter.cluster] + GAP + slot * _PITCH
+        add(Part(x, y, label, arbiter.utilization, "command-bus", detail), serves)
+    for bus in result.buses:
+        cluster = "".join(filter(str.isdigit, bus.name))
+        x = (lefts[int(cluster)] + GAP + 2 * _PITCH if cluster else middle) + bus.role.endswith(
+            "pull"
+        ) * _PITCH
+        part = Part(x, y, bus.role, bus.utilization, "data-bus", f"{bus.name}: {bus.words:,} words")
+        if cluster:
+            add(part, ("scratch", "sram"))
+        else:
+            add(part, ("dram",), diagram.rails[0].y)
+    return taps
+
+
+def _rail_y(below: float, memory: str) -> float:
+    return below + _RAIL_PITCH * (1 + MEMORIES.index(memory))
+
+
+def _add_memories(diagram: Diagram, result: Result, taps: dict[str, list[float]], top: float) -> None:
+    widths = {name: len(memory.channels) * _PITCH + GAP for name, memory in result.memories.items()}
+    spacing = (diagram.width - sum(widths.values())) / (len(widths) - 1)
+    height, left = _HEADING + PART_HEIGHT + GAP, 0.0
+    for name, memory in result.memories.items():
+        diagram.groups.append(Group(left, top, widths[name], height, MEMORY_TITLES[name]))
+        rail_y = _rail_y(top - 4 * _RAIL_PITCH, name)
+        diagram.rails.append(Rail(name, rail_y, left + 2 * GAP + 4, taps[name]))
+        for n, channel in enumerate(memory.channels):
+            label = f"channel {n}" if len(memory.channels) > 1 else MEMORY_TITLES[name]
+            detail = f"{channel.accesses:,} accesses; moving data for {channel.utilization:.0%} of the time"
+            x = left + GAP + n * _PITCH
+            diagram.parts.append(Part(x, top + _HEADING, label, channel.occupancy, name, detail))
+        left += widths[name] + spacing
+    diagram.height = top + height

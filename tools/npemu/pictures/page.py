@@ -1,0 +1,66 @@
+"""The HTML report of one run."""
+
+import re
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from npemu.asm import Image
+from npemu.diagnosis.limits import LIMITS
+from npemu.pages import render
+from npemu.pictures import diagram
+from npemu.pictures.charts import memory_charts
+from npemu.pictures.listing import listing
+from npemu.pictures.recording import Recording
+from npemu.pictures.timeline import timeline_data
+from npemu.report.chip import CAUSE_TITLES
+from npemu.report.incidents import describe_all
+from npemu.report.summary import setting
+from npemu.result import Result
+
+if TYPE_CHECKING:
+    from npemu.diagnosis.explanation import Explanation
+
+HEADLINES = {
+    "compute": "Limited by the microengines' own instructions",
+    "latency": "Limited by latency that no thread hides",
+    "command-bus": "Limited by the command bus",
+    "data-bus": "Limited by a data bus",
+    "scratch": "Limited by scratch",
+    "sram": "Limited by SRAM",
+    "dram": "Limited by RDRAM",
+    "sync": "Limited by threads waiting for each other",
+}
+# A page is made to be passed round, so it holds no key. Nor does it hold inputs or outputs.
+_UNSHOWN = ("key", "iv")
+
+
+def run_page(
+    result: Result, images: Mapping[int, Image], recording: Recording, explanation: "Explanation | None"
+) -> str:
+    source = listing(images, result.counters["mes"])
+    options = {name: value for name, value in result.workload.items() if name not in _UNSHOWN}
+    return render(
+        "run.html",
+        title=result.title,
+        subtitle=setting(result),
+        result=result,
+        explanation=explanation,
+        limits=LIMITS,
+        without_keys=_without_keys,
+        headline=HEADLINES[result.bottleneck.kind],
+        warnings=describe_all(result.warnings),
+        options={
+            name: value for name, value in options.items() if value or (value == 0 and value is not False)
+        },
+        causes=CAUSE_TITLES,
+        diagram=diagram.chip_diagram(result),
+        part_size=(diagram.PART_WIDTH, diagram.PART_HEIGHT),
+        memories=memory_charts(result),
+        source=source,
+        recording=recording,
+        timeline=timeline_data(recording, source),
+    )
+
+
+def _without_keys(command: str) -> str:
+    return re.sub(r"(--(?:key|iv)[ =])\S+", r"\1HEX", command)
