@@ -16,3 +16,14 @@ def rotl(word: int, amount: int) -> int:
 
 def rotr(word: int, amount: int) -> int:
     return rotl(word, -amount)
+
+
+def field_product(byte: int, factor: int, polynomial: int) -> int:
+    """A product in GF(2^8)."""
+    product = 0
+    while factor:
+        if factor & 1:
+            product ^= byte
+        byte = byte << 1 ^ (polynomial if byte & 0x80 else 0)
+        factor >>= 1
+    return product
