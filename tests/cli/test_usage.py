@@ -25,6 +25,8 @@ BAD = {
     "run aes --bytes -1": "size",
     "run aes --bytes 900G": "RDRAM",
     "run aes --in absent": "cannot read absent",
+    "run aes --in /dev/zero --set dram.size_mb=1": "larger than 1,048,576",
+    "run p.uc --load scratch:0=/dev/zero": "larger than 16,384",
     "run aes --in .": "folder",
     "run aes --set sram.clok_mhz=1": "sram.clock_mhz",
     "run aes --machine broken.toml": "broken.toml",

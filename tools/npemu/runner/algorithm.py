@@ -19,7 +19,7 @@ LONGEST_HEX = 256  # bytes of output that a result spells out
 def prepare_algorithm(target: str, settings: Settings, machine: Machine) -> Prepared:
     algorithm = find_algorithm(target)
     paths = settings.get("inputs")
-    planned = plan(algorithm, _workload(settings), machine)
+    planned = plan(algorithm, _workload(settings, machine), machine)
     names = output_names(paths, len(planned.flows))
     check_destination(settings.get("out"), names)
     return Prepared(
@@ -40,12 +40,14 @@ def prepare_algorithm(target: str, settings: Settings, machine: Machine) -> Prep
     )
 
 
-def _workload(settings: Settings) -> Workload:
+def _workload(settings: Settings, machine: Machine) -> Workload:
     """An option that shares its name with a field of `Workload` passes straight through."""
     given = {name: value for name, value in settings.items() if name in Workload.__dataclass_fields__}
     given |= {name: bytes.fromhex(settings[name]) for name in ("key", "iv") if name in settings}
     if "inputs" in settings:
-        given["inputs"] = tuple(map(read_bytes, settings["inputs"]))
+        given["inputs"] = tuple(
+            read_bytes(path, most=machine.dram.size_mb << 20) for path in settings["inputs"]
+        )
     return Workload(**given, size=settings.get("bytes"), pad=not settings.get("no_pad"))
 
 

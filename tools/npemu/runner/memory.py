@@ -35,7 +35,8 @@ def parse_load(text: str, machine: Machine) -> Load:
         match = re.fullmatch(r"([^:=]+):([^:=]+)=(.+)", text, re.DOTALL)
         if not match:
             raise ValueError("expected TIER:ADDR=FILE, such as sram:0x100=table.bin")
-        data = read_bytes(match[3])
+        space = _extent(match[1], match[2], 0, machine).space
+        data = read_bytes(match[3], most=len(_spans(space, machine)[0]))
         extent = _extent(match[1], match[2], len(data), machine)
     except ValueError as error:
         raise UsageError(f"--load {text}: {error}") from None
