@@ -7,16 +7,20 @@ import signal
 import subprocess
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from bound_programs import DRAM_READ, FOUR_WORDS, SCRATCH_BURST, SRAM_READ, WAIT, loop, taking_turns, written
 
 import npemu
+from npemu.analysis.bottleneck import Bottleneck
 from npemu.cli.app import execute
+from npemu.diagnosis.finding import conclude
 from npemu.diagnosis.limits import LIMITS, idealise, idealise_all_but
 from npemu.machine import Machine
 
+PREFETCH = "sram[read, $data[0], zero, 0, 1], sig_done[done]\n{}ctx_arb[done]"
 WIDE = {"scratch.words_per_cycle": 8}
 CLUSTER = {"mes": 8, "threads": 8}
 
@@ -25,6 +29,9 @@ BOUND = {
     "arithmetic": ("compute", "me-speed", [loop("alu[zero, zero, +, 3]")], {}),
     "hidden latency": ("compute", "me-speed", [loop("nop\n" * 30 + SRAM_READ)], {"threads": 8}),
     "one reader of SRAM": ("latency", "sram-latency", [loop("nop\n" * 30 + SRAM_READ)], {}),
+    "work in a prefetch's shadow": ("latency", "sram-latency", [loop(PREFETCH.format("nop\n" * 70))], {}),
+    "more work than the shadow holds": ("compute", "me-speed", [loop(PREFETCH.format("nop\n" * 300))], {}),
+    "work after overlapped reads": ("compute", "me-speed", [loop(FOUR_WORDS + "\nnop" * 250)], {}),
     "one reader of RDRAM": ("latency", "dram-latency", [loop(DRAM_READ)], {}),
     "one writer": (
         "latency",
@@ -71,13 +78,15 @@ def test_tied_limits_gain_only_as_a_group(tmp_path):
     assert "--set bus.commands_per_cycle=2" in found.suggestions[-1].command
 
 
-def test_the_reruns_overrule_a_verdict_that_a_prefetch_misleads(tmp_path):
-    # The thread computes for most of the time, but all of it in the shadow of its own read.
-    body = "sram[read, $data[0], zero, 0, 1], sig_done[done]\n" + "nop\n" * 90 + "ctx_arb[done]"
-    found = npemu.explain(**written(tmp_path, loop(body)))
-    assert found.finding.kinds == ["latency"]
-    assert by_limit(found)["me-speed"].speedup < 1.1
-    assert found.finding.agrees == (found.run.bottleneck.kind == "latency")
+def test_a_wrong_verdict_is_overruled(tmp_path):
+    found = npemu.explain(**written(tmp_path, loop(SRAM_READ)))
+    misjudged = replace(found.run, bottleneck=Bottleneck("compute", [], ""))
+    assert conclude(misjudged, found.limits, found.groups) == replace(found.finding, agrees=False)
+
+
+def test_rdram_ties_with_the_mes_though_it_is_less_busy():
+    verdict = npemu.run("rc4").bottleneck
+    assert (verdict.kind, verdict.tied) == ("compute", ["dram"])
 
 
 def test_a_faster_me_is_measured_in_time(tmp_path):

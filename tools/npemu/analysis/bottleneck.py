@@ -47,7 +47,8 @@ def _verdict(limits: list[_Limit]) -> Bottleneck:
     ranked = sorted(limits, key=lambda limit: -round(limit.score, 2))
     close: dict[Kind, _Limit] = {}
     for limit in ranked:
-        if ranked[0].score - limit.score <= TIE:
+        # Commands block one another at RDRAM's inlets, so it is full well short of 100%.
+        if ranked[0].score - limit.score <= TIE or (limit.kind == "dram" and limit.score >= SATURATED):
             close.setdefault(limit.kind, limit)
     first, *others = close.values()
     if others:
@@ -94,7 +95,7 @@ def _waits(pace: Pace, resources: list[Resource], statistics: Statistics) -> lis
 
     # With no partner, a thread can only be polling for its own references.
     own_polling = 0 if statistics.linked else pace.polling
-    latency = sum(unloaded.values()) + pace.timer + own_polling
+    latency = sum(unloaded.values()) + pace.timer + own_polling + pace.shadowed
     headroom = _headroom(resources[0])
     return [
         _Limit("latency", latency, _latency_claim(pace, own_polling, statistics), headroom),
@@ -123,7 +124,10 @@ def _latency_claim(pace: Pace, own_polling: float, statistics: Statistics) -> st
     kinds = {"read": (memory.reads, memory.read_latency), "write": (memory.writes, memory.write_latency)}
     kind = max(kinds, key=lambda kind: kinds[kind][0] * kinds[kind][1].mean)
     mostly = "mostly " if waiting - pace.waiting[name] >= NOTICEABLE else ""
-    return f"{claim}, {mostly}waiting on {MEMORY_TITLES[name]} ({kinds[kind][1].mean:,.0f} cycles a {kind})"
+    claim += f", {mostly}waiting on {MEMORY_TITLES[name]} ({kinds[kind][1].mean:,.0f} cycles a {kind})"
+    if pace.shadowed >= NOTICEABLE:
+        claim += f", and computes in the shadow of those reads for another {pace.shadowed:.0%}"
+    return claim
 
 
 def _sync_claim(pace: Pace) -> str:

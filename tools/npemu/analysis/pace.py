@@ -12,6 +12,7 @@ class Pace:
 
     engine: Engine
     computing: float
+    shadowed: float  # the part of computing that is done while the thread's own prefetch is under way
     polling: float
     stalled: dict[str, float]  # by cause
     waiting: dict[str, float]  # idle, by the memory that ended the wait
@@ -28,7 +29,7 @@ class Pace:
         Schweitzer's estimate of that for a closed queue.
         """
         threads = self.engine.live_threads
-        return self.computing / (threads - self.computing * (threads - 1))
+        return (self.computing - self.shadowed) / (threads - self.computing * (threads - 1))
 
 
 def find_pace(statistics: Statistics, machine: Machine) -> Pace:
@@ -49,6 +50,7 @@ def _pace(engine: Engine, statistics: Statistics, machine: Machine) -> Pace:
     return Pace(
         engine=engine,
         computing=share(busy - spinning),
+        shadowed=share(min(busy - spinning, _time_in_a_shadow(engine, statistics))),
         polling=share(spinning + empty_gets),
         stalled={cause: share(cycles) for cause, cycles in engine.stalled_by.items()},
         waiting={name: share(cycles) for name, cycles in waiting.items()},
@@ -56,6 +58,17 @@ def _pace(engine: Engine, statistics: Statistics, machine: Machine) -> Pace:
         asleep=share(engine.idle_by["sync"]),
         done=share(engine.idle_by["done"]),
     )
+
+
+def _time_in_a_shadow(engine: Engine, statistics: Statistics) -> float:
+    """A lone thread that asks early, computes, and still waits, would only wait longer if it were faster."""
+    idle, waits = statistics.main_waits[engine.id]
+    memory = statistics.memories[max(MEMORIES, key=lambda name: engine.idle_by[name])]
+    under_way = waits * memory.read_latency.min
+    may_be_a_write = idle <= waits * memory.write_latency.mean
+    if engine.live_threads > 1 or may_be_a_write or under_way > statistics.cycles:
+        return 0
+    return max(0, under_way - engine.idle - engine.stalled)
 
 
 def _time_in_empty_gets(engine: Engine, statistics: Statistics) -> float:

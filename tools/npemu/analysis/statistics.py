@@ -1,4 +1,4 @@
-"""Statistics of the chip's parts. Every field is a JSON key, defined in docs/statistics.md."""
+"""Statistics of the chip's parts. Every field of a part is a JSON key, defined in docs/statistics.md."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -191,6 +191,9 @@ class Statistics:
     arbiters: list[Arbiter]
     buses: list[DataBus]
     memories: dict[str, Memory]
+    main_waits: dict[
+        int, tuple[int, int]
+    ]  # by ME: idle cycles at its idlest word, and that word's executions
 
     @property
     def linked(self) -> bool:
@@ -205,4 +208,10 @@ class Statistics:
             arbiters=[Arbiter.of(raw, machine) for raw in counters["arbiters"]],
             buses=[DataBus.of(raw) for raw in counters["buses"]],
             memories={name: Memory.of(counters["memories"][name], name) for name in MEMORIES},
+            main_waits={
+                raw["id"]: max(
+                    zip(raw["profile"]["idle"], raw["profile"]["executing"], strict=True), default=(0, 0)
+                )
+                for raw in counters["mes"]
+            },
         )
