@@ -68,7 +68,8 @@ def chip_diagram(result: Result) -> Diagram:
     diagram = Diagram(max(lefts.pop(), memories_width) - GAP)
     bottom = _add_engines(diagram, result, lefts)
     # The D buses join every cluster: a bar between the middle two stands for that.
-    diagram.rails.append(Rail("", bottom - 24, middle - GAP, [middle + 2 * _PITCH * (clusters > 1)]))
+    reach = 2 * _PITCH if clusters > 1 else _PITCH + PART_WIDTH / 2
+    diagram.rails.append(Rail("", bottom - 24, middle - GAP, [middle + reach]))
     taps = _add_buses(diagram, result, lefts, middle, bottom)
     _add_memories(diagram, result, taps, bottom + 2 * GAP + PART_HEIGHT + 4 * _RAIL_PITCH)
     for kind in (result.bottleneck.kind, *result.bottleneck.tied):

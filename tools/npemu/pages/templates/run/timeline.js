@@ -2,6 +2,7 @@
 const [overview, threads, tip] = ["overview", "threads", "tip"].map(byId);
 const NARROWEST = 12; // cycles
 const OPENING_REFERENCES = 120; // in the first view
+const OPENING_PER_LANE = 10;
 const view = { me: recording.mes[0], from: 0, to: recording.cycles, picked: null };
 const viewScale = () => scaleOf(threads, view.from, view.to);
 
@@ -165,6 +166,10 @@ byId("zoom-all").addEventListener("click", () => show(0, recording.cycles));
 addEventListener("resize", () => chooseEngine(byId("engine").selectedIndex));
 
 // Open close enough to tell references apart.
-const references = view.me.threads.flatMap((thread) => thread.lanes.flat()).length;
-if (references > 1.5 * OPENING_REFERENCES) view.to = Math.ceil((recording.cycles * OPENING_REFERENCES) / references);
+const laneLengths = view.me.threads.flatMap((thread) => thread.lanes.map((lane) => lane.length));
+const crowding = Math.max(
+  laneLengths.reduce((sum, length) => sum + length, 0) / OPENING_REFERENCES,
+  ...laneLengths.map((length) => length / OPENING_PER_LANE),
+);
+if (crowding > 1.5) view.to = Math.ceil(recording.cycles / crowding);
 chooseEngine(0);
