@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
+from npemu.analysis.bottleneck import Bottleneck
 from npemu.asm import Image
 from npemu.diagnosis.limits import LIMITS
 from npemu.pages import render
@@ -20,15 +21,15 @@ from npemu.result import Result
 if TYPE_CHECKING:
     from npemu.diagnosis.explanation import Explanation
 
-HEADLINES = {
-    "compute": "Limited by the microengines' own instructions",
-    "latency": "Limited by latency that no thread hides",
-    "command-bus": "Limited by the command bus",
-    "data-bus": "Limited by a data bus",
-    "scratch": "Limited by scratch",
-    "sram": "Limited by SRAM",
-    "dram": "Limited by RDRAM",
-    "sync": "Limited by threads waiting for each other",
+KIND_TITLES = {
+    "compute": "the microengines' own instructions",
+    "latency": "latency that no thread hides",
+    "command-bus": "the command bus",
+    "data-bus": "a data bus",
+    "scratch": "scratch",
+    "sram": "SRAM",
+    "dram": "RDRAM",
+    "sync": "threads waiting for each other",
 }
 # A page is made to be passed round, so it holds no key. Nor does it hold inputs or outputs.
 _UNSHOWN = ("key", "iv")
@@ -47,7 +48,7 @@ def run_page(
         explanation=explanation,
         limits=LIMITS,
         without_keys=_without_keys,
-        headline=HEADLINES[result.bottleneck.kind],
+        headline=_headline(result.bottleneck),
         warnings=describe_all(result.warnings),
         options={
             name: value for name, value in options.items() if value or (value == 0 and value is not False)
@@ -60,6 +61,11 @@ def run_page(
         recording=recording,
         timeline=timeline_data(recording, source),
     )
+
+
+def _headline(verdict: Bottleneck) -> str:
+    tie = " and ".join(KIND_TITLES[kind] for kind in verdict.tied)
+    return f"Limited by {KIND_TITLES[verdict.kind]}" + (f", tied with {tie}" if tie else "")
 
 
 def _without_keys(command: str) -> str:
