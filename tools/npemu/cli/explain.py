@@ -5,10 +5,9 @@ from typing import Annotated
 
 import typer
 
-from npemu.cli.output import JsonFlag, is_stdout, print_json, print_warnings, stdout_kept_clean
+from npemu.cli.output import JsonFlag, print_json, print_warnings, stdout_kept_clean, writes_stdout
 from npemu.cli.shared import Target, with_options
 from npemu.diagnosis.explanation import explain_with
-from npemu.options import parse_options
 from npemu.report.explanation import show_explanation
 from npemu.report.page import Page
 from npemu.report.steps import step_bar
@@ -21,7 +20,7 @@ _Jobs = Annotated[
 @with_options()
 def command(target: Target = None, jobs: _Jobs = None, as_json: JsonFlag = False, **options: object) -> None:
     """Prove what holds a run back, by rerunning it with each limit lifted, and say what to try next."""
-    piped = is_stdout(parse_options(options).get("out"), as_json)
+    piped = writes_stdout(options, as_json)
     with step_bar() as on_step, stdout_kept_clean():
         explanation = explain_with(target, options, jobs, on_step)
     if as_json:

@@ -5,10 +5,9 @@ from typing import Annotated
 
 import typer
 
-from npemu.cli.output import JsonFlag, is_stdout, print_json, print_warnings, stdout_kept_clean
+from npemu.cli.output import JsonFlag, print_json, print_warnings, stdout_kept_clean, writes_stdout
 from npemu.cli.shared import Target, with_options
 from npemu.diagnosis.profiling import profile_with
-from npemu.options import parse_options
 from npemu.report.page import Page
 from npemu.report.profile import show_profile
 from npemu.report.steps import step_bar
@@ -30,7 +29,7 @@ def command(
     **options: object,
 ) -> None:
     """Show where the cycles went: by line, by macro, by class of instruction, and by table."""
-    piped = is_stdout(parse_options(options).get("out"), as_json)
+    piped = writes_stdout(options, as_json)
     with step_bar() as on_step, stdout_kept_clean():
         profile = profile_with(target, options, tiers, library, on_step)
     if as_json:

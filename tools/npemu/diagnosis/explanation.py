@@ -11,7 +11,7 @@ from npemu.diagnosis.reruns import OnStep, Reruns, repeatable
 from npemu.files import StrPath
 from npemu.options import Options
 from npemu.result import SCHEMA, Result, plain
-from npemu.runner import deliver, prepare
+from npemu.runner import deliver, prepare, tracing_a_stop
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,7 +43,8 @@ def explain_with(
 ) -> Explanation:
     with Reruns(jobs, on_step) as reruns:
         prepared = prepare(target, options)
-        run = reruns.simulate(prepared)
+        with tracing_a_stop(prepared):
+            run = reruns.simulate(prepared)
         if run.verified is False:
             deliver(prepared, run)  # raises: the speed of wrong bytes needs no explaining
         experiments = Experiments(prepared, run, reruns)
@@ -51,5 +52,6 @@ def explain_with(
         groups = experiments.groups(limits)
         finding = conclude(run, limits, groups)
         suggestions = advise(target, repeatable(options), run, finding.kinds, finding.limits, reruns)
-    deliver(prepared, run)  # last, as the output may replace an input that the variants read
-    return Explanation(finding=finding, limits=limits, groups=groups, suggestions=suggestions, run=run)
+    explanation = Explanation(finding=finding, limits=limits, groups=groups, suggestions=suggestions, run=run)
+    deliver(prepared, run, explanation)  # last, as the output may replace an input that the variants read
+    return explanation

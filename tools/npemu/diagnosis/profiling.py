@@ -17,7 +17,7 @@ from npemu.errors import UsageError
 from npemu.files import StrPath
 from npemu.options import Options
 from npemu.result import SCHEMA, Result, plain
-from npemu.runner import Prepared, deliver, prepare
+from npemu.runner import Prepared, deliver, prepare, tracing_a_stop
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,8 @@ def profile_with(
             raise UsageError("--tiers moves an algorithm's tables; a bare program places its own")
         prepared = replace(prepared, job=replace(prepared.job, regions=_named_memory(prepared)))
     with Reruns(on_step=on_step) as reruns:
-        run = reruns.simulate(prepared)
+        with tracing_a_stop(prepared):
+            run = reruns.simulate(prepared)
         wanted = tiers and run.verified is not False
         by_tier = compare_tiers(target, repeatable(options), run, reruns) if wanted else []
     deliver(prepared, run)
