@@ -8,8 +8,8 @@ from npemu.analysis.throughput import steady_mbps
 
 def test_start_up_and_drain_are_left_out():
     # 16 bytes every 100 cycles at 1,400 MHz is 1,792 Mbit/s, whatever comes before and after.
-    progress = [(5000 + 100 * n, 16 * n) for n in range(1, 91)]
-    progress += [(14_000 + 900 * n, 16 * (90 + n)) for n in range(1, 11)]
+    progress = [(5000 + 100 * n, 16 * n) for n in range(1, 97)]
+    progress += [(14_600 + 900 * n, 16 * (96 + n)) for n in range(1, 5)]
     assert steady_mbps(progress, 1600, 30_000, 1400) == pytest.approx(1792)
 
 

@@ -7,7 +7,7 @@ from npemu.analysis.statistics import ratio
 
 # The part of the input read before the drain that counts as steady. It starts late because reads run fast
 # until every prefetch buffer is full.
-WINDOW = (0.3, 0.9)
+WINDOW = (0.5, 0.95)
 FEWEST_SAMPLES = 4
 
 

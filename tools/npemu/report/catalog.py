@@ -32,6 +32,10 @@ def _keys(sizes: list[int]) -> str:
 
 
 def _tables(tables: dict[str, int]) -> str:
-    """Neighbours of one size are told together, as in "T0 T1 1024 each, K 176"."""
+    """Neighbours of one size are told together, as in "T0..T4 1024 each, K 176"."""
     runs = [(size, list(names)) for size, names in groupby(tables, tables.__getitem__)]
-    return ", ".join(f"{' '.join(names)} {size}{' each' * (len(names) > 1)}" for size, names in runs) or "-"
+    return ", ".join(f"{_names(names)} {size}{' each' * (len(names) > 1)}" for size, names in runs) or "-"
+
+
+def _names(names: list[str]) -> str:
+    return f"{names[0]}..{names[-1]}" if len(names) > 2 else " ".join(names)

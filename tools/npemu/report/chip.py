@@ -44,11 +44,11 @@ def _by_cause(engines: list[Mapping[str, int]], total: int) -> str:
 
 
 def show_memories(page: Page, result: Result) -> None:
-    heading = f"{'busy':>{BAR + 5}}{'reads':>11}  {'latency (max)':<15}{'writes':>10}  latency (max)"
+    heading = f"{'busy':>{BAR + 5}}{'reads':>10} {'latency (max)':<16}{'writes':>9} latency (max)"
     page.row("Memory", (heading, "dim"))
     for name, memory in result.memories.items():
-        traffic = f"{memory.reads:>11,}  {_latency(memory.read_latency):<15}"
-        traffic += f"{memory.writes:>10,}  {_latency(memory.write_latency)}"
+        traffic = f" {memory.reads:>9,} {_latency(memory.read_latency):<16}"
+        traffic += f" {memory.writes:>8,} {_latency(memory.write_latency)}"
         page.row(f"  {MEMORY_TITLES[name]}", *_occupancy(page, memory), traffic)
         channel = memory.busiest
         if channel.occupancy - channel.utilization >= NOTICEABLE:
