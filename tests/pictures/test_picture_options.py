@@ -1,5 +1,6 @@
 import json
 import os
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -7,6 +8,7 @@ import pytest
 import npemu
 from npemu.cli.app import execute
 from npemu.emulator import Session
+from npemu.runner import CheckFailed, deliver, prepare, simulate
 
 REFUSED = {
     "--html nowhere/p.html": "there is no folder",
@@ -70,3 +72,12 @@ def test_profile_and_explain_draw_the_run_itself(pair):
     assert Path("run.vcd").read_text() == Path("profile.vcd").read_text() == Path("explain.vcd").read_text()
     assert f"{explanation.limits[0].speedup:.2f}x" in Path("p.html").read_text()
     assert not any("--html" in item.command for item in explanation.suggestions)
+
+
+def test_a_run_with_wrong_output_gets_its_page_but_no_output(pair):
+    prepared = prepare("md5", {"mes": 1, "threads": 1, "bytes": 8, "html": "p.html", "out": "digest"})
+    wrong = replace(simulate(prepared), verified=False, mismatch="flow 0 differs")
+    with pytest.raises(CheckFailed):
+        deliver(prepared, wrong)
+    assert "The output is wrong: flow 0 differs" in Path("p.html").read_text()
+    assert not Path("digest").exists()

@@ -31,7 +31,7 @@ KIND_TITLES = {
     "dram": "RDRAM",
     "sync": "threads waiting for each other",
 }
-# A page is made to be passed round, so it holds no key. Nor does it hold inputs or outputs.
+# A page is made to be passed round, so it does not spell these out.
 _UNSHOWN = ("key", "iv")
 
 
