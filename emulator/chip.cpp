@@ -49,10 +49,13 @@ Chip::Chip(const sc_core::sc_module_name& name, Setup setup)
 }
 
 void Chip::build_engines() {
-    std::array<EngineLoad, kEngines> loads = prepare_engines(setup_.programs);
+    std::array<EngineLoad, kEngines> loads = prepare_engines(setup_.programs, setup_.machine);
     for (unsigned me = 0; me < kEngines; ++me) {
         auto& engine =
             add<Microengine>(engines_, text("me", me), services_, me, std::move(loads[me]), setup_.lockstep);
+        if (setup_.probe_values) {
+            engine.start_value_probe();
+        }
         if (me != 0) {
             engine.previous_neighbor(*engines_[me - 1]);
             engines_[me - 1]->next_neighbor(engine);

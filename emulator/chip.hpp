@@ -28,6 +28,7 @@ struct Setup {
     std::string meter;
     bool strict = false;
     bool lockstep = false;
+    bool probe_values = false;
     std::optional<TraceWindow> trace;
 };
 

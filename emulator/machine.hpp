@@ -15,7 +15,7 @@ struct Machine {
     } me;
 
     struct Links {
-        unsigned nn_latency, nn_full_level, same_me_signal_latency, neighbor_signal_latency;
+        unsigned nn_latency, nn_full_level, same_me_signal_latency, neighbor_signal_latency, barrier_latency;
     } links;
 
     struct Bus {
@@ -38,6 +38,13 @@ struct Machine {
         unsigned latency, bank_recovery, turnaround, turnaround_skips, pull_delay, queue_depth,
             bank_queue_depth;
     } dram;
+
+    struct Extensions {
+        bool rotate, rotate_xor, mulmod, sbox, sbox_cache, xbox, stock_rotates;
+        unsigned rotate_latency, rotate_xor_latency, mulmod_latency, sbox_latency, sbox_cache_latency,
+            xbox_latency;
+        unsigned sbox_cache_tables;
+    } extensions;
 
     [[nodiscard]] Cycle bus_cycles(unsigned count) const { return Cycle{count} * bus.clock_divider; }
     [[nodiscard]] unsigned cluster_size() const { return kEngines / bus.clusters; }

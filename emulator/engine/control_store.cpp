@@ -4,6 +4,7 @@
 #include <map>
 
 #include "isa/csr.hpp"
+#include "isa/extensions.hpp"
 
 namespace npemu {
 namespace {
@@ -80,7 +81,8 @@ Word initial_enables(const Program& program) {
 
 }  // namespace
 
-std::array<EngineLoad, kEngines> prepare_engines(const std::vector<Program>& programs) {
+std::array<EngineLoad, kEngines> prepare_engines(const std::vector<Program>& programs,
+                                                 const Machine& machine) {
     std::map<std::vector<std::uint64_t>, Code> decoded;
     const Code nothing;
     std::array<const Code*, kEngines> code_of{};
@@ -90,8 +92,9 @@ std::array<EngineLoad, kEngines> prepare_engines(const std::vector<Program>& pro
     for (const Program& program : programs) {
         const auto [place, is_new] = decoded.try_emplace(program.words);
         if (is_new) {
-            std::transform(program.words.begin(), program.words.end(), std::back_inserter(place->second),
-                           isa::decode);
+            std::transform(
+                program.words.begin(), program.words.end(), std::back_inserter(place->second),
+                [&machine](std::uint64_t word) { return isa::decode_for(word, machine.extensions); });
         }
         code_of.at(program.me) = &place->second;
         loads[program.me].ctx_enables = initial_enables(program);

@@ -35,6 +35,7 @@ struct EngineLoad {
     bool may_redirect = false;    // some indirect_ref word may name another ME
 };
 
-std::array<EngineLoad, kEngines> prepare_engines(const std::vector<Program>& programs);
+std::array<EngineLoad, kEngines> prepare_engines(const std::vector<Program>& programs,
+                                                 const Machine& machine);
 
 }  // namespace npemu

@@ -43,7 +43,10 @@ public:
 
     // The offset is ORed into the pointer, not added.
     Word& local_word(unsigned pointer, unsigned offset, unsigned pc) {
-        const Word index = use_pointer(pointers_[pointer], pc) / kWordBytes | offset;
+        return local_at(use_pointer(pointers_[pointer], pc) / kWordBytes | offset, pc);
+    }
+
+    Word& local_at(Word index, unsigned pc) {
         return index < local.size() ? local[index] : report_missing_word(index, pc);
     }
 

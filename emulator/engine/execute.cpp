@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "engine/microengine.hpp"
+#include "isa/extensions.hpp"
 
 namespace npemu {
 namespace {
@@ -44,6 +45,9 @@ bool Microengine::execute() {
     if (!dispatch(inst)) {
         return false;
     }
+    if (values_) [[unlikely]] {
+        probe_values(inst);
+    }
     retire(inst);
     return true;
 }
@@ -72,7 +76,9 @@ bool Microengine::dispatch(const Instruction& inst) {
     case Kind::CsrRead:
     case Kind::CsrWrite: return access_csr(inst);
     case Kind::Crc: return crc(inst);
-    case Kind::Illegal: return fail("illegal-instruction", "this word is not an instruction");
+    case Kind::Sbox: return sbox(inst);
+    case Kind::SboxSync: sbox_cache_.clear(); return true;
+    case Kind::Illegal: return illegal(inst);
     default: cam(inst); return true;
     }
 }
@@ -90,6 +96,11 @@ void Microengine::retire(const Instruction& inst) {
     record(Span::State::Executing, pc_, 1);
     ++pc_;
     ++cycle_;
+    if (inst.extra_cycles != 0) [[unlikely]] {
+        extra_pc_ = pc_ - 1;
+        stall(EngineCounters::kExtension, extra_pc_, inst.extra_cycles);
+        extra_until_ = cycle_;
+    }
     if (redirect_.pending && redirect_.slots-- == 0) {
         end_redirect();
     }
@@ -156,6 +167,15 @@ void Microengine::cam(const Instruction& inst) {
         }
     }
     finish_compute(inst, a, b, {result});
+}
+
+bool Microengine::illegal(const Instruction& inst) {
+    if (inst.extension == isa::Extension::None) {
+        return fail("illegal-instruction", "this word is not an instruction");
+    }
+    return fail("illegal-instruction",
+                text("this machine lacks the instruction: it needs extensions.",
+                     isa::support(inst.extension, machine_.extensions).field, " = true"));
 }
 
 bool Microengine::branch(const Instruction& inst) {

@@ -32,7 +32,7 @@ bool Microengine::has_ended() const {
 }
 
 std::optional<Site> Microengine::upcoming(Cycle at) const {
-    if (state_ == State::Stalled || state_ == State::Faulted || cycle_ > at) {
+    if ((state_ != State::Active && state_ != State::Idle) || sbox_filled_ || cycle_ > at) {
         return std::nullopt;
     }
     if (running_) {
@@ -62,7 +62,14 @@ EngineCounters Microengine::counters(Cycle until) const {
     }
 
     if (cycle_ > until) {
-        profile.aborted[redirect_.from] -= cycle_ - until;  // a penalty that is still being paid
+        // An instruction's extra cycles, and then a penalty, are still being paid.
+        const Cycle extra = std::max<Cycle>(0, extra_until_ - until);
+        profile.stalled[extra_pc_] -= extra;
+        counters.stalled_by[EngineCounters::kExtension] -= extra;
+        profile.aborted[redirect_.from] -= cycle_ - until - extra;
+    } else if (state_ == State::Filling) {
+        profile.stalled[pc_] += until - cycle_;
+        counters.stalled_by[EngineCounters::kSboxMiss] += until - cycle_;
     } else if (state_ == State::Stalled) {
         profile.stalled[pc_] += until - cycle_;
         const bool held = sram_bus->is_holding(id_) || scratch_dram_bus->is_holding(id_);
@@ -74,12 +81,19 @@ EngineCounters Microengine::counters(Cycle until) const {
     counters.aborted = total(profile.aborted);
     counters.stalled = total(counters.stalled_by);
     counters.idle = total(counters.idle_by);
+    if (values_) {
+        counters.values = values_->counters();
+    }
     return counters;
 }
 
 EngineSnapshot Microengine::snapshot(Cycle at) {
-    EngineSnapshot snapshot{id_,          enables_.halted(),        datapath_.alu.flags,
-                            fifo_.size(), state_ == State::Stalled, {}};
+    EngineSnapshot snapshot{id_,
+                            enables_.halted(),
+                            datapath_.alu.flags,
+                            fifo_.size(),
+                            state_ == State::Stalled || state_ == State::Filling,
+                            {}};
     for (unsigned id = 0; id < kContexts; id += enables_.context_step()) {
         const Context& context = contexts_[id];
         const bool executing = running_ && id == datapath_.context();

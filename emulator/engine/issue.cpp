@@ -11,10 +11,7 @@ bool Microengine::issue(const isa::Instruction& inst) {
         return fail("not-modelled",
                     text("this command needs ", command.missing, ", which the emulator does not model"));
     }
-    // An ME that is ahead may find the FIFO fuller than it will be by its cycle. granted() then charges no
-    // stall.
-    if (fifo_.size() >= machine_.me.command_fifo_depth) {
-        state_ = State::Stalled;
+    if (stalls_on_fifo()) {
         return false;
     }
     Reference& ref = services_.pool.take();
@@ -28,6 +25,14 @@ bool Microengine::issue(const isa::Instruction& inst) {
         sleep(inst, signal_mask(command.signal));
     }
     return true;
+}
+
+// An ME that is ahead may find the FIFO fuller than it will be by its cycle. granted() then charges no stall.
+bool Microengine::stalls_on_fifo() {
+    if (fifo_.size() >= machine_.me.command_fifo_depth) {
+        state_ = State::Stalled;
+    }
+    return state_ == State::Stalled;
 }
 
 bool Microengine::compose_special(Reference& ref, const isa::Command& command, const Issuer& issuer) {
@@ -79,11 +84,7 @@ void Microengine::offer_head() {
 
 [[gnu::flatten]] void Microengine::granted(Cycle now, bool held) {
     if (state_ == State::Stalled) {
-        const Cycle stalled = std::max<Cycle>(0, now - cycle_);
-        counters_.stalled_by[stall_cause(held)] += stalled;
-        by_word_[pc_].stalled += stalled;
-        record(Span::State::Stalled, pc_, stalled);
-        cycle_ += stalled;
+        stall(stall_cause(held), pc_, std::max<Cycle>(0, now - cycle_));
         state_ = State::Active;
         services_.calendar.wake(*this, cycle_);
     }

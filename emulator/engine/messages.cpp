@@ -12,7 +12,7 @@ constexpr std::size_t kMostUnread = 256;
 [[gnu::flatten]] void Microengine::post(const Message& message) {
     inbox_.insert(message);
     services_.calendar.note_work_until(message.at);
-    if (state_ == State::Idle && message.can_wake()) {
+    if ((state_ == State::Idle || state_ == State::Filling) && message.can_wake()) {
         services_.calendar.wake(*this, message.at);
     }
     if (inbox_.size() > kMostUnread) {
@@ -32,7 +32,7 @@ void Microengine::pull(Reference& ref) {
 void Microengine::apply(const Message& message) {
     switch (message.kind) {
     case Message::Kind::Signal: break;
-    case Message::Kind::Push: land_push(*message.reference); break;
+    case Message::Kind::Push: land_push(*message.reference, message.at); break;
     case Message::Kind::Timer: contexts_[message.context].future_signal = 0; break;
     case Message::Kind::NnGetMove: nn_get_seen_ = message.index; break;
     case Message::Kind::NnOwnGetMove: nn_get_ = message.index; break;
@@ -49,9 +49,13 @@ void Microengine::apply(const Message& message) {
     }
 }
 
-void Microengine::land_push(Reference& ref) {
-    for (unsigned word = 0; word < ref.push.words; ++word) {
-        datapath_.cells[isa::burst_cell(ref.push.cell, word)] = ref.data[word];
+void Microengine::land_push(Reference& ref, Cycle at) {
+    if (ref.fills_sbox) [[unlikely]] {
+        land_sector(ref, at);
+    } else {
+        for (unsigned word = 0; word < ref.push.words; ++word) {
+            datapath_.cells[isa::burst_cell(ref.push.cell, word)] = ref.data[word];
+        }
     }
     transfers_.release(ref.push);
     if (ref.action == isa::Action::Get) {

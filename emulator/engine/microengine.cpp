@@ -18,16 +18,23 @@ Microengine::Microengine(const sc_core::sc_module_name& name, const Services& se
       id_(static_cast<std::uint8_t>(id)),
       cluster_(static_cast<std::uint8_t>(id / machine_.cluster_size())),
       lockstep_(lockstep),
+      stepwise_(lockstep),
       load_(std::move(load)),
       store_(*load_.store),
       lookahead_(machine_.shortest_link()),
       trace_(services.trace != nullptr && services.trace->follows(id) ? services.trace : nullptr),
       enables_{load_.ctx_enables},
+      sbox_cache_(machine_.extensions.sbox_cache_tables),
       by_word_(store_.code.size()),
       datapath_(machine_, services.incidents, id) {
     counters_.id = id;
     csr(DelayedCsrs::CcEnable) = isa::kCcEnabled;
     select_context(0);
+}
+
+void Microengine::start_value_probe() {
+    values_ = std::make_unique<ValueProbe>(store_.code.size());
+    stepwise_ = true;
 }
 
 [[gnu::flatten]] void Microengine::step(Cycle now) {
@@ -63,7 +70,7 @@ bool Microengine::advance(Cycle limit) {
         return fail("end-of-code", "the thread ran off the end of the program; end it with ctx_arb[kill]");
     }
     const isa::Instruction& inst = store_.code[pc_];
-    if (inst.is_plain_command() && !redirect_.pending) {
+    if (inst.is_plain_command() && !redirect_.pending && !stepwise_) {
         return execute_command(inst);
     }
     return run_stretch(limit) || execute();
@@ -72,7 +79,7 @@ bool Microengine::advance(Cycle limit) {
 // Lock-step never takes this path, so it is a check on it as well.
 bool Microengine::run_stretch(Cycle limit) {
     const Stretch& stretch = store_.stretches.from(pc_);
-    if (stretch.length == 0 || lockstep_ || redirect_.pending || csr_read_ || cycle_ < stretches_from_ ||
+    if (stretch.length == 0 || stepwise_ || redirect_.pending || csr_read_ || cycle_ < stretches_from_ ||
         cycle_ + stretch.length > limit) {
         return false;
     }
@@ -91,6 +98,13 @@ bool Microengine::run_stretch(Cycle limit) {
     pc_ += stretch.length;
     cycle_ += stretch.length;
     return true;
+}
+
+void Microengine::stall(unsigned cause, unsigned pc, Cycle cycles) {
+    counters_.stalled_by[cause] += cycles;
+    by_word_[pc].stalled += cycles;
+    record(Span::State::Stalled, pc, cycles);
+    cycle_ += cycles;
 }
 
 bool Microengine::see() {
@@ -149,6 +163,9 @@ void Microengine::go_idle() {
 
 // Ends an idle spell if a thread is ready, and puts the spell down to that thread's wait.
 bool Microengine::resume(Cycle now) {
+    if (state_ == State::Filling) [[unlikely]] {
+        settle(now);
+    }
     if (state_ != State::Idle || now < cycle_) {
         return state_ == State::Active;
     }

@@ -12,12 +12,14 @@
 #include "engine/counting_csrs.hpp"
 #include "engine/datapath.hpp"
 #include "engine/inbox.hpp"
+#include "engine/sbox_cache.hpp"
 #include "engine/transfers.hpp"
 #include "fabric/ports.hpp"
 #include "fabric/round_robin.hpp"
 #include "isa/cam.hpp"
 #include "isa/csr.hpp"
 #include "probe/snapshot.hpp"
+#include "probe/values.hpp"
 
 namespace npemu {
 
@@ -34,6 +36,7 @@ public:
     Microengine(const sc_core::sc_module_name& name, const Services& services, unsigned id, EngineLoad load,
                 bool lockstep);
 
+    void start_value_probe();
     void step(Cycle now) override;
 
     void granted(Cycle now, bool held) override;
@@ -58,7 +61,7 @@ public:
     [[nodiscard]] Datapath& datapath() { return datapath_; }
 
 private:
-    enum class State : std::uint8_t { Active, Stalled, Idle, Faulted };
+    enum class State : std::uint8_t { Active, Stalled, Filling, Idle, Faulted };
 
     // A taken branch or a swap, from its own word until its defer slots have run.
     struct Redirect {
@@ -85,13 +88,14 @@ private:
     void go_idle();
     void select_context(unsigned context);
     [[nodiscard]] std::optional<unsigned> next_ready() const;
+    void stall(unsigned cause, unsigned pc, Cycle cycles);
     bool see();
     [[gnu::cold, gnu::noinline]] bool fail(std::string_view kind, std::string message);
 
     // messages.cpp: what comes in, and what goes to other threads.
     [[gnu::noinline]] void clear_backlog();
     void apply(const Message& message);
-    void land_push(Reference& ref);
+    void land_push(Reference& ref, Cycle at);
     [[gnu::noinline]] void land_nn(const Message& message);
     void deliver_signals(const Message& message);
     void send(EngineIf& receiver, Message message, Cycle at);
@@ -109,6 +113,7 @@ private:
     void finish_compute(const isa::Instruction& inst, Word a, Word b, const isa::Result& result);
     bool crc(const isa::Instruction& inst);
     void cam(const isa::Instruction& inst);
+    bool illegal(const isa::Instruction& inst);
     bool branch(const isa::Instruction& inst);
     bool test(const isa::Instruction& inst);
     bool test_signal(unsigned signal);
@@ -144,11 +149,24 @@ private:
 
     // issue.cpp: the command FIFO.
     bool issue(const isa::Instruction& inst);
+    bool stalls_on_fifo();
     [[gnu::noinline]] bool compose_special(Reference& ref, const isa::Command& command, const Issuer& issuer);
     void enqueue(Reference& ref);
     void offer_head();
     void count_links(const Reference& ref);
     [[nodiscard]] unsigned stall_cause(bool held) const;
+
+    // sbox.cpp
+    bool sbox(const isa::Instruction& inst);
+    void fetch_sector(isa::Target tier, Word address);
+    [[gnu::noinline]] void land_sector(Reference& ref, Cycle at);
+
+    // dependences.cpp
+    [[gnu::noinline]] void probe_values(const isa::Instruction& inst);
+    void probe_result(const isa::Instruction& inst);
+    void probe_pointer_write(isa::Csr csr);
+    void probe_reference(const Reference& ref);
+    ValueProbe::Place place_of(const isa::Operand& operand);
 
     [[nodiscard]] Context& active() { return contexts_[datapath_.context()]; }
     [[nodiscard]] Site site() const { return datapath_.site(pc_); }
@@ -165,6 +183,7 @@ private:
     std::uint8_t id_;
     std::uint8_t cluster_;
     bool lockstep_;
+    bool stepwise_;  // it takes every instruction through execute()
     EngineLoad load_;
     const ControlStore& store_;
     Cycle lookahead_;
@@ -177,6 +196,8 @@ private:
     unsigned pc_ = 0;
     bool running_ = false;  // a context has the datapath
     Redirect redirect_;
+    Cycle extra_until_ = 0;  // when the last instruction with extra cycles let go of the ME
+    unsigned extra_pc_ = 0;
     std::optional<Word> csr_read_;  // for the immed that follows
 
     std::array<Context, kContexts> contexts_{};
@@ -196,9 +217,13 @@ private:
     Counter timestamp_{16};
     Counter profile_count_{1};
     RandomNumber random_;
+    SboxCache sbox_cache_;
+    bool sbox_filled_ = false;  // for the instruction that missed
 
     EngineCounters counters_;
     std::vector<WordCounts> by_word_;
+    std::unique_ptr<ValueProbe> values_;                          // or none
+    std::array<unsigned, DelayedCsrs::TIndex> pointer_writes_{};  // counted for that probe
     Datapath datapath_;
 };
 

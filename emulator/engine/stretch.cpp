@@ -99,7 +99,8 @@ bool fits_stretch(const Instruction& inst, isa::TransferMask exposed) {
     const auto csr = static_cast<isa::Csr>(inst.constant);
     const bool writes_pointer =
         inst.kind == Kind::CsrWrite && (csr == isa::Csr::ActiveLmAddr0 || csr == isa::Csr::ActiveLmAddr1);
-    return (writes_pointer || (inst.kind == Kind::Compute && !inst.aligns_bytes())) &&
+    return (writes_pointer ||
+            (inst.kind == Kind::Compute && !inst.aligns_bytes() && inst.extra_cycles == 0)) &&
            is_private(inst.a, exposed) && is_private(inst.b, exposed) && is_private(inst.dest, exposed);
 }
 

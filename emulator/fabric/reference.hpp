@@ -38,6 +38,7 @@ struct Route {
     std::uint8_t cluster = 0;
     std::uint8_t controller = 0;  // among those on its command bus
     bool found_empty = false;     // a get from a ring with too few words
+    bool fills_sbox = false;      // its data goes to the S-box cache
     Word address = 0;
     Endpoint pull;
     Endpoint push;
@@ -137,7 +138,9 @@ struct Message {
     Reference* reference = nullptr;
     Traffic* traffic = nullptr;
 
-    [[nodiscard]] bool can_wake() const { return signals != 0 || kind == Kind::Timestamp; }
+    [[nodiscard]] bool can_wake() const {
+        return signals != 0 || kind == Kind::Timestamp || (kind == Kind::Push && reference->fills_sbox);
+    }
 };
 
 }  // namespace npemu

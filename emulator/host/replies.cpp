@@ -14,6 +14,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BusCounters, name, cycles, busy, words)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ChannelCounters, name, clocks, accesses, read_busy, write_busy, turnaround,
                                    bank_wait, push_blocked, queue_peak)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Profile, executing, aborted, stalled, idle)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ValueCounters, longest_chain, results, repeats)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LinkCounters, nn_words, reflector_words, signals, ring_words)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Stages, fifo, arbiter, queue, service, transfer)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ContextSnapshot, id, state, pc, swap_pc, signals, waits_for, waits_for_any,
@@ -76,13 +77,15 @@ json describe(const EngineCounters& me) {
             {"aborted", me.aborted},
             {"stalled", me.stalled},
             {"idle", me.idle},
-            {"stalled_by", by_name({"scratch", "sram", "dram", "command-bus"}, me.stalled_by)},
+            {"stalled_by",
+             by_name({"scratch", "sram", "dram", "command-bus", "extension", "sbox-miss"}, me.stalled_by)},
             {"idle_by", by_name({"scratch", "sram", "dram", "sync", "timer", "done"}, me.idle_by)},
             {"polling", me.polling},
             {"swaps", me.swaps},
             {"finished", finished},
             {"links", me.links},
-            {"profile", me.profile}};
+            {"profile", me.profile},
+            {"values", me.values ? json(*me.values) : json()}};
 }
 
 std::string unit_of(const Route& route) {

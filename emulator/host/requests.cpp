@@ -24,6 +24,8 @@ public:
         return static_cast<unsigned>(parse_number(section_, key, low, high));
     }
 
+    [[nodiscard]] bool is_on(const char* key) const { return section_.at(key).get<bool>(); }
+
     [[nodiscard]] unsigned power_of_two(const char* key, unsigned low, unsigned high) const {
         const unsigned value = (*this)(key, low, high);
         if (!std::has_single_bit(value)) {
@@ -55,7 +57,8 @@ Machine::Links parse_links(const Fields& field) {
     return {.nn_latency = field("nn_latency"),
             .nn_full_level = field("nn_full_level"),
             .same_me_signal_latency = field("same_me_signal_latency"),
-            .neighbor_signal_latency = field("neighbor_signal_latency")};
+            .neighbor_signal_latency = field("neighbor_signal_latency"),
+            .barrier_latency = field("barrier_latency", 0)};
 }
 
 Machine::Bus parse_bus(const Fields& field) {
@@ -110,10 +113,31 @@ Machine::Dram parse_dram(const Fields& field) {
             .bank_queue_depth = field("bank_queue_depth")};
 }
 
+Machine::Extensions parse_extensions(const Fields& field) {
+    return {.rotate = field.is_on("rotate"),
+            .rotate_xor = field.is_on("rotate_xor"),
+            .mulmod = field.is_on("mulmod"),
+            .sbox = field.is_on("sbox"),
+            .sbox_cache = field.is_on("sbox_cache"),
+            .xbox = field.is_on("xbox"),
+            .stock_rotates = field.is_on("stock_rotates"),
+            .rotate_latency = field("rotate_latency", 1, 64),
+            .rotate_xor_latency = field("rotate_xor_latency", 1, 64),
+            .mulmod_latency = field("mulmod_latency", 1, 64),
+            .sbox_latency = field("sbox_latency", 1, 64),
+            .sbox_cache_latency = field("sbox_cache_latency", 1, 64),
+            .xbox_latency = field("xbox_latency", 1, 64),
+            .sbox_cache_tables = field("sbox_cache_tables", 1, 64)};
+}
+
 Machine parse_machine(const json& machine) {
-    return {parse_engine({machine, "me"}), parse_links({machine, "links"}),
-            parse_bus({machine, "bus"}),   parse_scratch({machine, "scratch"}),
-            parse_sram({machine, "sram"}), parse_dram({machine, "dram"})};
+    return {parse_engine({machine, "me"}),
+            parse_links({machine, "links"}),
+            parse_bus({machine, "bus"}),
+            parse_scratch({machine, "scratch"}),
+            parse_sram({machine, "sram"}),
+            parse_dram({machine, "dram"}),
+            parse_extensions({machine, "extensions"})};
 }
 
 unsigned parse_space(const json& name, std::size_t choices) {
@@ -193,6 +217,7 @@ Setup parse_setup(const json& request) {
     request.at("meter").get_to(setup.meter);
     request.at("strict").get_to(setup.strict);
     request.at("lockstep").get_to(setup.lockstep);
+    setup.probe_values = request.value("probe_values", false);
     if (const json window = request.value("trace", json()); !window.is_null()) {
         setup.trace = parse_window(window);
     }

@@ -51,6 +51,21 @@ constexpr Result multiply_step(const Inputs& in) {
     return {static_cast<Word>(in.previous.product)};
 }
 
+// Modulo 65537, on 16-bit numbers in which 0 stands for 65536.
+constexpr Result multiply_modulo(const Inputs& in) {
+    const auto factor = [](Word value) { return std::uint64_t{bits(value - 1, 15, 0)} + 1; };
+    return {bits(factor(in.a) * factor(in.b) % 65537, 15, 0)};
+}
+
+// Six bits of a, picked by the six 5-bit positions in b. The lowest position gives the lowest bit.
+constexpr Word gather(const Inputs& in) {
+    Word picked = 0;
+    for (unsigned place = 0; place < 6; ++place) {
+        picked |= (in.a >> bits(in.b, 5 * place + 4, 5 * place) & 1) << place;
+    }
+    return picked;
+}
+
 enum class Op : std::uint8_t {
     B,
     NotB,
@@ -79,6 +94,11 @@ enum class Op : std::uint8_t {
     MultiplyStep,
     ProductLow,
     ProductHigh,
+    RotateLeft,
+    RotateRight,
+    MultiplyModulo,
+    Gather,
+    GatherMore,
 };
 
 struct Operation {
@@ -118,6 +138,11 @@ constexpr std::array kOperations{
   Operation{Op::MultiplyStep,    multiply_step},
   Operation{Op::ProductLow,      [](const Inputs& in) { return Result{bits(in.previous.product, 31, 0)}; }},
   Operation{Op::ProductHigh,     [](const Inputs& in) { return Result{bits(in.previous.product, 63, 32)}; }},
+  Operation{Op::RotateLeft,      [](const Inputs& in) { return Result{std::rotl(in.a, static_cast<int>(in.b % 32))}; }},
+  Operation{Op::RotateRight,     [](const Inputs& in) { return Result{std::rotr(in.a, static_cast<int>(in.b % 32))}; }},
+  Operation{Op::MultiplyModulo,  multiply_modulo},
+  Operation{Op::Gather,          [](const Inputs& in) { return Result{gather(in)}; }},
+  Operation{Op::GatherMore,      [](const Inputs& in) { return Result{in.previous.result << 6 | gather(in)}; }, true},
 };
 // clang-format on
 

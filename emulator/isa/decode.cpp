@@ -37,6 +37,7 @@ struct AluRow {
     Kind kind;
     Op op = Op::B;
     bool has_result = true;
+    Extension extension = Extension::None;
 };
 
 constexpr std::array kAluRows{
@@ -65,6 +66,11 @@ constexpr std::array kAluRows{
     AluRow{25, Kind::Compute, Op::BMinusA},
     AluRow{27, Kind::CamWriteState, Op::B, false},
     AluRow{31, Kind::CamReadState},
+    AluRow{2, Kind::Compute, Op::RotateLeft, true, Extension::Rotate},
+    AluRow{10, Kind::Compute, Op::RotateRight, true, Extension::Rotate},
+    AluRow{22, Kind::Compute, Op::MultiplyModulo, true, Extension::Mulmod},
+    AluRow{26, Kind::Compute, Op::Gather, true, Extension::Xbox},
+    AluRow{28, Kind::Compute, Op::GatherMore, true, Extension::Xbox},
 };
 
 Instruction alu_group(Bits word) {
@@ -74,7 +80,7 @@ Instruction alu_group(Bits word) {
         return {};
     }
     const auto [a, b] = unrestricted(word, bit(word, 30));
-    Instruction inst{.kind = row->kind, .a = a, .b = b, .op = row->op};
+    Instruction inst{.kind = row->kind, .a = a, .b = b, .op = row->op, .extension = row->extension};
     if (row->has_result) {
         inst.dest = as_destination(unrestricted_source(bits(word, 29, 20), bank(bit(word, 36))));
         inst.sets_flags = inst.kind == Kind::Compute || inst.kind == Kind::Crc;
@@ -97,6 +103,10 @@ void decode_shift(Instruction& inst, Bits word) {
     inst.shift = kKinds[bits(word, 9, 8)];
     inst.amount = small(word, 32, 28);
     inst.indirect = inst.amount == 0 && inst.shift != Shift::Rotate;
+    // A double shift is how the chip rotates by a register, so it counts as a rotate.
+    if (inst.shift == Shift::None || (inst.shift == Shift::Rotate && inst.amount != 0)) {
+        inst.extension = Extension::StockRotates;
+    }
     if (inst.shift == Shift::Left) {
         inst.amount = static_cast<std::uint8_t>((32 - inst.amount) % 32);
     }
@@ -131,7 +141,40 @@ Instruction shift_group(Bits word) {
     return inst;
 }
 
+// rolx and rorx: ld_field's format with the shift kind that it has no use for.
+Instruction rotate_xor(Bits word) {
+    const auto [dest, source] = restricted(word, bit(word, 19), bit(word, 18));
+    return {.kind = Kind::Compute,
+            .a = dest,
+            .b = source,
+            .dest = as_destination(dest),
+            .op = Op::Xor,
+            .shift = Shift::Rotate,
+            .amount = small(word, 32, 28),
+            .sets_flags = true,
+            .extension = Extension::RotateXor};
+}
+
+Instruction substitution(Bits word) {
+    if (bit(word, 8)) {
+        return {.kind = Kind::SboxSync, .extension = Extension::Sbox};
+    }
+    const auto [table, index] = restricted(word, bit(word, 19), bit(word, 18));
+    const Word tier = bits(word, 31, 30);  // 0 is local memory
+    return {.kind = Kind::Sbox,
+            .a = table,
+            .b = index,
+            .dest = as_destination(restricted_source(bits(word, 27, 20), bank(bit(word, 32)), false)),
+            .amount = static_cast<std::uint8_t>(8 * bits(word, 29, 28)),
+            .extension = tier == 0 ? Extension::Sbox : Extension::SboxCache,
+            .tier = static_cast<Target>(std::max(tier, 1U) - 1),
+            .aliased = bit(word, 9)};
+}
+
 Instruction load_field(Bits word) {
+    if (bits(word, 9, 8) == 3) {
+        return rotate_xor(word);
+    }
     const auto [dest, source] = restricted(word, bit(word, 19), bit(word, 18));
     Instruction inst{.kind = Kind::Compute,
                      .a = bit(word, 20) ? Operand{} : dest,
@@ -141,7 +184,7 @@ Instruction load_field(Bits word) {
                      .op = Op::Field,
                      .sets_flags = bit(word, 34)};
     decode_shift(inst, word);
-    return inst.shift == Shift::None ? Instruction{} : inst;
+    return inst;
 }
 
 Instruction immediate(Bits word) {
@@ -295,6 +338,7 @@ constexpr std::array kFormats{
     Format{0b11101, 5, jump},
     Format{0b11110, 5, immediate},
     Format{0b1111100, 7, multiply},
+    Format{0b1111101, 7, substitution},
     Format{0b1111110, 7, local_csr},
 };
 

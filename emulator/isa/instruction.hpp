@@ -26,7 +26,12 @@ enum class Kind : std::uint8_t {
     CsrRead,   // `constant` holds the address
     CsrWrite,  // of a
     Command,
+    Sbox,  // entry (b >> amount) & 255 of table number a
+    SboxSync,
 };
+
+// What a machine must have for an instruction to exist.
+enum class Extension : std::uint8_t { None, StockRotates, Rotate, RotateXor, Mulmod, Sbox, SboxCache, Xbox };
 
 // The numbers are those of the branch word's condition field. Each odd one is the opposite of the one before.
 enum class Condition : std::uint8_t {
@@ -80,6 +85,11 @@ struct Instruction {
     bool keeps_wakeup = false;  // ctx_arb[--]; otherwise `constant` is the new mask
 
     Command command{};
+
+    Extension extension = Extension::None;
+    Target tier = Target::Scratch;  // of a cached S-box
+    bool aliased = false;
+    std::uint8_t extra_cycles = 0;  // for which it holds up the ME
 
     bool plain = true;  // every operand is Mode::Plain
     bool wide = false;  // it names a register that only 4-context mode has

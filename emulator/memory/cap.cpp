@@ -11,6 +11,7 @@ constexpr Word kRingStride = 16;
 constexpr Word kHashMultipliers = 0x4900;  // two words for 48 bits, two for 64, four for 128
 constexpr Word kProductId = 0x4a00;
 constexpr Word kMiscControl = 0x4a04;
+constexpr Word kBarrier = 0x4b10;
 constexpr Word kXscaleIntA = 0x4b20;
 constexpr Word kXscaleIntB = 0x4b24;
 constexpr unsigned kTimestampEnable = 7;
@@ -23,11 +24,9 @@ Cap::Cap(const Services& services, MultiPort<EngineIf>& engines, ScratchRings& r
     : services_(services),
       engines_(engines),
       rings_(rings),
-      csrs_{{kProductId, 0},
-            {kMiscControl, 1U << kTimestampEnable},
-            {isa::kInterthreadSig, 0},
-            {kXscaleIntA, 0},
-            {kXscaleIntB, 0}} {
+      csrs_{{kProductId, 0},           {kMiscControl, 1U << kTimestampEnable},
+            {isa::kInterthreadSig, 0}, {kBarrier, 0},
+            {kXscaleIntA, 0},          {kXscaleIntB, 0}} {
     for (Word token = 0; token < 3; ++token) {
         for (Word word = 0; word < isa::hash_words(token); ++word) {
             csrs_[multiplier_address(token) + word * kWordBytes] = word == 0 ? 1 : 0;
@@ -94,6 +93,8 @@ bool Cap::access_own(Reference& ref, Word address, Word& data, Cycle now) {
         data = csr->second;
     } else if (address == isa::kInterthreadSig) {
         signal_thread(ref, data, now);
+    } else if (address == kBarrier) {
+        join_barrier(ref, data, now);
     } else if (address != kProductId) {
         if (address == kMiscControl && bit(data ^ csr->second, kTimestampEnable)) {
             run_timestamps(bit(data, kTimestampEnable), now);
@@ -114,6 +115,20 @@ void Cap::signal_thread(const Reference& ref, Word value, Cycle now) {
                                                      .context = static_cast<std::uint8_t>(bits(value, 6, 4)),
                                                      .signals = signal_mask(bits(value, 3, 0)),
                                                      .from = ref.site});
+}
+
+// The value has the number of threads to wait for in bits 11:4, and the writer's signal in 3:0.
+void Cap::join_barrier(const Reference& ref, Word value, Cycle now) {
+    at_barrier_.push_back(
+        {.context = ref.site.context, .signals = signal_mask(bits(value, 3, 0)), .from = ref.site});
+    if (at_barrier_.size() < bits(value, 11, 4)) {
+        return;
+    }
+    for (Message& message : at_barrier_) {
+        message.at = std::max(delivery(now), now + services_.machine.links.barrier_latency);
+        engines_[message.from.me]->post(message);
+    }
+    at_barrier_.clear();
 }
 
 void Cap::run_timestamps(bool run, Cycle now) {

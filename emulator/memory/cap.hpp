@@ -20,6 +20,7 @@ private:
     bool access_own(Reference& ref, Word address, Word& data, Cycle now);
     bool access_local(const Reference& ref, Word address, Word& data, Cycle now);
     void signal_thread(const Reference& ref, Word value, Cycle now);
+    void join_barrier(const Reference& ref, Word value, Cycle now);
     void run_timestamps(bool run, Cycle now);
     [[nodiscard]] Cycle delivery(Cycle now) const;
 
@@ -27,6 +28,7 @@ private:
     MultiPort<EngineIf>& engines_;
     ScratchRings& rings_;
     std::map<Word, Word> csrs_;
+    std::vector<Message> at_barrier_;  // the signal for each thread that waits
 };
 
 }  // namespace npemu

@@ -40,20 +40,28 @@ struct LinkCounters {
     Count nn_words = 0, reflector_words = 0, signals = 0, ring_words = 0;
 };
 
+struct ValueCounters {
+    Count longest_chain = 0;
+    std::vector<Count> results, repeats;  // by control-store word
+};
+
 struct EngineCounters {
     // A stall is put down to the memory whose queue was full, or else to the command bus.
     static constexpr unsigned kCommandBus = isa::kMemories;
+    static constexpr unsigned kExtension = kCommandBus + 1;
+    static constexpr unsigned kSboxMiss = kCommandBus + 2;
     // Idle time that no signal has ended.
     static constexpr unsigned kDone = kCauses;
 
     unsigned id = 0;
     Count executing = 0, aborted = 0, stalled = 0, idle = 0;
-    std::array<Count, kCommandBus + 1> stalled_by{};
+    std::array<Count, kSboxMiss + 1> stalled_by{};
     std::array<Count, kDone + 1> idle_by{};
     Count polling = 0, swaps = 0;
     std::array<std::optional<Cycle>, kContexts> finished{};
     LinkCounters links;
     Profile profile;
+    std::optional<ValueCounters> values;
 };
 
 }  // namespace npemu

@@ -14,11 +14,12 @@ using Bytes = std::array<unsigned char, 4>;
 // At 1,000 MHz an ME cycle is a nanosecond.
 constexpr npemu::Machine kMachine{
     .me = {1000, 4096, 640, 4, 2, 2, 3, 4, 4, 4, 2, 3},
-    .links = {6, 96, 8, 12},
+    .links = {6, 96, 8, 12, 100},
     .bus = {2, 2, 1, 5, 1, 1, 7, 8, 32, 80},
     .scratch = {16, 1, 35, 5, 24, 8, 75, 10, 35},
     .sram = {4, 64, 200, 1, 13, 11, 12},
     .dram = {3, 2048, 400, 4, 16, 128, 4, 71, 24, 4, 2, 10, 8, 4},
+    .extensions = {false, false, false, false, false, false, true, 1, 1, 4, 2, 1, 1, 4},
 };
 
 struct Platform : sc_core::sc_module {

@@ -11,7 +11,13 @@ CSRS = [
     *(0x010, 0x014, 0x020, 0x048, 0x04C, 0x070, 0x074, 0x080, 0x084, 0x0C0, 0x0F4),
     *(0x100, 0x104, 0x108, 0x140, 0x144, 0x148, 0x058, 0x05C, 0x07C),
 ]
+EXTENSIONS = {
+    f"extensions.{name}": True for name in ("rotate", "rotate_xor", "mulmod", "sbox", "sbox_cache", "xbox")
+}
 SETTINGS = {
+    "extensions.sbox_cache_tables": [1],
+    "extensions.rotate_latency": [3],
+    "extensions.sbox_latency": [1],
     "me.command_fifo_depth": [1, 2, 8],
     "me.command_delay": [1, 5],
     "me.swap_penalty": [0, 5],
@@ -116,6 +122,29 @@ class Writer:
     def compute(self):
         return self.some_data(self.rng.choice([1, 3, 30]))
 
+    def extension(self):
+        """Sometimes in a defer slot."""
+        rng, bits = self.rng, self.rng.getrandbits
+        dest = self.narrow_operand() << 20
+        table = restricted_immediate(bits(1))
+        word = rng.choice(
+            [
+                0b101 << 37
+                | rng.choice([2, 10, 22, 26, 28]) << 31
+                | self.operand(True) << 20
+                | self.operand() << 10
+                | self.operand(),
+                0b11000 << 35 | bits(5) << 28 | self.narrow_operand() << 10 | 3 << 8 | self.narrow_operand(),
+                0b1111101 << 33
+                | bits(5) << 28
+                | dest
+                | self.narrow_operand() << 10
+                | rng.choice([0, 0, 0, 1, 2]) << 8
+                | table,
+            ]
+        )
+        return rng.choice([[word], [word], [0xE000100001, word]])
+
     def pointer(self):
         address = 0x300 + self.rng.randrange(64, 256)
         write = (
@@ -182,7 +211,11 @@ class Writer:
         me = rng.choice([0, 1, 2, 0x10])
         if "reflector" not in self.features or rng.random() < 0.3:
             address, data = rng.choice(
-                [(0x4B00, me << 7 | rng.randrange(8) << 4 | 2), (0x4A04, rng.choice([0, 0x80]))]
+                [
+                    (0x4B10, 3 << 4 | 4),
+                    (0x4B00, me << 7 | rng.randrange(8) << 4 | 2),
+                    (0x4A04, rng.choice([0, 0x80])),
+                ]
             )
             return [0x33 << 32 | data << 18 | address >> 8 << 10 | 3 << 8 | address & 0xFF]
         token = rng.randrange(3)
@@ -214,6 +247,7 @@ class Writer:
     def program(self):
         makers = [self.compute] * 4 + [self.memory] * 4 + [self.branch, self.swap, self.csr] * 2
         makers += [self.pointer, self.ring_or_hash, self.cap, self.cap]
+        makers += [self.extension] * 3 * ("extensions" in self.features)
         pieces = [[self.pointer()[0] & ~(1 << 23), NOP, NOP, NOP]]
         pieces += [self.rng.choice(makers)() for _ in range(self.rng.randint(10, 50))]
         if self.rng.random() < 0.2:
@@ -229,10 +263,11 @@ class Writer:
 def random_job(seed):
     rng = random.Random(seed)
     changed = rng.sample(sorted(SETTINGS), rng.choice([0, 3, 12]))
-    machine = load_machine("ixp2800", {name: rng.choice(SETTINGS[name]) for name in changed})
+    machine = load_machine("ixp2800", EXTENSIONS | {name: rng.choice(SETTINGS[name]) for name in changed})
     features = rng.choice(
         [set(), set(), {"reflector"}, {"reflector"}, {"redirect"}, {"reflector", "computed"}]
     )
+    features |= rng.choice([set(), {"extensions"}])
     programs = []
     loads = [Load(tier, 0, rng.randbytes(512)) for tier in ("scratch", "sram", "dram")]
     for me in rng.choice([[0, 1], [0, 1, 2, 8], [0, 1, 2, 3, 7, 8, 15]]):

@@ -29,6 +29,14 @@ def test_a_signal_to_the_next_context():
     assert run(WAIT.format(first), threads=2).log == [18]
 
 
+def test_the_hardware_barrier_releases_everyone_together():
+    def arriving(cycle):
+        return WAIT.format(f"nops({cycle})\nimmed[--, (3 << 4 | 5)]\ncap[fast_wr, ALU, 0x4b10]")
+
+    # The last one issues in cycle 200, and reaches CAP 12 cycles later.
+    assert run({0: arriving(1), 5: arriving(199), 12: arriving(40)}).logs == {0: [312], 5: [312], 12: [312]}
+
+
 def test_a_wait_for_any_leaves_the_signal_for_br_signal():
     ran = run("""
         .reg a $fast $slow

@@ -66,6 +66,28 @@ def test_a_full_trace_ends_early_and_is_whole_up_to_there():
     assert short == traced(job, TraceWindow(0, 144, mes=(0,)))[0]
 
 
+def test_the_value_probe_by_hand():
+    source = """
+        .reg n x y
+        immed[n, 3]
+        immed[x, 1]
+        again#:
+        alu[x, x, +, 5]                     // a chain of three a pass, through local memory
+        alu[*l$index0, x, XOR, 1]
+        alu[x, *l$index0, +, 2]
+        alu[y, n, AND, 4]                   // always 0
+        alu[n, n, -, 1]
+        bne[again#]
+    """
+    _, plain = traced(job_for(source), TraceWindow(0, 0))
+    _, probed = traced(job_for(source, probe_values=True), TraceWindow(0, 0))
+    values = probed["mes"][0]["values"]
+    assert values["longest_chain"] == 1 + 3 * 3
+    assert (values["results"][:7], values["repeats"][:7]) == ([1, 1, 3, 3, 3, 3, 3], [0, 0, 0, 0, 0, 2, 0])
+    probed["mes"][0]["values"] = None
+    assert probed == plain
+
+
 def test_breaks_stop_just_before_the_word():
     with Session(job_for({3: COPY})) as session:
         assert session.search([Break(0), Break(3, 0, 2)], []) == {"cycle": 102, "breaks": [1], "watches": []}

@@ -86,3 +86,4 @@ class Job:
     strict: bool = False
     lockstep: bool = False
     trace: TraceWindow | None = None
+    probe_values: bool = False

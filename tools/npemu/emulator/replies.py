@@ -122,6 +122,14 @@ class Links(TypedDict):
     ring_words: int
 
 
+class Values(TypedDict):
+    """What an ideal machine could make of one ME's work."""
+
+    longest_chain: int  # of dependent instructions and references, at one step each
+    results: list[int]  # by word: how many results it wrote
+    repeats: list[int]  # and how many of them equalled its last one in the same thread
+
+
 class Engine(TypedDict):
     """One ME that has a program. The four states sum to the run's cycles."""
 
@@ -130,13 +138,16 @@ class Engine(TypedDict):
     aborted: int
     stalled: int
     idle: int
-    stalled_by: dict[str, int]  # command-bus, or the memory whose queue was full: scratch, sram, dram
+    # A full FIFO: command-bus, or the memory whose queue was full (scratch, sram, dram).
+    # Otherwise: extension, for an instruction's extra cycles, or sbox-miss.
+    stalled_by: dict[str, int]
     idle_by: dict[str, int]  # what ended the wait: scratch, sram, dram, sync, timer; or done, if nothing did
     polling: int  # executed tests of a signal, an input or a ring that found nothing yet
     swaps: int
     finished: list[int | None]  # by context: the cycle at which it ended
     links: Links
     profile: Profile
+    values: Values | None  # with the job's `probe_values`
 
 
 class Counters(TypedDict):

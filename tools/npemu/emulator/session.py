@@ -112,6 +112,7 @@ def _start(job: Job) -> Process:
             meter=job.meter,
             strict=job.strict,
             lockstep=job.lockstep,
+            probe_values=job.probe_values,
             trace=job.trace and vars(job.trace),
         )
         extents = [

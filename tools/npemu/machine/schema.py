@@ -18,6 +18,11 @@ def _field(default: int, low: int, high: int, unit: str, source: Source, descrip
     return Field(default, ge=low, le=high, description=description, json_schema_extra=extra)
 
 
+def _switch(default: bool, description: str) -> Any:
+    extra: dict[str, Any] = {"unit": "true or false", "source": "documented"}
+    return Field(default, description=description, json_schema_extra=extra)
+
+
 class Section(BaseModel):
     """One table of a machine file."""
 
@@ -54,6 +59,9 @@ class Links(Section):
     nn_full_level: int = _field(96, 1, 127, "words", "assumed", "NN_FULL is true above this")
     same_me_signal_latency: int = _field(8, 1, LONG, "ME cycles", "assumed", "signal within an ME")
     neighbor_signal_latency: int = _field(12, 1, LONG, "ME cycles", "assumed", "signal to an adjacent ME")
+    barrier_latency: int = _field(
+        100, 0, LONG, "ME cycles", "assumed", "hardware barrier, last in to all out"
+    )
 
 
 class Bus(Section):
@@ -126,6 +134,25 @@ class Dram(Section):
         return self
 
 
+class Extensions(Section):
+    """Cryptographic instructions that the real chip lacks. One of latency n holds up its ME for n cycles."""
+
+    rotate: bool = _switch(False, "rol and ror, by a register")
+    rotate_xor: bool = _switch(False, "rolx and rorx")
+    mulmod: bool = _switch(False, "multiply modulo 65537")
+    sbox: bool = _switch(False, "sbox and sbox_sync, on local memory")
+    sbox_cache: bool = _switch(False, "sbox on other tiers too, through a cache")
+    xbox: bool = _switch(False, "gather six bits")
+    stock_rotates: bool = _switch(True, "the chip's own rotates, and dbl_shf")
+    rotate_latency: int = _field(1, 1, 64, "ME cycles", "assumed", "of rol and ror")
+    rotate_xor_latency: int = _field(1, 1, 64, "ME cycles", "assumed", "of rolx and rorx")
+    mulmod_latency: int = _field(4, 1, 64, "ME cycles", "assumed", "of mulmod")
+    sbox_latency: int = _field(2, 1, 64, "ME cycles", "assumed", "of sbox on local memory")
+    sbox_cache_latency: int = _field(1, 1, 64, "ME cycles", "assumed", "of sbox that hits the cache")
+    xbox_latency: int = _field(1, 1, 64, "ME cycles", "assumed", "of xbox")
+    sbox_cache_tables: int = _field(4, 1, 64, "tables", "assumed", "of 1 KB each, in each ME's cache")
+
+
 class Machine(Section):
     """A whole chip."""
 
@@ -136,3 +163,4 @@ class Machine(Section):
     scratch: Scratch = Scratch()
     sram: Sram = Sram()
     dram: Dram = Dram()
+    extensions: Extensions = Extensions()
