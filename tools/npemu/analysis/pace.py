@@ -42,7 +42,7 @@ def _pace(engine: Engine, statistics: Statistics, machine: Machine) -> Pace:
     def share(cycles: float) -> float:
         return ratio(cycles, statistics.cycles)
 
-    busy = engine.executing + engine.aborted
+    busy = engine.executing + engine.aborted + engine.stalled_by["extension"]
     spinning = min(busy, engine.polling * (1 + machine.me.signal_branch_penalty))
     waiting = {name: float(engine.idle_by[name]) for name in MEMORIES}
     empty_gets = _time_in_empty_gets(engine, statistics)

@@ -8,7 +8,7 @@ from npemu.emulator import replies
 from npemu.machine import Machine
 
 MEMORIES = ("scratch", "sram", "dram")
-STALL_CAUSES = ("command-bus", *MEMORIES)
+STALL_CAUSES = ("command-bus", *MEMORIES, "extension", "sbox-miss")
 IDLE_CAUSES = (*MEMORIES, "sync", "timer", "done")
 
 
