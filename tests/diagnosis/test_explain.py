@@ -84,6 +84,11 @@ def test_a_wrong_verdict_is_overruled(tmp_path):
     assert conclude(misjudged, found.limits, found.groups) == replace(found.finding, agrees=False)
 
 
+def test_a_prefetch_that_is_waited_for_only_at_the_start_casts_no_shadow():
+    found = npemu.run("md5", mes=1, threads=1, bytes=256)
+    assert found.bottleneck.kind == "compute"
+
+
 def test_rdram_ties_with_the_mes_though_it_is_less_busy():
     verdict = npemu.run("rc4").bottleneck
     assert (verdict.kind, verdict.tied) == ("compute", ["dram"])

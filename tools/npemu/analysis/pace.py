@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from npemu.analysis.statistics import MEMORIES, Engine, Statistics, ratio
 from npemu.machine import Machine
 
+END_TO_END = 0.8  # reads that span less of the run than this may have been waited for only at its start
+
 
 @dataclass(frozen=True)
 class Pace:
@@ -66,7 +68,11 @@ def _time_in_a_shadow(engine: Engine, statistics: Statistics) -> float:
     memory = statistics.memories[max(MEMORIES, key=lambda name: engine.idle_by[name])]
     under_way = waits * memory.read_latency.min
     may_be_a_write = idle <= waits * memory.write_latency.mean
-    if engine.live_threads > 1 or may_be_a_write or under_way > statistics.cycles:
+    if (
+        engine.live_threads > 1
+        or may_be_a_write
+        or not END_TO_END <= ratio(under_way, statistics.cycles) <= 1
+    ):
         return 0
     return max(0, under_way - engine.idle - engine.stalled)
 
