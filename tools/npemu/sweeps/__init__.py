@@ -1,0 +1,1 @@
+"""Sweeps: `axes` makes the points, `luggage` and `tasks` make each runnable anywhere, `sweep` runs them."""
