@@ -33,7 +33,8 @@ _Targets = Annotated[
 ]
 _Zip = Annotated[bool, _option("--zip", "Pair the lists' values by position, instead of combining them all.")]
 _Both = Annotated[
-    list[str] | None, _option("--both SWITCH", f"Try a switch off and on: {', '.join(_SWITCHES)}. Repeatable.")
+    list[str] | None,
+    _option("--both SWITCH", f"Try a switch off and on: {', '.join(_SWITCHES)}. Repeatable."),
 ]
 _Results = Annotated[str | None, _option("--results FILE", "Write a row for each point, as .csv or .jsonl.")]
 _Charts = Annotated[str | None, _option("--charts FOLDER", "Draw charts here. Default: beside --results.")]
@@ -79,7 +80,9 @@ def command(
         raise
     error = _failure(outcome)
     if as_json:
-        print_json(outcome.to_dict() | ({"error": {"kind": error.kind, "message": str(error)}} if error else {}))
+        print_json(
+            outcome.to_dict() | ({"error": {"kind": error.kind, "message": str(error)}} if error else {})
+        )
     else:
         show_sweep(Page(sys.stdout), outcome, results)
         if error:

@@ -88,7 +88,9 @@ def _connected(address: str) -> Generator[Any, None, None]:
     level = log.level
     log.setLevel(logging.CRITICAL + 1)  # it logs tracebacks for what `_trouble` reports
     try:
-        client = _ask(lambda: distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False), address)
+        client = _ask(
+            lambda: distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False), address
+        )
         try:
             yield client
         finally:

@@ -33,7 +33,13 @@ class Sweep:
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
         reused = sum(point.reused for point in self.points)
-        return {"schema": SCHEMA, "axes": self.axes, "rows": self.rows, "reused": reused, "charts": self.charts}
+        return {
+            "schema": SCHEMA,
+            "axes": self.axes,
+            "rows": self.rows,
+            "reused": reused,
+            "charts": self.charts,
+        }
 
 
 def spelled(cell: Cell) -> str:

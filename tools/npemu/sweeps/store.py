@@ -54,7 +54,9 @@ def check_results(path: StrPath) -> None:
             head = file.read(1 << 20)
     match = re.match(start, head)
     if head and not match:
-        raise UsageError(f"{path} exists and does not hold a sweep's results; remove it, or name another file")
+        raise UsageError(
+            f"{path} exists and does not hold a sweep's results; remove it, or name another file"
+        )
     if match and int(match[1]) > FORMAT:
         raise UsageError(f"{path} was written by a later npemu, in format {match[1]}; name another file")
 
