@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from npemu.options import Options
     from npemu.result import Result
     from npemu.runner import run
+    from npemu.sweeps.outcome import Sweep
+    from npemu.sweeps.sweep import sweep
 
 __version__ = "0.1.0"
 __all__ = [
@@ -28,6 +30,7 @@ __all__ = [
     "Options",
     "Profile",
     "Result",
+    "Sweep",
     "algorithms",
     "compare",
     "explain",
@@ -35,6 +38,7 @@ __all__ = [
     "new_algorithm",
     "profile",
     "run",
+    "sweep",
 ]
 
 _HOMES = {
@@ -44,6 +48,7 @@ _HOMES = {
     "Options": "options",
     "Profile": "diagnosis.profiling",
     "Result": "result",
+    "Sweep": "sweeps.outcome",
     "algorithms": "catalog",
     "compare": "diagnosis.comparison",
     "explain": "diagnosis.explanation",
@@ -51,6 +56,7 @@ _HOMES = {
     "new_algorithm": "catalog",
     "profile": "diagnosis.profiling",
     "run": "runner",
+    "sweep": "sweeps.sweep",
 }
 
 if not TYPE_CHECKING:

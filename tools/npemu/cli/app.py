@@ -15,7 +15,7 @@ from npemu.cli.output import report_failure
 from npemu.errors import NpemuError, UsageError
 
 # Each is the function `command` of the module of that name.
-COMMANDS = ("run", "profile", "explain", "compare", "list", "machine", "new", "asm", "disasm")
+COMMANDS = ("run", "profile", "explain", "sweep", "compare", "list", "machine", "new", "asm", "disasm")
 
 
 class Interrupted(NpemuError):
