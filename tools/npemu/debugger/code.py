@@ -1,0 +1,136 @@
+"""A program as its author sees it: lines, labels and macro calls, and the words that they became."""
+
+import os
+import re
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from npemu.asm import Image, disassemble_word
+from npemu.errors import UsageError
+from npemu.files import read_text
+from npemu.native import microcode_path
+
+
+class Frame(NamedTuple):
+    """One line on the way to a word: a macro call, or the instruction itself."""
+
+    file: str
+    line: int  # 0 for a word with no source
+    text: str
+    macro: str | None  # the macro whose body holds the line
+    use: tuple[str, int]  # tells apart the expansions of one line
+
+    @property
+    def place(self) -> str:
+        return f"{Path(self.file).name}:{self.line}" if self.line else Path(self.file).name
+
+
+Sites = dict[int, int]
+"""Words, each with the depth of the frame to show on stopping there."""
+
+
+class Code:
+    def __init__(self, image: Image) -> None:
+        self.image = image
+        self._frames: dict[int, tuple[Frame, ...]] = {}
+        self._lines: dict[str, dict[int, str]] = {}
+        for file, line, _, text in image.source_map.lines:
+            self._lines.setdefault(file, {})[line] = text
+        library = (microcode_path() / "lib").resolve()
+        self._library = {file for file in self._lines if Path(file).resolve().is_relative_to(library)}
+        for file, assembled in self._lines.items():
+            self._lines[file] = _whole_file(file, assembled)
+
+    @property
+    def files(self) -> list[str]:
+        return list(self._lines)
+
+    @cached_property
+    def macros(self) -> set[str]:
+        return {macro for macro, _, _ in self.image.source_map.calls}
+
+    def lines(self, file: str) -> dict[int, str]:
+        return self._lines.get(file, {})
+
+    def frames(self, pc: int) -> tuple[Frame, ...]:
+        """Outermost first, so that a frame's index is its depth."""
+        if pc not in self._frames:
+            self._frames[pc] = self._unwind(pc)
+        return self._frames[pc]
+
+    def own_depth(self, pc: int) -> int:
+        """The innermost frame outside the microcode library, or else the instruction."""
+        frames = self.frames(pc)
+        own = [depth for depth, frame in enumerate(frames) if frame.file not in self._library]
+        return own[-1] if own else len(frames) - 1
+
+    def main_file(self, pc: int) -> str:
+        """The file that a bare line number means: the one at `pc`, unless that is the library's."""
+        here = self.frames(pc)[self.own_depth(pc)].file
+        return next((file for file in (here, *self._lines) if file not in self._library), here)
+
+    def find_file(self, name: str) -> str | None:
+        same = [file for file in self._lines if os.path.abspath(file) == os.path.abspath(name)]
+        found = same or [file for file in self._lines if f"/{file}".endswith(f"/{name}")]
+        if len(found) > 1:
+            raise UsageError(f"{name} could be {' or '.join(found)}")
+        return found[0] if found else None
+
+    def locate(self, text: str, default_file: str) -> Sites:
+        """Where LINE, FILE:LINE, LABEL, MACRO or *PC begins. It is empty if this program has none."""
+        if match := re.fullmatch(r"\*\s*(0x[0-9a-fA-F]{1,8}|[0-9]{1,9})", text):
+            pc = int(match[1], 16 if "x" in match[1] else 10)
+            return {pc: len(self.frames(pc)) - 1} if pc < len(self.image.words) else {}
+        if match := re.fullmatch(r"(?:(.+):)?([0-9]{1,9})", text):
+            file = self.find_file(match[1] or default_file)
+            return {} if file is None else self._line(file, int(match[2]))
+        pc = self.image.labels.get(text.removesuffix("#"), len(self.image.words))
+        if pc < len(self.image.words):
+            return {pc: self.own_depth(pc)}
+        return self._macro(text)
+
+    def _line(self, file: str, line: int) -> Sites:
+        """Each expansion's first word. A line without code stands for the next that has some."""
+        firsts: dict[int, dict[tuple[str, int], tuple[int, int]]] = {}
+        for pc in range(len(self.image.words)):
+            for depth, frame in enumerate(self.frames(pc)):
+                if frame.file == file and frame.line >= line:
+                    firsts.setdefault(frame.line, {}).setdefault(frame.use, (pc, depth))
+        return dict(firsts[min(firsts)].values()) if firsts else {}
+
+    def _macro(self, name: str) -> Sites:
+        firsts: dict[tuple[str, int], tuple[int, int]] = {}
+        for pc in range(len(self.image.words)):
+            frames = self.frames(pc)
+            for depth in range(1, len(frames)):
+                if frames[depth].macro == name:
+                    firsts.setdefault(frames[depth - 1].use, (pc, depth))
+        return dict(firsts.values())
+
+    def _unwind(self, pc: int) -> tuple[Frame, ...]:
+        lines, calls, words = self.image.source_map
+        if not 0 <= pc < len(words):
+            inside = 0 <= pc < len(self.image.words)
+            text = disassemble_word(self.image.words[pc]) if inside else "(past the end of the program)"
+            return (Frame(self.image.name, 0, text, None, ("word", pc)),)
+        frames = []
+        (row, call), use = words[pc], ("word", pc)
+        while True:
+            file, line, _, text = lines[row]
+            frames.append(Frame(file, line, text, calls[call][0] if call >= 0 else None, use))
+            if call < 0:
+                return tuple(reversed(frames))
+            use = ("call", call)
+            _, row, call = calls[call]
+
+
+def _whole_file(file: str, assembled: dict[int, str]) -> dict[int, str]:
+    """The file, if it still is what was assembled; or else the lines that the image remembers."""
+    with suppress(UsageError):
+        if os.path.isfile(file):
+            lines = dict(enumerate(read_text(file).removesuffix("\n").split("\n"), 1))
+            if all(lines.get(number, "").strip() == text.strip() for number, text in assembled.items()):
+                return lines
+    return assembled

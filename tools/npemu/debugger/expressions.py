@@ -1,0 +1,126 @@
+"""Expressions over registers and memory, with C's operators and 32-bit unsigned arithmetic."""
+
+import ast
+import operator
+import re
+from collections.abc import Callable
+
+from npemu.debugger.scope import SPACE, Scope
+from npemu.errors import UsageError
+
+MASK = 0xFFFFFFFF
+LONGEST = 400  # characters, which also bounds the depth of the tree
+NAME = re.compile(r"(?<![\w.])[$@]*[A-Za-z_][A-Za-z0-9_]*(?:#|(?:\[[0-9]+\])?(?:\.in\b|\.out\b)?)")
+
+_OPERATORS: dict[type, Callable[..., int]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.floordiv,
+    ast.Mod: operator.mod,
+    ast.BitAnd: operator.and_,
+    ast.BitOr: operator.or_,
+    ast.BitXor: operator.xor,
+    ast.LShift: lambda value, count: value << min(count, 32),
+    ast.RShift: operator.rshift,
+    ast.Eq: operator.eq,
+    ast.NotEq: operator.ne,
+    ast.Lt: operator.lt,
+    ast.LtE: operator.le,
+    ast.Gt: operator.gt,
+    ast.GtE: operator.ge,
+    ast.USub: operator.neg,
+    ast.Invert: operator.invert,
+    ast.UAdd: operator.not_,  # stands for `!`, which binds as tightly
+}
+
+
+class Expression:
+    """Parsed once, so that a mistake in a condition shows when it is typed."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text.strip()
+        self._names: list[str] = []
+        python = NAME.sub(self._stand_in, self.text).replace("&&", " and ").replace("||", " or ")
+        python = re.sub(r"(?<![\w.])0+(?=[0-9])", "", re.sub(r"!(?!=)", "+", python))
+        try:
+            if len(self.text) > LONGEST or "#" in python or not python.isascii():
+                raise ValueError
+            self._tree = ast.parse(python.strip(), mode="eval").body
+        except (SyntaxError, ValueError):
+            raise self._malformed() from None
+
+    def value(self, scope: Scope) -> int:
+        return self._evaluate(self._tree, scope)
+
+    def check(self, scope: Scope) -> None:
+        """Refuse a name that the program has nowhere."""
+        for name in self._names:
+            if not SPACE.fullmatch(name) and not scope.symbols(name):
+                _constant(name, scope)
+
+    def _stand_in(self, match: re.Match[str]) -> str:
+        name, bracket, index = match[0].partition("[")
+        is_memory = SPACE.fullmatch(name)
+        self._names.append(name if is_memory else match[0])
+        return f"n{len(self._names) - 1}{bracket + index if is_memory else ''}"
+
+    def _malformed(self) -> UsageError:
+        hint = (
+            "; the debugger changes nothing, and == compares" if re.search(r"\w\s*=[^=]", self.text) else ""
+        )
+        return UsageError(f"{self.text[:60]!r} is not an expression such as total + 4 or sram[0x100]{hint}")
+
+    def _evaluate(self, node: ast.expr, scope: Scope) -> int:
+        match node:
+            case ast.Constant(value=int(number)):
+                return number
+            case ast.Name(id=stand_in):
+                return _named(self._names[int(stand_in[1:])], scope)
+            case ast.Subscript(value=ast.Name(id=stand_in), slice=address):
+                memory = self._names[int(stand_in[1:])]
+                return int.from_bytes(scope.read(memory, self._evaluate(address, scope) & MASK, 4))
+            case ast.BoolOp(op=kind, values=operands):
+                combine = all if isinstance(kind, ast.And) else any
+                return int(combine(self._evaluate(operand, scope) for operand in operands))
+            case ast.UnaryOp(op=unary, operand=operand):
+                return self._apply(unary, scope, operand)
+            case ast.BinOp(left, sign, right) | ast.Compare(left, [sign], [right]):
+                return self._apply(sign, scope, left, right)
+        raise self._malformed()
+
+    def _apply(self, sign: ast.AST, scope: Scope, *operands: ast.expr) -> int:
+        if type(sign) not in _OPERATORS:
+            raise self._malformed()
+        try:
+            return _OPERATORS[type(sign)](*(self._evaluate(operand, scope) for operand in operands)) & MASK
+        except ZeroDivisionError:
+            raise UsageError(f"{self.text} divides by zero") from None
+
+
+def no_value(name: str) -> UsageError:
+    return UsageError(f"{name} has no value here: its register is in use for something else")
+
+
+def _named(name: str, scope: Scope) -> int:
+    symbols = scope.symbols(name)
+    if not symbols:
+        return _constant(name, scope)
+    if any("[" in symbol.name and "[" not in name for symbol in symbols):
+        raise UsageError(f"{name} is an array; name one of its registers, such as {symbols[0].name}")
+    readings = scope.readings(symbols)
+    if not readings:
+        raise no_value(name)
+    # As a source operand does, a transfer register's name means its read side, unless only the other is live.
+    return min(readings, key=lambda reading: not reading.live).value
+
+
+def _constant(name: str, scope: Scope) -> int:
+    known = {name: address for name, _, address, _ in reversed(scope.regions())}
+    known |= {f"{label}#": pc for label, pc in scope.image.labels.items()}
+    own = {"pc": scope.pc, "cycle": scope.timeline.cycle, "me": scope.thread.me}
+    own["thread"] = scope.thread.context
+    value = known.get(name, own.get(name.removeprefix("$")))
+    if value is None:
+        raise scope.unknown(name)
+    return value

@@ -1,0 +1,75 @@
+"""Telling why the run has stopped."""
+
+import sys
+from collections.abc import Sequence
+from contextlib import redirect_stdout, suppress
+
+from npemu.debugger.control import Control
+from npemu.debugger.points import Firing, Point, Watchpoint
+from npemu.debugger.timeline import Interrupted, Thread
+from npemu.debugger.views import issued_at, say
+from npemu.errors import NpemuError
+from npemu.report.incidents import describe_all
+from npemu.report.page import Page
+from npemu.report.summary import show_result
+from npemu.report.words import numbered
+from npemu.runner import conclude, deliver
+from npemu.runner.incidents import failure
+
+MOST_DETAILS = 16
+
+
+def show_firings(page: Page, control: Control, firings: Sequence[Firing]) -> None:
+    for number in dict.fromkeys(firing.point.number for firing in firings):
+        own = [firing for firing in firings if firing.point.number == number]
+        point, details = own[0].point, own[0].details
+        mes = [firing.thread.me for firing in own if firing.thread]
+        together = f"; reached by {numbered('ME', mes)} in this cycle" if len(mes) > 1 else ""
+        page.line((point.title, "bold yellow"), f": {point.what}{together}")
+        for detail in details[:MOST_DETAILS]:
+            page.line(f"  {detail}")
+        if len(details) > MOST_DETAILS:
+            page.line(f"  and {len(details) - MOST_DETAILS:,} more")
+        with suppress(Interrupted):
+            _show_writers(page, control, point)
+
+
+def show_end(page: Page, control: Control) -> None:
+    """A plain run's report, or its error."""
+    prepared, session = control.prepared, control.timeline.session
+    if session.stop["reason"] != "finished":
+        error = failure(prepared, session, session.stop)
+        for text in describe_all(error.warnings):
+            say(page, f"warning: {text}")
+        page.line(("The run cannot go on. Its state is intact, and you can step back.", "bold red"))
+        say(page, str(error))
+        return
+    page.line((f"The run finished at cycle {control.timeline.cycle:,}.", "bold"))
+    try:
+        with redirect_stdout(sys.stderr):  # a user's algorithm may print
+            result = conclude(prepared, session, session.stop)
+        show_result(page, result)
+        for text in describe_all(result.warnings):
+            say(page, f"warning: {text}")
+        deliver(prepared, result)
+    except NpemuError as error:
+        say(page, f"error: {error}", "red")
+
+
+def _show_writers(page: Page, control: Control, point: Point) -> None:
+    """A write has left the chip by the time that it shows, so look for it a cycle earlier."""
+    if not isinstance(point, Watchpoint) or point.watches[0].space not in ("scratch", "sram", "dram"):
+        return
+    watch = point.watches[0]
+    before, after = control.timeline.in_flight_before(), control.timeline.session.in_flight()
+    writes = [
+        each
+        for each in before
+        if each["target"] == watch.space
+        and each["action"] not in ("read", "get")
+        and each["place"] != "fifo"
+        and watch.address - each["bytes"] < each["address"] < watch.address + watch.size
+    ]
+    for each in [each for each in writes if each not in after] or writes[:1]:
+        thread = Thread(each["me"], each["context"])
+        page.line(f"  by {thread}: {each['action']} at {issued_at(control, each)}, cycle {each['issued']:,}")
