@@ -15,7 +15,19 @@ from npemu.cli.output import report_failure
 from npemu.errors import NpemuError, UsageError
 
 # Each is the function `command` of the module of that name.
-COMMANDS = ("run", "profile", "explain", "sweep", "compare", "list", "machine", "new", "asm", "disasm")
+COMMANDS = (
+    "run",
+    "profile",
+    "explain",
+    "sweep",
+    "compare",
+    "debug",
+    "list",
+    "machine",
+    "new",
+    "asm",
+    "disasm",
+)
 
 
 class Interrupted(NpemuError):
