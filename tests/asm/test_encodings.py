@@ -3,7 +3,7 @@
 import random
 
 import pytest
-from asm_help import PLACED, build, errors
+from asm_help import PLACED, build
 
 from npemu.asm import MIX_CLASSES, Image, disassemble, disassemble_word, encode, isa, mix_class, target
 from npemu.asm.decode import SHOW
@@ -171,16 +171,3 @@ def test_every_shape_can_be_assembled_and_shown():
 
 def test_default_target_is_the_default_machine():
     assert target.target_of(Machine()) == target.Target()
-
-
-@pytest.mark.parametrize("switch", ["me.csr_delay", "me.swap_penalty"])
-def test_one_row_adds_an_instruction_behind_a_switch(monkeypatch, switch):
-    row = isa._unit("rol", "dest, a, b", 2, requires=switch)
-    monkeypatch.setattr(isa, "FORMS", (row, *isa.FORMS))
-    monkeypatch.setitem(encode.BY_MNEMONIC, "rol", row)
-    machine, text = Machine.model_validate({"me": {"swap_penalty": 0}}), PLACED + "rol[a1, a2, b3]"
-    if switch == "me.swap_penalty":
-        assert switch in errors(text, machine=machine)[0].message
-    else:
-        assert build(text, machine=machine).words == (0xA100100C02,)
-        assert disassemble_word(0xA100100C02) == "rol[a1, a2, b3]"

@@ -16,6 +16,7 @@ def _inverse(table: Mapping[str, T]) -> dict[T, str]:
 
 
 _ALU_OPS, _SHIFT_OPS = _inverse(isa.ALU_OPS), _inverse(isa.SHIFT_OPS)
+_SBOX_TIERS = _inverse(isa.SBOX_TIERS)
 _CRC_TYPES, _STATES = _inverse(isa.CRC_TYPES), _inverse(isa.INPUT_STATES)
 _STEPS, _LOCAL_CSRS, _CAP_CSRS = (
     _inverse(isa.MULTIPLY_STEPS),
@@ -133,6 +134,16 @@ def _ld_field(w: Word) -> Parts:
     ] * w.bits(34)
 
 
+def _rotate_xor(w: Word) -> Parts:
+    return [*w.narrow_sources(w.bits(19), w.bits(18)), str(w.bits(32, 28))], []
+
+
+def _sbox(w: Word) -> Parts:
+    dest = "--" if w.bits(25) else _narrow(w.bits(27, 20), w.bits(32))
+    sources = w.narrow_sources(w.bits(19), w.bits(18))
+    return [dest, _SBOX_TIERS[w.bits(31, 30)], *sources, str(w.bits(29, 28))], ["aliased"] * w.bits(9)
+
+
 def _immed(w: Word) -> Parts:
     dest, low = w.register_and_constant()
     value = w.bits(27, 20) << 8 | low
@@ -240,6 +251,8 @@ SHOW: dict[str, Callable[[Word], Parts]] = {
     "crc": _crc,
     **dict.fromkeys(("alu_shf", "asr", "byte_align", "dbl_shf"), _shifted),
     "ld_field": _ld_field,
+    "rotate_xor": _rotate_xor,
+    "sbox": _sbox,
     **dict.fromkeys(("immed", "immed_part"), _immed),
     "mul_step": _mul_step,
     **dict.fromkeys(("csr_read", "csr_write"), _csr),

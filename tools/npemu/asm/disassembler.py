@@ -2,13 +2,13 @@
 
 import re
 from functools import cache, lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeGuard
 
 from npemu.asm.decode import Word, reading, readings
 from npemu.asm.diagnostics import printable
 from npemu.asm.encode import build
 from npemu.asm.image import Image
-from npemu.asm.isa import Form
+from npemu.asm.isa import STOCK_ROTATES, Form
 from npemu.asm.lexer import Line, SourceFile, tokenize
 from npemu.asm.model import Statement, Web
 from npemu.asm.report import Site
@@ -72,6 +72,11 @@ def _context_mode(image: Image) -> int:
     return 4 if all(_decode(word, 4).form for word in image.words) else 8
 
 
+def _is_stock(form: Form | None) -> TypeGuard[Form]:
+    """An optional instruction stays a `.word`, so that the source assembles for any machine."""
+    return form is not None and form.requires in ("", STOCK_ROTATES)
+
+
 def program_text(image: Image) -> str:
     contexts = _context_mode(image)
     decoded = [_decode(word, contexts) for word in image.words]
@@ -90,7 +95,11 @@ def program_text(image: Image) -> str:
     texts = []
     for pc, (word, entry) in enumerate(zip(image.words, decoded, strict=True)):
         slots = decoded[pc + 1 : pc + 1 + (entry.slots or 0)]
-        if entry.form and len(slots) == (entry.slots or 0) and all(slot.slots is None for slot in slots):
+        if (
+            _is_stock(entry.form)
+            and len(slots) == (entry.slots or 0)
+            and all(slot.slots is None for slot in slots)
+        ):
             texts.append(reading(Word(word, entry.form, contexts, label)))
         else:
             texts.append(_raw(word, entry))

@@ -26,6 +26,8 @@ SHAPES: dict[str, Callable[[Operands], Encoder]] = {
     "immed_part": encode_alu.immed_part,
     "ld_field": encode_alu.ld_field,
     "mul_step": encode_alu.mul_step,
+    "rotate_xor": encode_alu.rotate_xor,
+    "sbox": encode_alu.sbox,
     "unit": encode_alu.unit,
     "branch": encode_branch.branch,
     "branch_bit": encode_branch.branch_bit,
@@ -73,15 +75,27 @@ def find_form(tokens: Tokens, switches: tuple[str, ...], macros: Iterable[str] =
             "unknown-instruction", f"{spell([word])} is not an instruction or a macro", hint, word
         )
     if form.requires and form.requires not in switches:
-        hint = f"turn it on in the machine file, or with --set {form.requires}=true"
-        raise SourceError("extension", f"{form.mnemonic} needs a machine with {form.requires}", hint, word)
+        raise _lacking(form.requires, form.mnemonic, word)
     return form
 
 
+def _lacking(switch: str, what: str, focus: str) -> SourceError:
+    hint = f"turn it on in the machine file, or with --set {switch}=true"
+    return SourceError("extension", f"{what} needs a machine with {switch}", hint, focus)
+
+
 def build(
-    form: Form, tokens: Tokens, statement: Statement, symbols: Symbols, contexts: int
+    form: Form,
+    tokens: Tokens,
+    statement: Statement,
+    symbols: Symbols,
+    contexts: int,
+    switches: tuple[str, ...] | None = None,
 ) -> list[SourceError]:
-    """Fill in the statement as far as its text allows, and return what is wrong with it."""
+    """Fill in the statement as far as its text allows, and return what is wrong with it.
+
+    Without `switches`, the machine is taken to have everything.
+    """
     operands = Operands(form, [], {}, statement, symbols, contexts)
     try:
         _split(operands, tokens)
@@ -93,6 +107,9 @@ def build(
                 )
                 hint = _TOKENS_HINT if f"mean {name}?" in hint else hint
                 raise SourceError("token", f"this {form.mnemonic} does not take the token {name}", hint, name)
+        for switch, what, focus in operands.needs:
+            if switches is not None and switch not in switches:
+                raise _lacking(switch, what, focus)
         if not operands.problems:
             statement.encode = encoder
     except SourceError as problem:

@@ -12,7 +12,10 @@ from npemu.asm.isa import (
     LOCAL_CSRS,
     MULTIPLY_STEPS,
     POINTER_CSRS,
+    SBOX_CACHE,
+    SBOX_TIERS,
     SHIFT_OPS,
+    STOCK_ROTATES,
 )
 from npemu.asm.lexer import Tokens, is_name, spell
 from npemu.asm.model import BANK_B
@@ -108,6 +111,8 @@ def _shift(o: Operands, at: int) -> tuple[int, int]:
     if rest and rest[0] in o.symbols.visible:
         raise SourceError("operand", f"a shift cannot take its amount from {rest[0]}", hint, rest[0])
     amount = o.constant(rest, 0, 31, "a shift")
+    if rotate and amount:
+        o.needs.append((STOCK_ROTATES, "a rotate", direction))
     kind = ROTATE if rotate or not amount else LEFT if left else RIGHT
     return kind, -amount % 32 if left else amount
 
@@ -160,6 +165,30 @@ def ld_field(o: Operands) -> Encoder:
     if dest is NONE and not o.problems:
         dest = immediate(0)  # the code for no destination, which NONE would not get in the A field
     return _narrow(o, bits, None, dest, source)
+
+
+def rotate_xor(o: Operands) -> Encoder:
+    """The destination is the first source too. The word holds a rotate to the right."""
+    o.merged_dest(0, 0b1111, True)
+    dest, source = o.source(0, True), o.source(1, True)
+    amount = o.constant(o.items[2], 0, 31, "a rotate")
+    right = -amount % 32 if o.form.mnemonic == "rolx" else amount
+    return _narrow(o, o.form.bits | right << 28, None, dest, source)
+
+
+def sbox(o: Operands) -> Encoder:
+    dest, tier = o.dest(0, True), o.choice(1, SBOX_TIERS, "a memory tier", lower=True)
+    table, index = o.source(2, True), o.source(3, True)
+    byte = o.constant(o.items[4], 0, 3, "a byte number")
+    if tier:
+        o.needs.append((SBOX_CACHE, "sbox outside local memory", o.items[1][0]))
+    encode = _narrow(o, o.form.bits | tier << 30 | byte << 28 | o.flag("aliased") << 9, None, table, index)
+
+    def with_destination() -> int:
+        place = destination(dest, True)  # whose bank bit is at 36 in the other formats
+        return encode() | place & 0xFF << 20 | place >> 36 << 32
+
+    return with_destination
 
 
 def _immed_word(bits: int, dest: Operand, value: int) -> int:

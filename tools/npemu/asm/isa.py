@@ -37,14 +37,24 @@ def _top(pattern: str) -> tuple[int, int]:
     return int(pattern.replace(".", "0"), 2), int(pattern.replace("0", "1").replace(".", "0"), 2)
 
 
-def _row(mnemonic: str, shape: str, operands: str, top: str, mix: str, low: tuple[int, int] = (0, 0)) -> Form:
+def _row(
+    mnemonic: str,
+    shape: str,
+    operands: str,
+    top: str,
+    mix: str,
+    low: tuple[int, int] = (0, 0),
+    requires: str = "",
+) -> Form:
     bits, mask = _top(top)
-    return Form(mnemonic, shape, operands, bits | low[0], mask | low[1], mix)
+    return Form(mnemonic, shape, operands, bits | low[0], mask | low[1], mix, requires)
 
 
-def _unit(mnemonic: str, operands: str, op: int, shape: str = "unit", requires: str = "") -> Form:
+def _unit(
+    mnemonic: str, operands: str, op: int, shape: str = "unit", requires: str = "", mix: str = COMPLEX
+) -> Form:
     """A function unit in the ALU group. Its operands are named dest, a, b and state, after their fields."""
-    return _row(mnemonic, shape, operands, f"101 . {op:05b}", COMPLEX)._replace(requires=requires)
+    return _row(mnemonic, shape, operands, f"101 . {op:05b}", mix, requires=requires)
 
 
 def _branch(mnemonic: str, condition: int, stage: int = 1, shape: str = "branch", first: str = "") -> Form:
@@ -54,6 +64,9 @@ def _branch(mnemonic: str, condition: int, stage: int = 1, shape: str = "branch"
 
 _FLAG_BRANCHES = ("beq", "bne", "bmi", "bpl", "bcs", "bcc", "bvs", "bvc", "bge", "blt", "ble", "bgt")
 _SHIFT_KIND = 0x300
+
+# Two switches that some operands need, rather than whole mnemonics.
+STOCK_ROTATES, SBOX_CACHE = "extensions.stock_rotates", "extensions.sbox_cache"
 
 FORMS = (
     _unit("pop_count1", "b", 6),
@@ -68,11 +81,26 @@ FORMS = (
     _unit("cam_lookup", "dest, a", 23, "cam_lookup"),
     _unit("crc_be", "type, dest, src", 18, "crc"),
     _unit("crc_le", "type, dest, src", 18, "crc"),
+    _unit("rol", "dest, a, b", 2, requires="extensions.rotate", mix=SIMPLE),
+    _unit("ror", "dest, a, b", 10, requires="extensions.rotate", mix=SIMPLE),
+    _unit("mulmod", "dest, a, b", 22, requires="extensions.mulmod"),
+    _unit("xbox", "dest, a, b", 26, requires="extensions.xbox"),
+    _unit("xbox_append", "dest, a, b", 28, requires="extensions.xbox"),
+    *(
+        _row(
+            name, "rotate_xor", "dest, src, n", "11000", SIMPLE, (0x300, _SHIFT_KIND), "extensions.rotate_xor"
+        )
+        for name in ("rorx", "rolx")
+    ),
+    _row("sbox", "sbox", "dest, tier, table, index, byte", "1111101", COMPLEX, (0, 0x100), "extensions.sbox"),
+    Form("sbox_sync", "fixed", "", 0b1111101 << 33 | 0x100, (1 << 40) - 1, OTHER, "extensions.sbox"),
     _row("alu", "alu", "dest, a, op, b", "101", SIMPLE),
     _row("asr", "asr", "dest, src, >>n", "100 . 110", SIMPLE, (0x100, _SHIFT_KIND)),
     _row("byte_align_be", "byte_align", "dest, b", "100 . 111", SIMPLE, (0x100, _SHIFT_KIND)),
     _row("byte_align_le", "byte_align", "dest, a", "100 . 111", SIMPLE, (0x200, _SHIFT_KIND)),
-    _row("dbl_shf", "dbl_shf", "dest, high, low, >>n", "100 . 000", SIMPLE, (0x300, _SHIFT_KIND)),
+    _row(
+        "dbl_shf", "dbl_shf", "dest, high, low, >>n", "100 . 000", SIMPLE, (0x300, _SHIFT_KIND), STOCK_ROTATES
+    ),
     _row("alu_shf", "alu_shf", "dest, a, op, b, shift?", "100", SIMPLE),
     _row("ld_field", "ld_field", "dest, mask, src, shift?", "11000", SIMPLE, (0, 1 << 20)),
     _row("ld_field_w_clr", "ld_field", "dest, mask, src, shift?", "11000", SIMPLE, (1 << 20, 1 << 20)),
@@ -134,6 +162,7 @@ ALU_OPS = {
     "AND~": 16, "+CARRY": 17, "OR": 20, "-": 21, "XOR": 24, "B-A": 25,
 }  # fmt: skip
 SHIFT_OPS = {"B": 0, "~B": 1, "AND": 2, "~AND": 3, "AND~": 4, "OR": 5}
+SBOX_TIERS = {"local": 0, "scratch": 1, "sram": 2, "dram": 3}
 CRC_TYPES = {"none": 0, "crc_ccitt": 2, "crc_32": 4, "crc_iscsi": 5, "crc_10": 6, "crc_5": 7}
 CRC_BYTES = ("bytes_0_3", "bytes_1_3", "bytes_2_3", "byte_3", "bytes_0_2", "bytes_0_1", "byte_0")
 MULTIPLY_STEPS = {
@@ -276,6 +305,7 @@ CAP_CSRS = {
     "PRODUCT_ID": 0x4A00,
     "MISC_CONTROL": 0x4A04,
     "INTERTHREAD_SIG": 0x4B00,
+    "BARRIER": 0x4B10,
     "XSCALE_INT_A": 0x4B20,
     "XSCALE_INT_B": 0x4B24,
 }

@@ -109,6 +109,7 @@ class Operands:
         self.symbols, self.contexts = symbols, contexts
         self.options = options  # the tokens after the bracket; a shape removes those that it takes
         self.problems: list[SourceError] = []
+        self.needs: list[tuple[str, str, str]] = []  # (machine switch, what needs it, the token to show)
 
     def word(self, at: int) -> str:
         return "".join(self.items[at]).replace(" ", "").upper()

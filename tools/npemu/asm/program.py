@@ -63,7 +63,7 @@ class Program:
         statement = Statement(site)
         try:
             form = find_form(tokens, self.target.switches, self._macros)
-            problems = build(form, tokens, statement, self.symbols, self.contexts)
+            problems = build(form, tokens, statement, self.symbols, self.contexts, self.target.switches)
         except SourceError as problem:
             problems = [problem]
         for found in problems:

@@ -23,7 +23,7 @@ class Target(NamedTuple):
     csr_delay: int = 3
     penalties: tuple[int, ...] = (2, 3, 4, 4, 4)
     """Cycles lost by a taken branch: plain, flag, signal, register, jump."""
-    switches: tuple[str, ...] = ()
+    switches: tuple[str, ...] = (isa.STOCK_ROTATES,)
     """The machine's fields that are on, among those that some instruction requires."""
 
 
@@ -31,7 +31,7 @@ def target_of(machine: Machine | None) -> Target:
     if machine is None:
         return Target()
     me = machine.me
-    gates = sorted({form.requires for form in isa.FORMS if form.requires})
+    gates = sorted({form.requires for form in isa.FORMS if form.requires} | {isa.SBOX_CACHE})
     return Target(
         me.control_store_words,
         me.local_memory_words * 4,
