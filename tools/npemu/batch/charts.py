@@ -125,6 +125,11 @@ def heat_chart(labels: Labels, rows: Sequence[str], shares: Series, format: Form
         return _finish(figure, [axes], format)
 
 
+def is_ours(png: bytes) -> bool:
+    """Whether one of these functions drew it."""
+    return b"Software\0npemu" in png[:200]
+
+
 @contextmanager
 def _house_style() -> Iterator[None]:
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
@@ -182,9 +187,10 @@ def _listing(labels: Labels, rows: Sequence[str]) -> tuple[Figure, Axes]:
 
 
 def _finish(figure: Figure, plots: Sequence[Axes], format: Format) -> bytes:
-    drawn = {str(item.get_label()): item for axes in plots for item in (*axes.lines, *axes.containers)}
+    items: list[Any] = [item for axes in plots for item in (*axes.lines, *axes.containers)]
+    drawn = {str(item.get_label()): item for item in items}
     if len(drawn) > 1:
         figure.legend(drawn.values(), [_short(name, 32) for name in drawn], loc="outside right center")
     data = io.BytesIO()
-    figure.savefig(data, format=format, metadata={"Date": None} if format == "svg" else None)
+    figure.savefig(data, format=format, metadata={"Date": None} if format == "svg" else {"Software": "npemu"})
     return data.getvalue()

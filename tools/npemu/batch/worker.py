@@ -18,7 +18,7 @@ _SECONDS_TO_UNWIND = 2
 
 def serve() -> None:
     # Users' code may print or read, so the conversation moves off the standard descriptors.
-    calls, replies = open(os.dup(0), "rb"), open(os.dup(1), "wb", buffering=0)  # noqa: SIM115
+    calls, replies = open(os.dup(0), "rb"), open(os.dup(1), "wb")  # noqa: SIM115
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     gc.set_threshold(200_000)
@@ -29,6 +29,7 @@ def serve() -> None:
         while True:
             pickle.dump(_answer(waiting.get()), replies)
             sys.stdout.flush()
+            replies.flush()
     finally:
         os._exit(1)
 

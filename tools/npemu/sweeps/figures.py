@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import cast
 
-from npemu.batch.charts import Labels, Series, bar_chart, heat_chart, line_chart, share_chart
-from npemu.files import StrPath, write_folder
+from npemu.batch.charts import Labels, Series, bar_chart, heat_chart, is_ours, line_chart, share_chart
+from npemu.files import StrPath, read_bytes, write_folder
 from npemu.sweeps.outcome import Point, Sweep, spelled
 from npemu.sweeps.tasks import CAUSES, PARTS
 
@@ -23,7 +23,7 @@ def write_charts(folder: StrPath, sweep: Sweep) -> list[str]:
         write_folder(folder, charts)
     for stale in {_file(name, page) for name in _NAMES for page in range(_MOST_CHARTS)} - {*charts}:
         path = Path(folder, stale)
-        if path.is_file() and b"Matplotlib" in path.read_bytes()[:200]:
+        if path.is_file() and is_ours(read_bytes(path)):
             path.unlink()
     return [str(Path(folder, name)) for name in charts]
 

@@ -128,7 +128,7 @@ def _targets(targets: StrPath | Iterable[StrPath] | None) -> list[str | None]:
     if isinstance(targets, str | os.PathLike):
         targets = [targets]
     names: list[str | None] = []
-    for target in map(os.fspath, targets or ()):
+    for target in (os.fsdecode(each) for each in targets or ()):
         names += [target] if os.path.exists(target) else [part.strip() for part in target.split(",")]
     return list(dict.fromkeys(names)) or [None]
 
