@@ -73,9 +73,13 @@ std::unique_ptr<cp::BlockCipher> find_block_cipher(const std::string& name, size
 nb::bytes transform(cp::StreamTransformation&& cipher, const nb::bytes& data) {
     require(data.size() % cipher.MandatoryBlockSize() == 0,
             std::to_string(data.size()) + " bytes are not a whole number of blocks");
-    std::vector<cp::byte> output(data.size());
-    if (!output.empty()) cipher.ProcessData(output.data(), bytes_of(data), data.size());
-    return nb::bytes(output.data(), output.size());
+    // A new bytes object may be filled in place, which spares a copy of a large message.
+    auto output =
+        nb::steal<nb::bytes>(PyBytes_FromStringAndSize(nullptr, static_cast<Py_ssize_t>(data.size())));
+    if (!output.is_valid()) throw nb::python_error();
+    auto* const bytes = reinterpret_cast<cp::byte*>(PyBytes_AsString(output.ptr()));
+    if (data.size() != 0) cipher.ProcessData(bytes, bytes_of(data), data.size());
+    return output;
 }
 
 nb::bytes block_cipher(const std::string& name, const std::string& mode, const nb::bytes& key,
