@@ -1,6 +1,6 @@
 """The assembler and disassembler for microengine code."""
 
-from npemu.asm.assembler import assemble, assemble_text, assemble_together
+from npemu.asm.assembler import assemble, assemble_text, assemble_together, confined
 from npemu.asm.commands import assemble_file, disassemble_file
 from npemu.asm.container import is_image, load_image, save_image
 from npemu.asm.diagnostics import AssemblyFailedError, Diagnostic, Expansion, Source
@@ -20,6 +20,7 @@ __all__ = [
     "assemble_file",
     "assemble_text",
     "assemble_together",
+    "confined",
     "disassemble",
     "disassemble_file",
     "disassemble_word",

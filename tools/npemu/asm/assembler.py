@@ -5,7 +5,9 @@ from __future__ import annotations
 import gc
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import TYPE_CHECKING, TypedDict, Unpack
 
 from npemu.asm import cache, limits
@@ -37,6 +39,19 @@ class Options(TypedDict, total=False):
     """Whether to use the cache; the default is to do so."""
 
 
+_SANDBOX: ContextVar[Sequence[StrPath] | None] = ContextVar("sandbox", default=None)
+
+
+@contextmanager
+def confined(sandbox: Sequence[StrPath]) -> Iterator[None]:
+    """Make this the `sandbox` of every assembly inside the block that gives none, such as the planner's."""
+    token = _SANDBOX.set(sandbox)
+    try:
+        yield
+    finally:
+        _SANDBOX.reset(token)
+
+
 def assemble(path: StrPath, **options: Unpack[Options]) -> Image:
     """Assemble a file, or raise `AssemblyFailedError` with all that is wrong in it."""
     return assemble_together([path], **options)[0]
@@ -65,6 +80,7 @@ def _assemble(texts: list[tuple[str, str]], options: Options) -> list[Image]:
         if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", name):
             raise UsageError(f"cannot define {name!r}: a name has letters, digits and _, and no digit first")
     sandbox = options.get("sandbox")
+    sandbox = _SANDBOX.get() if sandbox is None else sandbox
     folders = [os.fspath(folder) for folder in options.get("include_dirs", ())]
     sources = Sources(folders, None if sandbox is None else [os.fspath(folder) for folder in sandbox])
     target = target_of(options.get("machine"))

@@ -14,6 +14,7 @@ from npemu.machine.schema import Machine
 from npemu.machine.toml import Entry, flatten, read_entries
 
 _PRESETS = Path(__file__).with_name("presets")
+_SANDBOX_BYTES, _SANDBOX_BASES = 1 << 16, 8
 
 
 def presets() -> dict[str, str]:
@@ -33,13 +34,19 @@ def parse_settings(items: Iterable[str]) -> dict[str, str]:
 
 
 def load_machine(
-    source: StrPath | Machine = "ixp2800", settings: Mapping[str, object] | None = None
+    source: StrPath | Machine = "ixp2800",
+    settings: Mapping[str, object] | None = None,
+    *,
+    sandbox: StrPath | None = None,
 ) -> Machine:
-    """A preset, a TOML file or a machine, with settings such as `{"sram.clock_mhz": 233}` applied."""
+    """A preset, a TOML file or a machine, with settings such as `{"sram.clock_mhz": 233}` applied.
+
+    With a `sandbox`, a file's bases must be presets, or small ordinary files under that folder.
+    """
     if isinstance(source, Machine):
         start, entries = source, {}
     else:
-        start, entries = Machine(), _read_with_bases(_find(source, Path(), ""), ())
+        start, entries = Machine(), _read_with_bases(_find(source, Path(), ""), (), sandbox)
     entries |= _checked({key: Entry(value, "--set") for key, value in flatten(settings or {})})
     return _apply(start, entries)
 
@@ -63,7 +70,7 @@ def _find(source: StrPath, folder: Path, prefix: str) -> Path:
     raise UsageError(f"{prefix}no preset or machine file is named {name!r}{hint}")
 
 
-def _read_with_bases(path: Path, dependents: tuple[Path, ...]) -> dict[str, Entry]:
+def _read_with_bases(path: Path, dependents: tuple[Path, ...], sandbox: StrPath | None) -> dict[str, Entry]:
     entries = read_entries(path)
     base = entries.pop("base", None)
     stem = "".join(filter(str.isprintable, path.stem)).strip()
@@ -73,12 +80,26 @@ def _read_with_bases(path: Path, dependents: tuple[Path, ...]) -> dict[str, Entr
     if not isinstance(base.value, str):
         raise UsageError(f"{base.place}: base must be a preset's name or a file's path, in quotes")
     folder = path.resolve().parent if path.is_symlink() and path.resolve().is_file() else path.parent
+    if sandbox is not None:
+        if base.value.lower() in _preset_files():
+            sandbox = None
+        else:
+            _require_inside(folder / os.path.expanduser(base.value), sandbox, base.place, len(dependents))
     base_path = _find(base.value, folder, f"{base.place}: ")
     chain = (*dependents, path)
     if any(base_path.samefile(earlier) for earlier in chain):
         circle = " -> ".join(map(str, (*chain, base_path)))
         raise UsageError(f"{base.place}: the bases go round in a circle: {circle}")
-    return _read_with_bases(base_path, chain) | entries
+    return _read_with_bases(base_path, chain, sandbox) | entries
+
+
+def _require_inside(base: Path, sandbox: StrPath, place: str, depth: int) -> None:
+    """The refusal is the same whether or not a file outside exists."""
+    is_file = os.path.isfile(base)  # first, as only this takes a name with a NUL in it
+    if not (is_file and base.resolve().is_relative_to(os.path.realpath(sandbox))):
+        raise UsageError(f"{place}: base must be a preset, or a file in this file's own folder")
+    if base.stat().st_size > _SANDBOX_BYTES or depth >= _SANDBOX_BASES:
+        raise UsageError(f"{place}: at most {_SANDBOX_BASES} bases of {_SANDBOX_BYTES:,} bytes are allowed")
 
 
 def _checked(entries: Mapping[str, Entry]) -> dict[str, Entry]:

@@ -1,7 +1,9 @@
 """Preparing a built-in algorithm or a user's: from options to the planner, and from its check to outputs."""
 
 import hashlib
+from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 from npemu.ciphers import Algorithm, find_algorithm
 from npemu.emulator import Session
@@ -16,8 +18,12 @@ from npemu.runner.prepared import Harvest, Prepared
 LONGEST_HEX = 256  # bytes of output that a result spells out
 
 
-def prepare_algorithm(target: str, settings: Settings, machine: Machine) -> Prepared:
+def prepare_algorithm(
+    target: str, settings: Settings, machine: Machine, microcode: Path | None = None
+) -> Prepared:
     algorithm = find_algorithm(target)
+    if microcode is not None:
+        algorithm = replace(algorithm, source=microcode)
     paths = settings.get("inputs")
     planned = plan(algorithm, _workload(settings, machine), machine)
     names = output_names(paths, len(planned.flows))

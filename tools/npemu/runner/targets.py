@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping
 from dataclasses import replace
+from pathlib import Path
 
 from npemu.ciphers import builtin_names
 from npemu.errors import UsageError
@@ -12,8 +13,11 @@ from npemu.pictures.request import with_pictures
 from npemu.runner.prepared import Prepared
 
 
-def prepare(target: StrPath | None, options: Mapping[str, object]) -> Prepared:
-    """Check the options, read the files, plan and assemble. Bad input is refused here, before any run."""
+def prepare(target: StrPath | None, options: Mapping[str, object], microcode: Path | None = None) -> Prepared:
+    """Check the options, read the files, plan and assemble. Bad input is refused here, before any run.
+
+    `microcode` takes the place of an algorithm's own `.uc` file.
+    """
     settings = parse_options(options)
     machine = machine_of(settings)
     name = None if target is None else os.fspath(target)
@@ -21,7 +25,7 @@ def prepare(target: StrPath | None, options: Mapping[str, object]) -> Prepared:
         from npemu.runner.algorithm import prepare_algorithm
 
         require_scope(settings, "algorithm", name)
-        prepared = prepare_algorithm(name, settings, machine)
+        prepared = prepare_algorithm(name, settings, machine, microcode)
     elif name is not None or "programs" in settings:
         from npemu.runner.program import prepare_program
 
