@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from npemu.options import Options
     from npemu.result import Result
     from npemu.runner import run
+    from npemu.studies.conduct import StudyResult, list_studies, study
     from npemu.sweeps.outcome import Sweep
     from npemu.sweeps.sweep import sweep
 
@@ -30,14 +31,17 @@ __all__ = [
     "Options",
     "Profile",
     "Result",
+    "StudyResult",
     "Sweep",
     "algorithms",
     "compare",
     "explain",
+    "list_studies",
     "load_machine",
     "new_algorithm",
     "profile",
     "run",
+    "study",
     "sweep",
 ]
 
@@ -48,14 +52,17 @@ _HOMES = {
     "Options": "options",
     "Profile": "diagnosis.profiling",
     "Result": "result",
+    "StudyResult": "studies.conduct",
     "Sweep": "sweeps.outcome",
     "algorithms": "catalog",
     "compare": "diagnosis.comparison",
     "explain": "diagnosis.explanation",
+    "list_studies": "studies.conduct",
     "load_machine": "machine",
     "new_algorithm": "catalog",
     "profile": "diagnosis.profiling",
     "run": "runner",
+    "study": "studies.conduct",
     "sweep": "sweeps.sweep",
 }
 

@@ -21,6 +21,7 @@ COMMANDS = (
     "explain",
     "sweep",
     "compare",
+    "study",
     "debug",
     "list",
     "machine",

@@ -63,7 +63,7 @@ def perform(task: Task) -> Row:
             options = with_paths_moved(task.settings, root) | {"machine": task.machine}
             prepared = prepare(task.target and moved(task.target, root), options)
             row |= cells(prepared.workload)
-            row |= _figures(simulate(prepared))
+            row |= figures(simulate(prepared))
         except NpemuError as error:
             row |= failure(error)
     if source_digest() != task.sources:
@@ -97,7 +97,7 @@ def _cell(name: str, value: Any) -> Cell:
     return value if isinstance(value, Cell) else str(value)
 
 
-def _figures(result: Result) -> Row:
+def figures(result: Result) -> Row:
     row: Row = {"status": "ok"} | {name: getattr(result, name) for name in _COPIED}
     if result.verified is False:
         row |= failure(CheckError(f"the output is wrong: {result.mismatch}"))

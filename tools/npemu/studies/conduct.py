@@ -1,0 +1,97 @@
+"""Finding the studies, and running one."""
+
+import difflib
+import pkgutil
+from dataclasses import dataclass, field, replace
+from importlib import import_module
+from typing import Any
+
+from npemu.batch.pool import OnStep
+from npemu.batch.tables import Row
+from npemu.errors import UsageError
+from npemu.files import StrPath, check_writable, write_folder
+from npemu.result import SCHEMA, plain
+from npemu.studies import catalog
+from npemu.studies.bench import Bench
+from npemu.studies.ledger import Entry, Tally, enter, headline, tally
+from npemu.studies.parts import Section, Study
+
+
+@dataclass(frozen=True, kw_only=True)
+class StudyResult:
+    """A finished study. docs/studies.md defines its fields."""
+
+    name: str
+    title: str
+    quick: bool
+    summary: list[str]
+    findings: list[Tally]
+    ledger: list[Entry] = field(repr=False)
+    runs: list[Row] = field(repr=False, metadata={"json": False})
+    sections: list[Section] = field(repr=False, metadata={"json": False})
+    folder: str | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        return {"schema": SCHEMA, **plain(self)}
+
+
+def list_studies() -> dict[str, str]:
+    """Each study's name and title."""
+    return {name: find_study(name).title for name in _names()}
+
+
+def find_study(name: str) -> Study:
+    names = _names()
+    if name not in names:
+        nearest = difflib.get_close_matches(name, names, n=1)
+        hint = f"did you mean {nearest[0]!r}?" if nearest else f"the studies are {', '.join(names)}"
+        raise UsageError(f"there is no study {name!r}; {hint}")
+    found: Study = import_module(f"{catalog.__name__}.{name}").STUDY
+    return found
+
+
+def _names() -> list[str]:
+    return sorted(module.name for module in pkgutil.iter_modules(catalog.__path__))
+
+
+def study(
+    name: str,
+    *,
+    out: StrPath | None = None,
+    quick: bool = False,
+    jobs: int | None = None,
+    on_step: OnStep | None = None,
+) -> StudyResult:
+    """Rerun a study, as `npemu study` does. With `out`, write its report and data to that folder.
+
+    The quick form gives the ledger from fewer and shorter runs, and looks for no causes.
+    """
+    name = str(name).lower()
+    definition = find_study(name)
+    bench = Bench(quick, jobs, on_step)
+    if out is not None:
+        check_writable(out, folder=True)
+    result = conduct(name, definition, bench)
+    if out is None:
+        return result
+    from npemu.studies.writing import report_files
+
+    write_folder(out, report_files(definition, result, on_step))
+    return replace(result, folder=str(out))
+
+
+def conduct(name: str, definition: Study, bench: Bench) -> StudyResult:
+    findings = definition.conduct(bench)
+    ledger = [enter(claim, explain=not bench.quick) for claim in findings.claims]
+    tallies = tally(ledger)
+    return StudyResult(
+        name=name,
+        title=definition.title,
+        quick=bench.quick,
+        summary=[headline(tallies), *findings.summary],
+        findings=tallies,
+        ledger=ledger,
+        runs=bench.rows(),
+        sections=list(findings.sections),
+    )

@@ -1,0 +1,100 @@
+"""Published claims, our measurements, and the verdicts that follow."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+Verdict = Literal["holds", "differs"]
+
+
+@dataclass(frozen=True)
+class Cause:
+    """Why a claim differs. `shown` is computed: did the experiment come out as the reason predicts?"""
+
+    reason: str
+    experiment: str
+    shown: bool
+
+
+@dataclass(frozen=True)
+class Claim:
+    """One testable part of a finding. `cause` is called, and its runs made, only if the claim differs."""
+
+    finding: str
+    subject: str
+    published: str
+    criterion: str
+    measured: str
+    holds: bool
+    cause: Callable[[], Cause] | None = None
+    fitted: bool = False
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A row of the ledger. `basis` says whether the machine was fitted to it."""
+
+    finding: str
+    subject: str
+    published: str
+    criterion: str
+    measured: str
+    verdict: Verdict
+    basis: Literal["fitted", "predicted"]
+    cause: Cause | None
+
+
+@dataclass(frozen=True)
+class Tally:
+    """A finding holds in full when all its rows do."""
+
+    finding: str
+    rows: int
+    holding: int
+    fitted: bool
+    differing: list[str]
+
+    @property
+    def holds(self) -> bool:
+        return self.holding == self.rows
+
+
+def enter(claim: Claim, explain: bool) -> Entry:
+    return Entry(
+        claim.finding,
+        claim.subject,
+        claim.published,
+        claim.criterion,
+        claim.measured,
+        "holds" if claim.holds else "differs",
+        "fitted" if claim.fitted else "predicted",
+        claim.cause() if explain and claim.cause and not claim.holds else None,
+    )
+
+
+def by_finding(ledger: Iterable[Entry]) -> dict[str, list[Entry]]:
+    groups: dict[str, list[Entry]] = {}
+    for entry in ledger:
+        groups.setdefault(entry.finding, []).append(entry)
+    return groups
+
+
+def tally(ledger: Iterable[Entry]) -> list[Tally]:
+    return [
+        Tally(
+            finding,
+            len(rows),
+            sum(row.verdict == "holds" for row in rows),
+            any(row.basis == "fitted" for row in rows),
+            [row.subject for row in rows if row.verdict == "differs"],
+        )
+        for finding, rows in by_finding(ledger).items()
+    ]
+
+
+def headline(tallies: Sequence[Tally]) -> str:
+    whole = [each for each in tallies if each.holds]
+    fitted = sum(each.fitted for each in whole)
+    basis = f" ({len(whole) - fitted} predicted, {fitted} fitted)" if fitted else ""
+    holding, rows = sum(each.holding for each in tallies), sum(each.rows for each in tallies)
+    return f"{len(whole)} of {len(tallies)} findings hold in full{basis}, and {holding} of their {rows} rows."

@@ -1,0 +1,113 @@
+"""What a study's module gives: its description, and from its runs the sections and claims of a report."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from npemu.batch.tables import Cell, Row
+from npemu.report.words import figure
+from npemu.studies.bench import Bench
+from npemu.studies.ledger import Claim
+
+Series = Mapping[str, Sequence[float | None]]
+
+
+@dataclass(frozen=True)
+class Chart:
+    """Series over `xs`, in panels by title. A share or heat chart has one panel, of values from 0 to 1.
+
+    `name` is that of its files. The manual carries only the `main` charts.
+    """
+
+    name: str
+    kind: Literal["line", "bar", "share", "heat"]
+    title: str
+    xs: Sequence[Any]
+    panels: Mapping[str, Series]
+    x: str = ""
+    y: str = ""
+    main: bool = False
+
+    def draw(self, format: Literal["png", "svg"]) -> bytes:
+        from npemu.batch import charts
+
+        labels = charts.Labels(self.title, self.x, self.y)
+        if self.kind in ("line", "bar"):
+            panelled = charts.line_chart if self.kind == "line" else charts.bar_chart
+            return panelled(labels, self.xs, self.panels, format)
+        (series,) = self.panels.values()
+        listed = charts.share_chart if self.kind == "share" else charts.heat_chart
+        return listed(labels, self.xs, series, format)
+
+    def rows(self) -> list[Row]:
+        return [
+            {"panel": panel, "series": name, "x": x, "value": value}
+            for panel, series in self.panels.items()
+            for name, values in series.items()
+            for x, value in zip(self.xs, values, strict=True)
+        ]
+
+
+@dataclass(frozen=True)
+class Table:
+    """Rows by column heading. `formats` gives some columns a format such as "+.0%"; the CSV has numbers."""
+
+    name: str
+    title: str
+    rows: Sequence[Row]
+    formats: Mapping[str, str] = field(default_factory=dict)
+    main: bool = False
+
+    @property
+    def columns(self) -> list[str]:
+        return list(dict.fromkeys(name for row in self.rows for name in row))
+
+    @property
+    def numeric_columns(self) -> set[str]:
+        worded = {name for row in self.rows for name, cell in row.items() if isinstance(cell, str | bool)}
+        return set(self.columns) - worded
+
+    def shown(self) -> list[list[str]]:
+        columns = self.columns
+        return [[_shown(row.get(name), self.formats.get(name)) for name in columns] for row in self.rows]
+
+
+def _shown(cell: Cell, spec: str | None) -> str:
+    if cell is None or isinstance(cell, str):
+        return "n/a" if cell is None else cell
+    if isinstance(cell, bool):
+        return "yes" if cell else "no"
+    if spec:
+        text = format(cell, spec)
+        return text.lstrip("+-") if not text.strip("+-0.%") else text  # zero has no sign
+    return f"{cell:,}" if isinstance(cell, int) else figure(cell)
+
+
+@dataclass(frozen=True)
+class Section:
+    """One experiment, or one topic. `text` is its paragraphs, in plain text."""
+
+    title: str
+    text: Sequence[str]
+    charts: Sequence[Chart] = ()
+    tables: Sequence[Table] = ()
+
+
+@dataclass(frozen=True)
+class Findings:
+    """`summary` is a few computed sentences to stand under the headline."""
+
+    claims: Sequence[Claim]
+    sections: Sequence[Section]
+    summary: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Study:
+    """`about` says what is rerun and how, and `limits` what the study does not show."""
+
+    title: str
+    source: str
+    about: Sequence[str]
+    limits: Sequence[str]
+    conduct: Callable[[Bench], Findings]
