@@ -28,7 +28,7 @@ in_prefixes() {
 
 has_header() {
     in_prefixes "include/$1" ||
-        printf '#if !__has_include(<%s>)\n#error\n#endif\n' "$1" | compiler -E -x c++ - >/dev/null
+        compiler -E -x c++ - >/dev/null <<<"#if !__has_include(<$1>)"$'\n#error\n#endif'
 }
 
 has_library() { in_prefixes "lib*/lib$1.*" || [[ $(compiler "-print-file-name=lib$1.so") == /* ]]; }

@@ -36,3 +36,9 @@ def test_it_matches_a_long_run(name, options):
     short, long = (npemu.run(name, bytes=size, **options) for size in ("1K", "32K"))
     assert short.steady_mbps == pytest.approx(long.throughput_mbps, rel=0.03)
     assert short.throughput_mbps < short.steady_mbps
+
+
+@pytest.mark.parametrize("size", [0, 16, 32, 64])
+def test_flows_of_a_few_blocks_claim_no_more_than_their_throughput(size):
+    result = npemu.run("aes", mes=1, bytes=size, tables="sram")
+    assert result.steady_mbps == result.throughput_mbps

@@ -4,15 +4,24 @@ from collections.abc import Sequence
 from statistics import linear_regression
 
 from npemu.analysis.statistics import ratio
+from npemu.emulator.replies import Counters
 
 # The part of the input read before the drain that counts as steady. It starts late because reads run fast
 # until every prefetch buffer is full.
 WINDOW = (0.5, 0.95)
 FEWEST_SAMPLES = 4
+# Threads that read only a few times do so in waves, and a slope through those says nothing.
+FEWEST_READS_PER_THREAD = 8
 
 
 def mbps(size: float, cycles: float, clock_mhz: int) -> float:
     return round(ratio(8 * size * clock_mhz, cycles), 3)
+
+
+def can_be_steady(counters: Counters, meter: str, threads: int) -> bool:
+    """Whether the threads read their input often enough to settle into a rhythm."""
+    metered = counters["regions"].get(meter)
+    return metered is not None and metered["reads"] >= FEWEST_READS_PER_THREAD * threads
 
 
 def steady_mbps(progress: Sequence[tuple[int, int]], size: int, drain: int, clock_mhz: int) -> float | None:

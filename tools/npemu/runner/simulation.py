@@ -6,7 +6,7 @@ from npemu import __version__
 from npemu.analysis.bottleneck import find_bottleneck
 from npemu.analysis.mix import dynamic_mix
 from npemu.analysis.statistics import Statistics, ratio
-from npemu.analysis.throughput import mbps, steady_mbps
+from npemu.analysis.throughput import can_be_steady, mbps, steady_mbps
 from npemu.emulator import Session
 from npemu.emulator.replies import Stop
 from npemu.result import Host, Result
@@ -32,7 +32,8 @@ def conclude(prepared: Prepared, session: Session, stop: Stop) -> Result:
     clock = machine.me.clock_mhz
     throughput = mbps(prepared.input_bytes, statistics.cycles, clock)
     drain = statistics.cycles - max(engine.idle_by["done"] for engine in statistics.mes)
-    steady = steady_mbps(counters["progress"], prepared.padded_bytes, drain, clock) if throughput else None
+    settles = throughput and can_be_steady(counters, prepared.job.meter, _readers(prepared))
+    steady = steady_mbps(counters["progress"], prepared.padded_bytes, drain, clock) if settles else None
     return Result(
         version=__version__,
         title=prepared.title,
@@ -67,3 +68,8 @@ def conclude(prepared: Prepared, session: Session, stop: Stop) -> Result:
         counters=counters,
         queues=session.trace()["queues"] if prepared.job.trace else [],
     )
+
+
+def _readers(prepared: Prepared) -> int:
+    """At most this many threads read input."""
+    return sum(program.threads for program in prepared.job.programs)
