@@ -71,9 +71,9 @@ def parse_break(text: str, control: Control) -> Point:
     sites = locate(place, control, control.codes if me is None else [me])
     first = control.focus.me if control.focus.me in sites else min(sites)
     condition = Expression(conditions[0]) if conditions else None
-    if condition:
-        condition.check(control.scope(Thread(first, 0)))
     pc, depth = min(sites[first].items())
+    if condition:
+        condition.check(control.scope(Thread(first, 0), (pc, depth)))
     words = f"pc {pc}" + (f" and {len(sites[first]) - 1:,} more" if len(sites[first]) > 1 else "")
     parts = [f"{control.codes[first].frames(pc)[depth].place} ({words})"]
     parts += [numbered("ME", sites)] * (len(control.codes) > 1)
@@ -88,9 +88,7 @@ def parse_watch(text: str, control: Control) -> Point:
     what, me, thread = _qualified(text, control)
     if not what:
         raise UsageError("name a register or an address to watch, such as total or sram:0x100")
-    scope = control.scope(Thread(control.focus.me if me is None else me, thread.context if thread else 0))
-    if me is None and thread is None:
-        scope = control.scope()
+    scope = control.scope(thread or (None if me is None else Thread(me, 0)))
     if not is_address(what, scope):
         return watch_register(what, scope)
     if thread:
@@ -130,3 +128,8 @@ def _qualified(text: str, control: Control) -> tuple[str, int | None, Thread | N
     me = parse_me(given["me"], control) if "me" in given else None
     thread = parse_thread(given["thread"], control, me) if "thread" in given else None
     return text, thread.me if thread and "." in given["thread"] else me, thread
+
+
+def no_argument(command: str, text: str) -> None:
+    if text:
+        raise UsageError(f"{command} takes no argument")

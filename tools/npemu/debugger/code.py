@@ -2,8 +2,10 @@
 
 import os
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -35,11 +37,13 @@ class Code:
     def __init__(self, image: Image) -> None:
         self.image = image
         self._frames: dict[int, tuple[Frame, ...]] = {}
+        self._arguments: dict[tuple[int, int], dict[str, str]] = {}
         self._lines: dict[str, dict[int, str]] = {}
         for file, line, _, text in image.source_map.lines:
             self._lines.setdefault(file, {})[line] = text
         library = (microcode_path() / "lib").resolve()
         self._library = {file for file in self._lines if Path(file).resolve().is_relative_to(library)}
+        self._library |= {file for file in self._lines if file.startswith("<")}  # the planner's own text
         for file, assembled in self._lines.items():
             self._lines[file] = _whole_file(file, assembled)
 
@@ -65,6 +69,21 @@ class Code:
         frames = self.frames(pc)
         own = [depth for depth, frame in enumerate(frames) if frame.file not in self._library]
         return own[-1] if own else len(frames) - 1
+
+    def arguments(self, pc: int, depth: int) -> dict[str, str]:
+        """What the parameters of a frame's macro stand for, as far as the calls' own lines tell."""
+        if (pc, depth) not in self._arguments:
+            bound: dict[str, str] = {}
+            for call, body in pairwise(self.frames(pc)[: depth + 1]):
+                given = [substitute(argument, bound) for argument in _listed(r"\s*\w+", call.text)]
+                names = self._parameters(body)
+                bound = dict(zip(names, given, strict=True)) if len(names) == len(given) else {}
+            self._arguments[pc, depth] = bound
+        return self._arguments[pc, depth]
+
+    def _parameters(self, body: Frame) -> list[str]:
+        above = (self.lines(body.file).get(line, "") for line in range(body.line, 0, -1))
+        return next(filter(None, (_listed(rf"\s*#macro\s+{body.macro}", text) for text in above)), [])
 
     def main_file(self, pc: int) -> str:
         """The file that a bare line number means: the one at `pc`, unless that is the library's."""
@@ -124,6 +143,17 @@ class Code:
                 return tuple(reversed(frames))
             use = ("call", call)
             _, row, call = calls[call]
+
+
+def substitute(name: str, arguments: Mapping[str, str]) -> str:
+    """`block[0]` as `state[0]`, where `state` was passed for `block`."""
+    return re.sub(r"^\w+", lambda word: arguments.get(word[0], word[0]), name)
+
+
+def _listed(head: str, line: str) -> list[str]:
+    """The items of a line that is only `head(a, b)`."""
+    match = re.fullmatch(rf"{head}\s*\(([^()]*)\)\s*(//.*|;.*|/\*.*)?", line)
+    return [item.strip() for item in match[1].split(",")] if match else []
 
 
 def _whole_file(file: str, assembled: dict[int, str]) -> dict[int, str]:

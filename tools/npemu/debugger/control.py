@@ -36,9 +36,14 @@ class Control:
     def code(self) -> Code:
         return self.codes[self.focus.me]
 
-    def scope(self, thread: Thread | None = None) -> Scope:
+    def scope(self, thread: Thread | None = None, site: tuple[int, int] | None = None) -> Scope:
+        """A thread's view from a (pc, depth). The default is the focus's, from the selected frame."""
         thread = thread or self.focus
-        return Scope(self.timeline, self.codes[thread.me].image, thread)
+        code = self.codes[thread.me]
+        if site is None:
+            pc = self.shown_pc(thread)
+            site = pc, self.frames()[1] if thread == self.focus else code.own_depth(pc)
+        return Scope(self.timeline, code.image, thread, code.arguments(*site))
 
     def threads(self, me: int) -> list[Thread]:
         """Those that were started with the run, or since."""

@@ -106,7 +106,7 @@ def _named(name: str, scope: Scope) -> int:
     symbols = scope.symbols(name)
     if not symbols:
         return _constant(name, scope)
-    if any("[" in symbol.name and "[" not in name for symbol in symbols):
+    if len({symbol.name for symbol in symbols}) > 1:
         raise UsageError(f"{name} is an array; name one of its registers, such as {symbols[0].name}")
     readings = scope.readings(symbols)
     if not readings:
@@ -116,6 +116,8 @@ def _named(name: str, scope: Scope) -> int:
 
 
 def _constant(name: str, scope: Scope) -> int:
+    if re.fullmatch(r"0x[0-9a-fA-F]{1,8}|0|[1-9][0-9]{0,9}", scope.arguments.get(name, "")):
+        return int(scope.arguments[name], 0)
     known = {name: address for name, _, address, _ in reversed(scope.regions())}
     known |= {f"{label}#": pc for label, pc in scope.image.labels.items()}
     own = {"pc": scope.pc, "cycle": scope.timeline.cycle, "me": scope.thread.me}

@@ -115,7 +115,7 @@ class Scan:
         self,
         timeline: Timeline,
         points: Sequence[Point],
-        scope_of: Callable[[Thread], Scope],
+        scope_of: Callable[[Thread, tuple[int, int]], Scope],
         follow: Thread | None,
     ) -> None:
         self._timeline, self._scope_of, self._follow = timeline, scope_of, follow
@@ -162,7 +162,7 @@ class Scan:
             if depth is None or point.context not in (None, thread.context):
                 continue
             try:
-                if point.condition is None or point.condition.value(self._scope_of(thread)):
+                if point.condition is None or point.condition.value(self._scope_of(thread, (pc, depth))):
                     yield Firing(point, thread, depth)
             except UsageError as error:
                 yield Firing(point, thread, depth, (f"its condition cannot be tested: {error}",))

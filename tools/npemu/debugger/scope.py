@@ -2,12 +2,13 @@
 
 import difflib
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from typing import NamedTuple, cast
 
 from npemu.asm import Image
 from npemu.asm.image import Symbol
+from npemu.debugger.code import substitute
 from npemu.debugger.timeline import Thread, Timeline
 from npemu.emulator import ME_COUNT, Space
 from npemu.errors import UsageError
@@ -45,6 +46,8 @@ class Scope:
     timeline: Timeline
     image: Image
     thread: Thread
+    arguments: Mapping[str, str] = field(default_factory=dict)
+    """What the parameters of the macro at hand stand for."""
 
     @property
     def pc(self) -> int:
@@ -53,7 +56,8 @@ class Scope:
 
     def symbols(self, name: str) -> list[Symbol]:
         """Every place that a register, one side of it, or a whole array ever has."""
-        base, half = re.fullmatch(r"(.*?)(\.in|\.out|)", name, re.DOTALL).groups()  # type: ignore[union-attr]
+        half = next((half for half in (".in", ".out") if name.endswith(half)), "")
+        base = substitute(name.removesuffix(half), self.arguments)
         return [
             symbol
             for symbol in self.image.registers
@@ -61,6 +65,8 @@ class Scope:
         ]
 
     def unknown(self, name: str) -> UsageError:
+        if (meant := substitute(name, self.arguments)) != name:
+            return UsageError(f"{name} stands for {meant} here, which is not the name of a register")
         hint = nearest(name, {symbol.name for symbol in self.image.registers})
         return UsageError(f"the program on ME {self.thread.me} uses no register named {name}{hint}")
 

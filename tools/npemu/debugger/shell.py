@@ -6,13 +6,16 @@ import re
 import signal
 import sys
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from inspect import cleandoc
 from pathlib import Path
 
-from npemu.debugger.commands import TOPICS, Commands
+from npemu.debugger.arguments import abbreviated
 from npemu.debugger.control import Control
-from npemu.debugger.scope import TIERS
+from npemu.debugger.looking import TOPICS, Looking
+from npemu.debugger.moving import Moving
+from npemu.debugger.scope import TIERS, Scope
 from npemu.debugger.views import say, show_position
 from npemu.errors import UsageError
 from npemu.files import read_text
@@ -21,13 +24,17 @@ from npemu.report.page import Page
 PROMPT = "(npemu) "
 HISTORY_LINES = 1000
 DEEPEST_SOURCE = 16
+ALIASES = {"b": "break", "bt": "backtrace", "c": "continue", "d": "delete", "f": "frame", "h": "help"}
+ALIASES |= {"i": "info", "l": "list", "n": "next", "p": "print", "q": "quit", "r": "run", "s": "step"}
+ALIASES |= {"si": "stepi", "rc": "reverse-continue", "rn": "reverse-next", "rs": "reverse-step"}
+ALIASES |= {"rsi": "reverse-stepi", "t": "thread", "where": "backtrace", "exit": "quit", "ni": "stepi"}
 
 _COMMAND = re.compile(r"([A-Za-z][A-Za-z-]*|\S+)\s*(.*)", re.DOTALL)
 _REPEATED = ("continue", "step", "stepi", "next", "finish", "cycle", "print", "info", "up", "down")
 
 
-class Interpreter(Commands):
-    """Runs lines of text."""
+class Interpreter(Moving):
+    """Runs lines of text. A command is a method `do_NAME`, whose docstring is its usage and its help."""
 
     def __init__(self, control: Control, page: Page) -> None:
         super().__init__(control, page)
@@ -35,6 +42,19 @@ class Interpreter(Commands):
         self.again = ""
         """What an empty line does at the terminal."""
         self._nesting = 0
+
+    @classmethod
+    def names(cls) -> list[str]:
+        """In the order of definition, which is that of the help."""
+        methods = (name for each in (Moving, Looking, cls) for name in vars(each))
+        return [name[3:].replace("_", "-") for name in methods if name.startswith("do_")]
+
+    def resolve(self, word: str) -> str:
+        return ALIASES.get(word) or abbreviated(word, self.names(), "command")
+
+    def method(self, name: str) -> Callable[[str], None]:
+        method: Callable[[str], None] = getattr(self, f"do_{name.replace('-', '_')}")
+        return method
 
     def greet(self) -> None:
         self.page.line((f"Debugging {self.control.prepared.title}.", "bold"), " `help` lists the commands.")
@@ -69,6 +89,21 @@ class Interpreter(Commands):
             if self.done:
                 return
 
+    def do_help(self, text: str) -> None:
+        """help [COMMAND]
+        List the commands, or explain one.
+        """
+        for name in [self.resolve(text.split()[0].lower())] if text else self.names():
+            usage, summary, *more = cleandoc(self.method(name).__doc__ or "\n-").split("\n")
+            short = [alias for alias, full in ALIASES.items() if full == name]
+            if text:
+                self.page.line((usage, "bold"), f"  (also {', '.join(short)})" if short else "")
+                say(self.page, "\n".join([summary, *more]))
+            else:
+                self.page.line((", ".join([name, *short[:1]]).ljust(22), "bold"), summary)
+        if not text:
+            self.page.line("Any clear prefix will do, Tab completes, and an empty line repeats.")
+
     def do_source(self, text: str) -> None:
         """source FILE
         Run the commands in a file.
@@ -102,7 +137,9 @@ class Interpreter(Commands):
         code = self.control.code
         registers = [symbol.name for symbol in code.image.registers]
         memories = [f"{tier}:" for tier in (*TIERS, "local")]
-        memories += [name for name, *_ in self.control.scope().regions()]
+        memories += [
+            name for name, *_ in Scope(self.control.timeline, code.image, self.control.focus).regions()
+        ]
         places = [f"{label}#" for label in code.image.labels] + [f"{Path(file).name}:" for file in code.files]
         places += [macro for macro in code.macros if not macro.startswith("_")]
         if command in ("break", "tbreak"):

@@ -31,7 +31,9 @@ def show_firings(page: Page, control: Control, firings: Sequence[Firing]) -> Non
         if len(details) > MOST_DETAILS:
             page.line(f"  and {len(details) - MOST_DETAILS:,} more")
         with suppress(Interrupted):
-            _show_writers(page, control, point)
+            writers = _show_writers(page, control, point)
+            if writers and not any(firing.thread for firing in firings):
+                control.select(writers[0])
 
 
 def show_end(page: Page, control: Control) -> None:
@@ -56,10 +58,10 @@ def show_end(page: Page, control: Control) -> None:
         say(page, f"error: {error}", "red")
 
 
-def _show_writers(page: Page, control: Control, point: Point) -> None:
+def _show_writers(page: Page, control: Control, point: Point) -> list[Thread]:
     """A write has left the chip by the time that it shows, so look for it a cycle earlier."""
     if not isinstance(point, Watchpoint) or point.watches[0].space not in ("scratch", "sram", "dram"):
-        return
+        return []
     watch = point.watches[0]
     before, after = control.timeline.in_flight_before(), control.timeline.session.in_flight()
     writes = [
@@ -70,6 +72,8 @@ def _show_writers(page: Page, control: Control, point: Point) -> None:
         and each["place"] != "fifo"
         and watch.address - each["bytes"] < each["address"] < watch.address + watch.size
     ]
-    for each in [each for each in writes if each not in after] or writes[:1]:
-        thread = Thread(each["me"], each["context"])
+    writes = [each for each in writes if each not in after] or writes[:1]
+    threads = [Thread(each["me"], each["context"]) for each in writes]
+    for thread, each in zip(threads, writes, strict=True):
         page.line(f"  by {thread}: {each['action']} at {issued_at(control, each)}, cycle {each['issued']:,}")
+    return threads

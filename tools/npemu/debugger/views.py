@@ -127,7 +127,7 @@ def show_queues(page: Page, control: Control, mes: Sequence[int]) -> None:
     ]
     for (_, _, name), group in groupby(sorted(waiting, key=queue), queue):
         rows = [[f"  {who}", *rest] for who, *rest in (_reference(control, each) for each in group)]
-        page.line((f"{name}: {counted(len(rows), 'command')}, oldest first", "bold"))
+        page.line((f"{name}: {counted(len(rows), 'command')}, in order of arrival", "bold"))
         _table(page, "<<><<", ["  Thread", "Reference", "Age", "Signals", "From"], rows)
     if not waiting:
         page.line("No command is waiting in a FIFO or a queue.")

@@ -1,10 +1,7 @@
-"""The commands. Each is a method `do_NAME`, whose docstring is its help: a usage line, then what it does."""
+"""The commands that look at a stopped run, and leave it where it is."""
 
 import re
-from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
-from inspect import cleandoc
 from itertools import count
 
 from npemu.asm import disassemble_word
@@ -12,27 +9,20 @@ from npemu.debugger import views
 from npemu.debugger.arguments import (
     abbreviated,
     locate,
-    parse_break,
+    no_argument,
     parse_me,
     parse_thread,
-    parse_watch,
     times,
     whole,
 )
 from npemu.debugger.control import Control
 from npemu.debugger.expressions import Expression, no_value
 from npemu.debugger.memory import Examination, parse_address
-from npemu.debugger.points import Firing, Point
-from npemu.debugger.stops import show_end, show_firings
-from npemu.debugger.timeline import Interrupted, Thread
+from npemu.debugger.timeline import Thread
 from npemu.errors import UsageError
 from npemu.report.page import Page
 
 LISTED = 10
-ALIASES = {"b": "break", "bt": "backtrace", "c": "continue", "d": "delete", "f": "frame", "h": "help"}
-ALIASES |= {"i": "info", "l": "list", "n": "next", "p": "print", "q": "quit", "r": "run", "s": "step"}
-ALIASES |= {"si": "stepi", "rc": "reverse-continue", "rn": "reverse-next", "rs": "reverse-step"}
-ALIASES |= {"rsi": "reverse-stepi", "t": "thread", "where": "backtrace", "exit": "quit", "ni": "stepi"}
 
 _BY_ME = {
     "threads": views.show_threads,
@@ -51,148 +41,13 @@ _WHOLE = {
 TOPICS = (*_WHOLE, *_BY_ME)
 
 
-class Commands:
+class Looking:
     def __init__(self, control: Control, page: Page) -> None:
         self.control, self.page = control, page
         self._examined = Examination()
         self._listed: tuple[str, int] | None = None  # where `list` goes on
         self._displays: dict[int, str] = {}
         self._display_numbers = count(1)
-
-    @classmethod
-    def names(cls) -> list[str]:
-        """In the order of definition, which is that of the help."""
-        methods = (name for each in reversed(cls.__mro__) for name in vars(each))
-        return [name[3:].replace("_", "-") for name in methods if name.startswith("do_")]
-
-    def resolve(self, word: str) -> str:
-        return ALIASES.get(word) or abbreviated(word, self.names(), "command")
-
-    def method(self, name: str) -> Callable[[str], None]:
-        method: Callable[[str], None] = getattr(self, f"do_{name.replace('-', '_')}")
-        return method
-
-    def do_break(self, text: str) -> None:
-        """break [PLACE] [me M] [thread T] [if EXPR]
-        Stop just before a place is executed.
-        PLACE is LINE, FILE:LINE, a label, a macro, *PC, or `cycle N`. T may be ME.THREAD.
-        """
-        self._add(parse_break(text, self.control))
-
-    def do_tbreak(self, text: str) -> None:
-        """tbreak [PLACE] ...
-        Like break, but only once.
-        """
-        self._add(replace(parse_break(text, self.control), temporary=True))
-
-    def do_watch(self, text: str) -> None:
-        """watch REGISTER | MEMORY:ADDRESS[:BYTES]
-        Stop when a value has changed.
-        A register is the selected thread's, unless `me M` or `thread T` follows.
-        """
-        self._add(parse_watch(text, self.control))
-
-    def do_delete(self, text: str) -> None:
-        """delete [N...]
-        Remove these breakpoints and watchpoints, or all.
-        """
-        for point in self._chosen(text):
-            del self.control.points[point.number]
-
-    def do_disable(self, text: str) -> None:
-        """disable [N...]
-        Keep them, but do not stop at them.
-        """
-        for point in self._chosen(text):
-            point.enabled = False
-
-    def do_enable(self, text: str) -> None:
-        """enable [N...]
-        Stop at them again.
-        """
-        for point in self._chosen(text):
-            point.enabled = True
-
-    def do_run(self, text: str) -> None:
-        """run
-        Start again from cycle 0, and continue.
-        """
-        _no_argument("run", text)
-        self._move(self.control.restart)
-
-    def do_continue(self, text: str) -> None:
-        """continue [N]
-        Run to the next stop, or the Nth. Ctrl-C interrupts.
-        """
-        self._move(self.control.resume, times(text), past_points=True)
-
-    def do_step(self, text: str) -> None:
-        """step [N]
-        Run the selected thread to its next line.
-        It enters your macros, but not the library's. The rest of the chip runs meanwhile.
-        """
-        self._step("line", text)
-
-    def do_next(self, text: str) -> None:
-        """next [N]
-        Like step, but pass over macro calls.
-        """
-        self._step("next", text)
-
-    def do_stepi(self, text: str) -> None:
-        """stepi [N]
-        Run the selected thread for one instruction.
-        """
-        self._step("instruction", text)
-
-    def do_finish(self, text: str) -> None:
-        """finish
-        Run the selected thread out of this macro.
-        """
-        _no_argument("finish", text)
-        self._step("macro", "")
-
-    def do_cycle(self, text: str) -> None:
-        """cycle [N]
-        Run the chip for one cycle, or N. Also `next cycle`.
-        """
-        self._move(partial(self.control.resume, self.control.timeline.cycle + times(text)))
-
-    def do_goto(self, text: str) -> None:
-        """goto CYCLE
-        Go forwards or back to a cycle, past any breakpoint.
-        """
-        self._move(partial(self.control.go_to, whole(text.removeprefix("cycle").strip())))
-
-    def do_reverse_continue(self, text: str) -> None:
-        """reverse-continue [N]
-        Go back to the last stop, or to cycle 0.
-        """
-        self._move(self.control.reverse, times(text), past_points=True)
-
-    def do_reverse_step(self, text: str) -> None:
-        """reverse-step [N]
-        Go back to the start of the thread's last line.
-        """
-        self._move(partial(self.control.step_back, "line", times(text)))
-
-    def do_reverse_next(self, text: str) -> None:
-        """reverse-next [N]
-        Like reverse-step, but pass over macro calls.
-        """
-        self._move(partial(self.control.step_back, "next", times(text)))
-
-    def do_reverse_stepi(self, text: str) -> None:
-        """reverse-stepi [N]
-        Go back one of the thread's instructions.
-        """
-        self._move(partial(self.control.step_back, "instruction", times(text)))
-
-    def do_reverse_cycle(self, text: str) -> None:
-        """reverse-cycle [N]
-        Go back one cycle, or N.
-        """
-        self._move(partial(self.control.go_to, max(0, self.control.timeline.cycle - times(text))))
 
     def do_print(self, text: str) -> None:
         """print[/F] EXPR
@@ -305,7 +160,7 @@ class Commands:
         short = {"r": "registers", "reg": "registers", "w": "watchpoints"}
         topic = short.get(word) or abbreviated(word, TOPICS, "topic")
         if topic in _WHOLE:
-            _no_argument(f"info {topic}", rest)
+            no_argument(f"info {topic}", rest)
             _WHOLE[topic](self.page, self.control)
             return
         mes = [parse_me(rest.removeprefix("me").strip(), self.control)] if rest else list(self.control.codes)
@@ -332,7 +187,7 @@ class Commands:
         """backtrace
         Show the macro calls that led to this instruction.
         """
-        _no_argument("backtrace", text)
+        no_argument("backtrace", text)
         views.show_backtrace(self.page, self.control)
 
     def do_frame(self, text: str) -> None:
@@ -357,57 +212,6 @@ class Commands:
         """
         self.control.depth = self.control.frames()[1] + times(text)
         self._show_position()
-
-    def do_help(self, text: str) -> None:
-        """help [COMMAND]
-        List the commands, or explain one.
-        """
-        for name in [self.resolve(text.split()[0].lower())] if text else self.names():
-            usage, summary, *more = cleandoc(self.method(name).__doc__ or "\n-").split("\n")
-            short = [alias for alias, full in ALIASES.items() if full == name]
-            if text:
-                self.page.line((usage, "bold"), f"  (also {', '.join(short)})" if short else "")
-                views.say(self.page, "\n".join([summary, *more]))
-            else:
-                self.page.line((", ".join([name, *short[:1]]).ljust(22), "bold"), summary)
-        if not text:
-            self.page.line("Any clear prefix will do, Tab completes, and an empty line repeats.")
-
-    def _add(self, point: Point) -> None:
-        self.control.add(point)
-        self.page.line(f"{point.title}: {point.what}")
-
-    def _chosen(self, text: str) -> list[Point]:
-        points = self.control.points
-        numbers = dict.fromkeys(map(whole, text.replace(",", " ").split())) or points
-        if missing := [number for number in numbers if number not in points]:
-            raise UsageError(f"there is no breakpoint or watchpoint {missing[0]}")
-        return [points[number] for number in numbers]
-
-    def _step(self, kind: str, text: str) -> None:
-        if text.startswith("cycle"):
-            self.do_cycle(text.partition(" ")[2].strip())
-        else:
-            self._move(partial(self.control.step, kind), times(text))
-
-    def _move(self, move: Callable[[], list[Firing]], repeats: int = 1, past_points: bool = False) -> None:
-        control, timeline = self.control, self.control.timeline
-        try:
-            for _ in range(repeats):
-                firings = move()
-                stopped = not firings if past_points else firings or not timeline.is_alive(control.focus)
-                if stopped or timeline.ended or not timeline.cycle:
-                    break
-        except Interrupted:
-            firings, control.depth = [], None
-            self.page.line(("Interrupted.", "bold yellow"))
-        show_firings(self.page, control, firings)
-        self._listed = None
-        if timeline.ended:
-            show_end(self.page, control)
-        else:
-            self._show_position()
-            self._show_displays()
 
     def _show_position(self) -> None:
         self._listed = None
@@ -437,8 +241,3 @@ class Commands:
 def _split_format(text: str) -> tuple[str, str]:
     style, _, rest = text.partition(" ") if text.startswith("/") else ("", "", text)
     return style[1:], rest.strip()
-
-
-def _no_argument(command: str, text: str) -> None:
-    if text:
-        raise UsageError(f"{command} takes no argument")
