@@ -38,7 +38,7 @@ MACROS = """\
 #endm
 
 #macro twice(q)
-    bump(q, 1)
+    bump(q, (2 - 1))  // as in f(a, b)
     bump(q, 10)
 #endm
 
@@ -134,6 +134,10 @@ def test_the_macro_chain_and_its_parameters(debug):
     assert answers[4] == "by = 0x0000000a (10)\n"
     assert re.findall(r"\((\d+)\)", answers[5]) == ["7", "21"]
     assert "=>   8 |     bump(q, 10)" in answers[7]
+
+
+def test_a_parameter_is_found_beside_brackets_and_comments(debug):
+    assert debug(MACROS, "si 2; p r")[1].startswith("n = 0x00000001")
 
 
 def test_both_sides_of_a_transfer_register(debug):
@@ -275,6 +279,7 @@ def test_stepping_every_cycle_changes_no_counter():
         ("b 5 me 4", "ME 4 has no program"),
         ("b 5 if b == 1", "no register named b"),
         ("b cycle soon", "whole number"),
+        ("goto", "a number is missing"),
         ("thread 3", "no thread 3"),
         ("p a = 3", "changes nothing"),
         ("p 1 / 0", "divides by zero"),

@@ -20,6 +20,8 @@ _QUALIFIER = re.compile(r"(?:^|\s+)(me|thread)\s+(\S+)$", re.IGNORECASE)
 
 def whole(text: str, low: int = 0, high: int = LAST_CYCLE) -> int:
     """A number, which may have the commas that the debugger prints."""
+    if not text:
+        raise UsageError("a number is missing")
     try:
         return values.between(low, high)(text.replace(",", ""))
     except ValueError as error:

@@ -152,8 +152,19 @@ def substitute(name: str, arguments: Mapping[str, str]) -> str:
 
 def _listed(head: str, line: str) -> list[str]:
     """The items of a line that is only `head(a, b)`."""
-    match = re.fullmatch(rf"{head}\s*\(([^()]*)\)\s*(//.*|;.*|/\*.*)?", line)
-    return [item.strip() for item in match[1].split(",")] if match else []
+    match = re.fullmatch(rf"{head}\s*\((.*)\)\s*", re.split(r"//|;|/\*(?!\*/)", line)[0])
+    if not match:
+        return []
+    items, depth = [""], 0
+    for character in match[1]:
+        depth += (character in "([") - (character in ")]")
+        if depth < 0:  # two calls on one line
+            return []
+        if character == "," and not depth:
+            items.append("")
+        else:
+            items[-1] += character
+    return [item.strip() for item in items]
 
 
 def _whole_file(file: str, assembled: dict[int, str]) -> dict[int, str]:

@@ -99,7 +99,7 @@ class Expression:
 
 
 def no_value(name: str) -> UsageError:
-    return UsageError(f"{name} has no value here: its register is in use for something else")
+    return UsageError(f"{name} has no value here: it is not written yet, or its register has been reused")
 
 
 def _named(name: str, scope: Scope) -> int:

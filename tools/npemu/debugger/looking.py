@@ -146,7 +146,7 @@ class Looking:
         """info TOPIC [ME]
         breakpoints, registers, threads, references, queues...
         breakpoints  breakpoints and watchpoints, with their hits
-        registers    the selected thread's live registers, pointers and flags
+        registers    the selected thread's live registers, pointers, flags and signals
         threads      where each thread is, and the signals that it waits for
         references   memory references in flight, oldest first
         queues       what is in each command FIFO and each memory's queue

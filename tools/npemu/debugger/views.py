@@ -15,6 +15,7 @@ from npemu.report.page import Page
 from npemu.report.words import counted
 from npemu.runner.incidents import warnings
 
+MOST_SIGNALS = 3  # that a row of `info threads` names as having arrived
 _STAGES = {"fifo": "command FIFO", "queue": "{} queue", "service": "{} serving", "bus": "data bus"}
 
 
@@ -60,7 +61,8 @@ def activity(control: Control, thread: Thread) -> str:
         return "ready"
     missing = [number for number in context["waits_for"] if number not in context["signals"]]
     names = _signals(control, thread.me, missing, context["swap_pc"])
-    return f"waiting for {(' or ' if context['waits_for_any'] else ' and ').join(names) or 'no signal'}"
+    last = " or " if context["waits_for_any"] else " and "
+    return f"waiting for {last.join(filter(None, [', '.join(names[:-1]), *names[-1:]])) or 'no signal'}"
 
 
 def show_backtrace(page: Page, control: Control) -> None:
@@ -74,8 +76,8 @@ def show_threads(page: Page, control: Control, mes: Iterable[int]) -> None:
     rows = []
     for thread in (thread for me in mes for thread in control.threads(me)):
         code, pc = control.codes[thread.me], control.shown_pc(thread)
-        arrived = [number for number in control.timeline.context(thread)["signals"] if number]
-        signals = ", ".join(_signals(control, thread.me, arrived, pc))
+        arrived = _arrived(control, thread)
+        signals = counted(len(arrived), "signal") if len(arrived) > MOST_SIGNALS else ", ".join(arrived)
         doing = activity(control, thread) + (f"; has {signals}" if signals else "")
         name = f"{'*' if thread == control.focus else ' '} {thread.me}.{thread.context}"
         rows.append([name, str(pc), code.frames(pc)[code.own_depth(pc)].place, doing])
@@ -102,6 +104,7 @@ def show_registers(page: Page, control: Control) -> None:
     flags = [name.upper() for name, on in control.timeline.state(thread.me)["flags"].items() if on]
     pointers = " and ".join(f"{each:#x}" for each in control.timeline.context(thread)["lm_pointers"])
     page.line(f"pc {scope.pc}; local memory pointers {pointers}; the ME's flags: {' '.join(flags) or 'none'}")
+    page.line(f"Signals that have arrived: {', '.join(_arrived(control, thread)) or 'none'}")
 
 
 def show_references(page: Page, control: Control, mes: Sequence[int]) -> None:
@@ -181,6 +184,11 @@ def _reference(control: Control, reference: InFlight) -> list[str]:
         ", ".join(_signals(control, me, reference["signals"], reference["pc"])) or "none",
         issued_at(control, reference),
     ]
+
+
+def _arrived(control: Control, thread: Thread) -> list[str]:
+    numbers = filter(None, control.timeline.context(thread)["signals"])
+    return _signals(control, thread.me, numbers, control.shown_pc(thread))
 
 
 def _signals(control: Control, me: int, numbers: Iterable[int], pc: int) -> list[str]:
