@@ -14,7 +14,7 @@ from npemu.cli import INTERRUPTED
 from npemu.cli.output import report_failure
 from npemu.errors import NpemuError, UsageError
 
-# Each is the function `command` of the module of that name.
+# Each is `command` in the module of that name: a function, or a Typer that has commands of its own.
 COMMANDS = (
     "run",
     "profile",
@@ -23,6 +23,7 @@ COMMANDS = (
     "compare",
     "study",
     "debug",
+    "lab",
     "list",
     "machine",
     "new",
@@ -92,7 +93,11 @@ def _application(names: Sequence[str]) -> typer.Typer:
     application = typer.Typer(add_completion=False, context_settings={"help_option_names": ["-h", "--help"]})
     application.callback()(_top)
     for name in names:
-        application.command(name)(import_module(f"npemu.cli.{name}").command)
+        command = import_module(f"npemu.cli.{name}").command
+        if isinstance(command, typer.Typer):
+            application.add_typer(command, name=name)
+        else:
+            application.command(name)(command)
     return application
 
 

@@ -1,0 +1,77 @@
+"""answers.txt: lines of `name = value`. A line that cannot be read costs only its own answer."""
+
+import re
+import shlex
+from collections.abc import Sequence
+from typing import Any
+
+from npemu.errors import UsageError
+from npemu.labs.catalog import ANSWERS, Lab
+from npemu.options import OPTIONS
+
+_TYPESET = str.maketrans("\u2018\u2019\u201c\u201d\u2212", "''\"\"-")
+_NUMBER = re.compile(r"([-+]?[0-9.,_]+(?:e[-+]?[0-9]+)?)\s*[^0-9]*")
+_THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}(,[0-9]{3})+(\.[0-9]*)?")
+
+
+def blank_form(lab: Lab) -> str:
+    """The file that is handed out, with the questions in the order of the tasks."""
+    asked: dict[str, str] = {}
+    for name, task in lab.definition.tasks.items():
+        for run_name in task.all_runs:
+            run = lab.definition.runs[run_name]
+            if run.choose:
+                question = f"{run.question}\n" if run.question else ""
+                asked[run_name] = f"{question}Write options as on the command line: {_flags(run.choose)}"
+        if task.answer:
+            asked[name] = task.title
+    blocks = [f"# {lab.title}\n# Write each answer after its equals sign.\n"]
+    blocks += [re.sub(r"(?m)^", "# ", question) + f"\n{name} =\n" for name, question in asked.items()]
+    return "\n".join(blocks)
+
+
+def parse_answers(text: str) -> dict[str, str]:
+    """Of two answers to one question the later counts, unless it is blank."""
+    answers = {}
+    for line in text.translate(_TYPESET).splitlines():
+        if found := re.match(r"\s*(\w+)\s*[=:]([^#]*)", line):
+            value = " ".join(found[2].split())
+            if value := re.sub(r"""^(["'`])(.*)\1$""", r"\2", value):
+                answers[found[1].lower()] = value
+    return answers
+
+
+def as_number(text: str) -> float | None:
+    """One number, such as 1,234 or 2.5 or 2,5. A unit after it is ignored."""
+    found = _NUMBER.fullmatch(text.lower().removeprefix("~"))
+    if not found:
+        return None
+    try:
+        return float(found[1].replace(",", "" if _THOUSANDS.fullmatch(found[1]) else "."))
+    except ValueError:
+        return None
+
+
+def as_options(name: str, text: str, allowed: Sequence[str]) -> dict[str, Any]:
+    """Part of a command line, as keywords of `npemu.run`."""
+    place = f"{name} in {ANSWERS}"
+    by_flag = {OPTIONS[each].flag: each for each in allowed}
+    try:
+        words = iter(shlex.split(text))
+    except ValueError:
+        raise UsageError(f"{place} has an unclosed quote, or ends in a backslash") from None
+    options: dict[str, Any] = {}
+    for word in words:
+        flag, equals, attached = word.partition("=")
+        if flag not in by_flag:
+            raise UsageError(f"{place} has {word[:40]!r}, but may have only {_flags(allowed)}")
+        key = by_flag[flag]
+        value = attached if equals else True if OPTIONS[key].metavar is None else next(words, None)
+        if value is None:
+            raise UsageError(f"{place}: {flag} needs a value")
+        options[key] = [*options.get(key, ()), value] if OPTIONS[key].repeatable else value
+    return options
+
+
+def _flags(names: Sequence[str]) -> str:
+    return ", ".join(f"{OPTIONS[name].flag} {OPTIONS[name].metavar or ''}".strip() for name in names)

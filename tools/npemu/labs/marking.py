@@ -1,0 +1,139 @@
+"""From one submission's runs and answers to its marks."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Self
+
+from npemu.errors import NpemuError, UsageError
+from npemu.labs import figures
+from npemu.labs.answers import as_number
+from npemu.labs.cases import Case, draw_cases
+from npemu.labs.catalog import Lab
+from npemu.labs.runs import Bench, Measured, measure_own
+from npemu.labs.schema import Limit, Task
+from npemu.labs.submissions import Submission
+from npemu.native import emulator_path, microcode_path
+
+MOST_LINES, MOST_COLUMNS = 14, 300  # of one message
+
+
+@dataclass(frozen=True)
+class Mark:
+    """One task of one submission. `figure` is the value of its first limit, if that was measured."""
+
+    task: str
+    title: str
+    passed: bool
+    points: int
+    out_of: int
+    figure: float | None
+    message: str
+
+
+@dataclass(frozen=True)
+class Marker:
+    """All that is the same for every submission, worked out once: the lab's own runs, and the inputs."""
+
+    lab: Lab
+    own: Mapping[str, Measured]
+    cases: Mapping[str, list[Case]]
+
+    @classmethod
+    def of(cls, lab: Lab, seed: int) -> Self:
+        emulator_path()  # a missing emulator is no student's fault
+        runs = lab.definition.runs
+        cases = {name: draw_cases(lab, name, seed) for name, run in runs.items() if run.is_students}
+        own = {name: measure_own(lab, name) for name in runs if name not in cases}
+        for name, task in lab.definition.tasks.items():
+            if task.answer and set(figures.runs_in(task.answer)) <= set(own):
+                try:
+                    figures.evaluate(task.answer, own)
+                except ValueError as error:
+                    raise lab.mistake(f"tasks.{name}.answer", error) from None
+        return cls(lab, own, cases)
+
+    def mark(self, submission: Submission) -> list[Mark]:
+        bench = Bench(self.lab, submission)
+        results, failures = dict(self.own), {}
+        for name, cases in self.cases.items():
+            try:
+                results[name] = bench.measure(name, cases)
+            except NpemuError as error:
+                failures[name] = _brief(submission.local(str(error)))
+        marks = []
+        for name, task in self.lab.definition.tasks.items():
+            if failed := [failures[run] for run in task.all_runs if run in failures]:
+                marks.append(_mark(name, task, False, None, failed[0]))
+            else:
+                marks.append(_judge(name, task, bench, results))
+        return marks
+
+    def nothing(self, reason: str) -> list[Mark]:
+        """The marks of a submission that could not be graded at all."""
+        return [_mark(name, task, False, None, reason) for name, task in self.lab.definition.tasks.items()]
+
+
+def _judge(name: str, task: Task, bench: Bench, results: Mapping[str, Measured]) -> Mark:
+    try:
+        values = [figures.number(limit.figure, results) for limit in task.limits]
+        findings = [_against(limit, value) for limit, value in zip(task.limits, values, strict=True)]
+        if task.answer:
+            findings.append(_answered(task, bench.answer(name), figures.evaluate(task.answer, results)))
+    except (UsageError, ValueError) as error:
+        return _mark(name, task, False, None, _brief(bench.submission.local(str(error))))
+    figure = round(values[0], 4) if values else None
+    if faults := [text for holds, text in findings if not holds]:
+        return _mark(name, task, False, figure, _lines([*faults, task.hint and f"hint: {task.hint}"]))
+    return _mark(name, task, True, figure, _lines(text for _, text in findings))
+
+
+def _against(limit: Limit, value: float) -> tuple[bool, str]:
+    if limit.most is not None and value > limit.most:
+        return False, f"{limit.what}: {_shown(value, limit.most)}, but the most allowed is {limit.most:,.10g}"
+    if limit.least is not None and value < limit.least:
+        return (
+            False,
+            f"{limit.what}: {_shown(value, limit.least)}, but the least needed is {limit.least:,.10g}",
+        )
+    return True, f"{limit.what}: {_shown(value)}"
+
+
+def _answered(task: Task, given: str, measured: float | str) -> tuple[bool, str]:
+    """The message never holds the measured value."""
+    shown = given[:40]
+    if isinstance(measured, str):
+        right = given.lower().rstrip(".").replace(" ", "-") == measured.lower().replace(" ", "-")
+        return right, "" if right else f"{shown!r} is not what the emulator finds"
+    value = as_number(given)
+    if value is None:
+        return False, f"{shown!r} is not one number"
+    if abs(value - measured) <= max(task.within, abs(measured) * task.within_percent / 100) + 1e-9:
+        return True, ""
+    margins = [f"{task.within:g}"] * bool(task.within) + [f"{task.within_percent:g}%"] * bool(
+        task.within_percent
+    )
+    near = f"within {' or '.join(margins)} of " if margins else ""
+    return False, f"{shown} is not {near}what the emulator measures"
+
+
+def _mark(name: str, task: Task, passed: bool, figure: float | None, message: str) -> Mark:
+    return Mark(name, task.title, passed, task.points * passed, task.points, figure, message)
+
+
+def _shown(value: float, bound: float | None = None) -> str:
+    """Two decimals at most, unless a near miss would then look like its bound."""
+    return f"{value if round(value, 2) == bound else round(value, 2):,.10g}"
+
+
+def _lines(texts: Iterable[str]) -> str:
+    return "\n".join(filter(None, texts))
+
+
+def _brief(message: str) -> str:
+    """The start of a message, without this computer's paths or advice that a student cannot take."""
+    message = message.replace(f"{microcode_path()}/", "")
+    message = message.replace("if the run needs longer, raise --max-cycles", "the lab allows no more cycles")
+    lines = [
+        line if len(line) <= MOST_COLUMNS else f"{line[:MOST_COLUMNS]}..." for line in message.split("\n")
+    ]
+    return "\n".join(lines if len(lines) <= MOST_LINES else [*lines[:MOST_LINES], "..."])

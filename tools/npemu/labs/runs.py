@@ -1,0 +1,122 @@
+"""Carrying out a lab's runs: its own, and those that take a student's files or options."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from npemu.asm import confined, is_image
+from npemu.ciphers import builtin_names
+from npemu.errors import CheckError, NpemuError, UsageError
+from npemu.files import read_text
+from npemu.labs.answers import as_options, parse_answers
+from npemu.labs.cases import SAMPLE, Case, draw_cases
+from npemu.labs.catalog import ANSWERS, Lab
+from npemu.labs.schema import Run
+from npemu.labs.shop import changes, cost
+from npemu.labs.submissions import Submission
+from npemu.machine import load_machine
+from npemu.options import Settings, machine_of, parse_options
+from npemu.result import Dump
+from npemu.runner import prepare, simulate
+
+Measured = dict[str, Any]
+"""A run's JSON. A student's also has `changes` and `cost`, for the machine."""
+
+
+def measure_own(lab: Lab, name: str) -> Measured:
+    """A run of the lab's own uses the sample's inputs, so that it is the run that the handout shows."""
+    run, cases = lab.definition.runs[name], draw_cases(lab, name, SAMPLE)
+    try:
+        return _slowest(run, cases, _target(lab, run), _settings(lab, run), None)
+    except NpemuError as error:
+        raise lab.mistake(f"runs.{name}", error) from None
+
+
+@dataclass(frozen=True)
+class Bench:
+    """Runs one submission. Whatever is wrong with it is raised as an `NpemuError`."""
+
+    lab: Lab
+    submission: Submission
+
+    def answer(self, name: str) -> str:
+        answers = parse_answers(read_text(self.submission.file(ANSWERS)))
+        if name not in answers:
+            raise UsageError(f"{name} is not filled in, in {ANSWERS}")
+        return answers[name]
+
+    def measure(self, name: str, cases: Sequence[Case]) -> Measured:
+        run, shop = self.lab.definition.runs[name], self.lab.definition.shop
+        settings = _settings(self.lab, run)
+        stock = machine_of(settings)
+        if run.choose:
+            settings = _overlaid(settings, parse_options(as_options(name, self.answer(name), run.choose)))
+        if run.machine:
+            path = self.submission.file(run.machine)
+            settings["machine"] = load_machine(path, sandbox=self.submission.root)
+        changed = changes(stock, machine_of(settings))
+        extras = {"changes": len(changed), "cost": cost(shop, changed) if shop else 0}
+        if not run.source:
+            return _slowest(run, cases, _target(self.lab, run), settings, None) | extras
+        source = self.submission.file(run.source)
+        if is_image(source):
+            raise UsageError(f"{run.source} is an assembled image; hand in its source")
+        with confined([self.submission.root]):
+            if run.target is None:
+                return _slowest(run, cases, str(source), settings, None) | extras
+            return _slowest(run, cases, _target(self.lab, run), settings, source) | extras
+
+
+def _target(lab: Lab, run: Run) -> str:
+    target = run.target or ""
+    return target if target in builtin_names() else str(lab.folder.absolute() / target)
+
+
+def _settings(lab: Lab, run: Run) -> Settings:
+    settings = parse_options({"strict": True} | run.options)
+    if str(settings.get("machine")).endswith(".toml"):
+        settings["machine"] = str(lab.folder.absolute() / settings["machine"])
+    return settings | ({"dump": [run.output]} if run.output else {})
+
+
+def _overlaid(settings: Settings, chosen: Settings) -> Settings:
+    """A student's --set or -D adds to the lab's, and cannot undo them. Other options replace the lab's."""
+    merged = {key: value | settings.get(key, {}) for key, value in chosen.items() if isinstance(value, dict)}
+    return settings | chosen | merged
+
+
+def _slowest(
+    run: Run, cases: Sequence[Case], target: str, settings: Mapping[str, object], microcode: Path | None
+) -> Measured:
+    is_algorithm = target in builtin_names() or target.endswith(".py")
+    results = []
+    for case in cases:
+        seeded = {"seed": case.seed} if is_algorithm and case.seed is not None else {}
+        prepared = prepare(target, {**settings, **seeded}, microcode=microcode)
+        job = replace(prepared.job, loads=(*prepared.job.loads, *case.loads.values()))
+        result = simulate(replace(prepared, job=job))
+        if result.verified is False:
+            raise CheckError(f"the output is wrong: {result.mismatch}")
+        if case.expected is not None:
+            _compare(run, result.dumps[0], case)
+        results.append(result)
+    return max(results, key=lambda result: result.cycles).to_dict()
+
+
+def _compare(run: Run, dump: Dump, case: Case) -> None:
+    found, expected = bytes.fromhex(dump.hex), case.expected or b""
+    wrong = [at for at in range(0, len(found), 4) if found[at : at + 4] != expected[at : at + 4]]
+    if not wrong:
+        return
+    at = wrong[0]
+    message = (
+        f"the output of {run.source or run.target} is wrong: {dump.tier} {dump.address + at:#x} holds"
+        f" {found[at : at + 4].hex()}, and should hold {expected[at : at + 4].hex()}"
+    )
+    if len(wrong) > 1:
+        message += f"; {len(wrong)} of its {-(-len(found) // 4)} words differ"
+    short = [
+        f"{name} = {load.data.hex(' ', -4)}" for name, load in case.loads.items() if len(load.data) <= 16
+    ]
+    raise CheckError("\n".join([message, *([f"the input was {', '.join(short)}"] if short else [])]))
