@@ -82,7 +82,7 @@ ALGORITHM = Algorithm(
     block_bytes=16,
     key_bytes=(16, 24, 32),
     rounds={16: 10, 24: 12, 32: 14},
-    tables=[Table(f"T{number}", 256) for number in range(5)],
+    tables=[Table(f"T{n}", 256, side="partner" if n in (2, 3) else "main") for n in range(5)],
     schedule=schedule,
     reference=CryptoPP("aes"),
     vectors=[  # FIPS 197, appendix C
@@ -91,4 +91,5 @@ ALGORITHM = Algorithm(
         Vector(_PLAINTEXT, "8ea2b7ca516745bfeafc49904b496089", key=bytes(range(32)).hex()),
     ],
     switches=["unroll"],
+    pair_mode="fork-join",
 )

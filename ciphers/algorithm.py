@@ -11,6 +11,12 @@ from npemu.ciphers.reference import Mode, Reference
 
 Kind = Literal["block", "stream", "hash"]
 Scope = Literal["fixed", "key", "flow"]
+Side = Literal["main", "partner", "both"]
+Chaining = Literal[Mode, "icbc"]
+PairMode = Literal["fork-join", "helper"]
+Parallel = Literal["flow", "block", PairMode, "pipeline"]
+PAIR_MODES: tuple[PairMode, ...] = get_args(PairMode)
+LARGEST_RING_CHUNK = 24  # bytes: one command puts eight words on a ring, and two are the header
 RoundSwitch = Literal["reduce", "preload", "unroll"]
 ROUND_KEYS = "K"
 MAX_KEYED_TABLES = 6  # with K and the IV, their addresses fill a flow's descriptor
@@ -22,13 +28,14 @@ class Table:
     """A look-up table. Its scope says how many copies there are.
 
     A "fixed" table is the same for every key, and a "key" table comes from the key. A "flow" table is
-    rewritten as the kernel runs, so each flow has its own.
+    rewritten as the kernel runs, so each flow has its own. `side` is the ME that reads it in a pair mode.
     """
 
     name: str
     entries: int
     entry_bytes: Literal[1, 4] = 4
     scope: Scope = "fixed"
+    side: Side = "main"
 
     def __post_init__(self) -> None:
         _require(re.fullmatch("[A-Za-z][A-Za-z0-9]*", self.name), f"{self.name!r} must be letters and digits")
@@ -36,6 +43,8 @@ class Table:
         _require(2 <= self.entries <= 65536, f"table {self.name} must have 2 to 65,536 entries")
         _require(self.entry_bytes in (1, 4), f"entry_bytes of table {self.name} must be 1 or 4")
         _require(self.scope in get_args(Scope), f"scope of table {self.name} must be fixed, key or flow")
+        _require(self.side in get_args(Side), f"side of table {self.name} must be main, partner or both")
+        _require(self.side == "main" or self.scope == "fixed", f"the partner's {self.name} must be fixed")
 
 
 @dataclass(frozen=True)
@@ -86,6 +95,7 @@ class Algorithm:
     reference: Reference | None = None
     vectors: Sequence[Vector] = ()
     switches: Sequence[RoundSwitch] | None = None
+    pair_mode: PairMode | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "source", Path(self.source))
@@ -108,11 +118,26 @@ class Algorithm:
         keyed = [table for table in self.tables if table.scope != "fixed"]
         _require(len(keyed) <= MAX_KEYED_TABLES, f"at most {MAX_KEYED_TABLES} tables may depend on the key")
         _require(not (keyed and self.kind == "hash"), "the tables of a hash must be fixed")
+        _require(
+            self.pair_mode in (None, "helper" if self.kind == "hash" else "fork-join"),
+            'pair_mode must be "fork-join" for a cipher, or "helper" for a hash',
+        )
 
     @property
-    def modes(self) -> tuple[Mode, ...]:
+    def modes(self) -> tuple[Chaining, ...]:
         """The chaining modes, default first."""
-        return get_args(Mode) if self.kind == "block" else ()
+        return get_args(Chaining) if self.kind == "block" else ()
+
+    @property
+    def parallel_modes(self) -> tuple[Parallel, ...]:
+        """What `--parallel` accepts, default first."""
+        offered = {
+            "flow": True,
+            "block": self.kind == "block",
+            self.pair_mode: True,
+            "pipeline": self.block_bytes <= LARGEST_RING_CHUNK,
+        }
+        return tuple(mode for mode in get_args(Parallel) if offered.get(mode))
 
     @property
     def key_sizes(self) -> str:

@@ -70,7 +70,7 @@ ALGORITHM = Algorithm(
     block_bytes=8,
     key_bytes=(8,),
     rounds=16,
-    tables=(Table("S", 64),),
+    tables=(Table("S", 64, side="both"),),
     schedule=_schedule,
     reference=CryptoPP("des"),
     vectors=(  # NBS Special Publication 500-20, then FIPS 81
@@ -79,4 +79,5 @@ ALGORITHM = Algorithm(
         Vector(key="0123456789abcdef", input="4e6f772069732074", output="3fa40e8a984d4815"),
     ),
     switches=("unroll",),
+    pair_mode="fork-join",
 )

@@ -19,4 +19,5 @@ ALGORITHM = Algorithm(
         Vector(b"1234567890".hex() * 8, "57edf4a22be3c955ac49da2e2107b67a"),
     ],
     switches=["preload"],
+    pair_mode="helper",
 )

@@ -20,4 +20,5 @@ ALGORITHM = Algorithm(
         ),
     ],
     switches=["preload"],
+    pair_mode="helper",
 )

@@ -32,4 +32,5 @@ ALGORITHM = Algorithm(
         Vector(key="0123456789abcdeffedcba9876543210", input="0123456789abcde7", output="7f1d0a77826b8aff"),
     ),
     switches=des.ALGORITHM.switches,
+    pair_mode="fork-join",
 )

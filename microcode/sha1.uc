@@ -25,29 +25,34 @@
 .end
 #endm
 
-// W[t] = (W[t-3] ^ W[t-8] ^ W[t-14] ^ W[t-16]) <<< 1
+// W[t] = (W[t-3] ^ W[t-8] ^ W[t-14] ^ W[t-16]) <<< 1, once the block's own words are used up
 #macro sha1_extend(t)
-.begin
-    .reg word
-    move(word, MESSAGE(((t - 3) & 15)))
-    alu[word, word, XOR, MESSAGE(((t - 8) & 15))]
-    alu[word, word, XOR, MESSAGE(((t - 14) & 15))]
-    alu[word, word, XOR, MESSAGE((t & 15))]
-    rotl(word, word, 1)
-    move(MESSAGE((t & 15)), word)
-.end
+    #if (t >= 16)
+    .begin
+        .reg word
+        move(word, MESSAGE(((t - 3) & 15)))
+        alu[word, word, XOR, MESSAGE(((t - 8) & 15))]
+        alu[word, word, XOR, MESSAGE(((t - 14) & 15))]
+        alu[word, word, XOR, MESSAGE((t & 15))]
+        rotl(word, word, 1)
+        move(MESSAGE((t & 15)), word)
+    .end
+    #endif
 #endm
 
 // z += (v <<< 5) + function(w, x, y) + constant + W[t]; then w <<<= 30
 #macro sha1_step(function, constant, v, w, x, y, z)
 .begin
     .reg sum rotated
-    #if (SHA1_STEP >= 16)
+    #if (HELPER)
+        function(sum, w, x, y)
+        helper_alu(sum, sum, +)
+    #else
         sha1_extend(SHA1_STEP)
+        function(sum, w, x, y)
+        alu[sum, sum, +, MESSAGE((SHA1_STEP & 15))]
+        constant_alu(sum, sum, +, constant)
     #endif
-    function(sum, w, x, y)
-    alu[sum, sum, +, MESSAGE((SHA1_STEP & 15))]
-    constant_alu(sum, sum, +, constant)
     rotl(rotated, v, 5)
     alu[sum, sum, +, rotated]
     alu[z, z, +, sum]
@@ -56,14 +61,37 @@
 .end
 #endm
 
-#macro sha1_round(function, constant)
+// A helper ME takes over the message schedule, and passes on constant + W[t].
+#macro sha1_prepare(function, constant, v, w, x, y, z)
+.begin
+    .reg sum
+    sha1_extend(SHA1_STEP)
+    constant_alu(sum, MESSAGE((SHA1_STEP & 15)), +, constant)
+    helper_put(sum)
+    #define_eval SHA1_STEP (SHA1_STEP + 1)
+.end
+#endm
+
+#macro sha1_round(step, function, constant)
     #repeat (4)
-        sha1_step(function, constant, a, b, c, d, e)
-        sha1_step(function, constant, e, a, b, c, d)
-        sha1_step(function, constant, d, e, a, b, c)
-        sha1_step(function, constant, c, d, e, a, b)
-        sha1_step(function, constant, b, c, d, e, a)
+        step(function, constant, a, b, c, d, e)
+        step(function, constant, e, a, b, c, d)
+        step(function, constant, d, e, a, b, c)
+        step(function, constant, c, d, e, a, b)
+        step(function, constant, b, c, d, e, a)
     #endloop
+#endm
+
+#macro sha1_steps(step)
+    #define_eval SHA1_STEP 0
+    sha1_round(step, sha1_choose, 0x5a827999)
+    sha1_round(step, sha1_parity, 0x6ed9eba1)
+    sha1_round(step, sha1_majority, 0x8f1bbcdc)
+    sha1_round(step, sha1_parity, 0xca62c1d6)
+#endm
+
+#macro helper_block()
+    sha1_steps(sha1_prepare)
 #endm
 
 #macro hash_start(state)
@@ -83,11 +111,7 @@
     move(d, state[3])
     move(e, state[4])
 
-    #define_eval SHA1_STEP 0
-    sha1_round(sha1_choose, 0x5a827999)
-    sha1_round(sha1_parity, 0x6ed9eba1)
-    sha1_round(sha1_majority, 0x8f1bbcdc)
-    sha1_round(sha1_parity, 0xca62c1d6)
+    sha1_steps(sha1_step)
 
     alu[state[0], state[0], +, a]
     alu[state[1], state[1], +, b]

@@ -1,10 +1,12 @@
-// The program at flow level: each thread works through its own list of flows, a chunk at a time.
+// The program of every ME that runs an algorithm: each thread works through its own list of flows, a chunk
+// at a time. To a thread, a piece of a flow or a chain of ICBC is just another flow.
 
 #include "io.uc"
 #include "modes.uc"
 #include "descriptor.uc"
 
 #define_eval _CHUNK_BLOCKS (_CHUNK / _BLOCK)
+#define_eval _CALLS (_CHUNK_BLOCKS * _BUFFERS)
 
 #macro _preload_base(table)
     #if (_HELD_/**/table && !_OWN_/**/table)
@@ -21,10 +23,12 @@
     alu_shf[_descriptor, --, B, _thread, <<6]
     alu_shf[_channel, _CHANNEL_MASK, AND, _thread, >>3]
     alu_shf[_descriptor, _descriptor, OR, _channel, <<30]
-    #if (_MODE_HASH)
+    #if (_WRITES)
+        _start_io(_thread)
+    #elif (_READS)
         _start_hashing(_thread)
-    #else
-        _start_output(_thread)
+    #elif (HELPER)
+        _start_helper()
     #endif
     _each_table(_preload_base)
 .end
@@ -40,7 +44,7 @@
 // and they share the algorithm as a subroutine.
 .reg _return
 #macro _call_algorithm()
-    #if (_CHUNK_BLOCKS == 1)
+    #if (_CALLS == 1)
         _run_algorithm()
     #else
         br[_algorithm#], defer[1]
@@ -49,11 +53,11 @@
     #endif
 #endm
 
-#macro _do_block(n)
-    #if ((n == 0) && !OPT_ASYNC)
-        _request_input(0)
+#macro _do_block(n, chunk_done)
+    #if (_READS && (n == 0) && !_PREFETCH)
+        _request_input()
     #endif
-    #if ((n == 0) && !(OPT_ASYNC && _LATE_INPUT))
+    #if (_READS && (n == 0) && !(_PREFETCH && _LATE_INPUT))
         _await_input()
     #endif
     _take(n)
@@ -61,19 +65,47 @@
         _input_used()
     #endif
     _call_algorithm()
-    #if ((n == 0) && OPT_ASYNC && _LATE_INPUT)
+    #if ((n == 0) && _PREFETCH && _LATE_INPUT)
         _await_input()
     #endif
-    #if ((n == 0) && !_MODE_HASH)
+    #if ((n == 0) && _WRITES)
         _await_output()
     #endif
     _give(n)
     #if (n < _CHUNK_BLOCKS - 1)
-        alu[_left, _left, -, _BLOCK]
-        beq[_chunk_done#]                       // the flow ends inside this chunk
+        _count_block(n, chunk_done)
     #elif (_LATE_INPUT)
         _input_used()
     #endif
+#endm
+
+// The flow may end inside a chunk.
+#macro _count_block(n, chunk_done)
+    alu[_left, _left, -, _BLOCK]
+    #if (_EXACT_TAIL)
+        bne[more#]
+        _write_blocks((n + 1))
+        br[_flow_done#]
+    more#:
+    #else
+        beq[chunk_done]
+    #endif
+#endm
+
+// Leaves the flags set by the bytes that are left.
+#macro _do_chunk(buffer)
+    #define_eval _BUFFER buffer
+    #define_eval _BLOCK_NUMBER 0
+    #repeat (_CHUNK_BLOCKS)
+        _do_block(_BLOCK_NUMBER, done#)
+        #define_eval _BLOCK_NUMBER (_BLOCK_NUMBER + 1)
+    #endloop
+done#:
+    #if (_WRITES)
+        _write_output()
+        _advance(_target, _target_run)
+    #endif
+    alu[--, --, B, _left]
 #endm
 
     _start_thread()
@@ -84,21 +116,13 @@ _flow#:
     _start_flow(_iv)
     alu[--, --, B, _left]
     beq[_flow_done#]
-    #if (OPT_ASYNC)
-        _request_input(0)
-    #endif
+    _open_flow()
 _chunk#:
-    #define_eval _BLOCK_NUMBER 0
-    #repeat (_CHUNK_BLOCKS)
-        _do_block(_BLOCK_NUMBER)
-        #define_eval _BLOCK_NUMBER (_BLOCK_NUMBER + 1)
-    #endloop
-_chunk_done#:
-    #if (!_MODE_HASH)
-        _write_output()
-        alu[_target, _target, +, _CHUNK]
+    _do_chunk(0)
+    #if (_BUFFERS == 2)
+        beq[_flow_done#]
+        _do_chunk(1)
     #endif
-    alu[--, --, B, _left]
     bne[_chunk#]
 _flow_done#:
     _finish_flow()
@@ -106,12 +130,12 @@ _flow_done#:
         alu[--, --, B, _descriptor]
         bne[_flow#]
     #endif
-    #if (!_MODE_HASH)
+    #if (_WRITES)
         _await_output()
     #endif
     ctx_arb[kill]
 
-#if (_CHUNK_BLOCKS > 1)
+#if (_CALLS > 1)
 .subroutine
 _algorithm#:
     _run_algorithm()

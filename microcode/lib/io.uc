@@ -1,95 +1,74 @@
-// Moving a flow's data between RDRAM and the transfer registers.
+// A thread's input and output, a chunk at a time. A chunk is what the transfer registers hold at once:
+// a block, or several if _BURST is larger. The data comes from RDRAM, or in a pipeline from a ring.
+// Each of the two defines:
 //
-// A chunk is what the registers hold at once: a block, or several if _BURST is larger. It moves in
-// commands of _BURST bytes. With `async`, the next chunk is requested as soon as this one has left the
-// registers, and a write is not waited for until its registers are needed again.
+//   _start_io(thread)     once
+//   _request_input()      starts to fetch the next chunk
+//   _await_input()        waits until it is in $$_input, from word _INPUT_AT
+//   _write_output()       sends $$_output, from word _OUTPUT_AT
+//   _await_output()       waits until those registers may be written again
 
 .reg _source _target _left      // where to read, where to write, and the bytes still to do
-.reg volatile read $$_input[(_CHUNK / 4)]
-.reg volatile write $$_output[_OUTPUT_WORDS]
-.xfer_order $$_input
-.xfer_order $$_output
+.reg _source_run _target_run    // the chunks left in their Iblocks
 
-// RDRAM keeps no order, so each command in flight has its own signal.
-#define_eval _PIECES ((_CHUNK + _BURST - 1) / _BURST)
-.sig _read0 _read1 _read2 _read3
-.sig volatile _written
+// With a _PREFETCH of 2, chunks take turns in two sets of registers.
+#define_eval _BUFFERS (1 + (_PREFETCH == 2))
+#define_eval _BUFFER 0
 
-#macro _move_piece(operation, registers, address, piece, signal)
-    #define_eval _PIECE_START ((piece) * _BURST)
-    #define_eval _PIECE_BYTES (_CHUNK - _PIECE_START)
-    #if (_PIECE_BYTES > _BURST)
-        #define_eval _PIECE_BYTES _BURST
+// Moves an address on by a chunk. At the end of an Iblock, a chain skips those of the other chains.
+#macro _advance(address, run)
+    #if (!_SKIP)
+        alu[address, address, +, _CHUNK]
+    #elif (_IBLOCK_CHUNKS == 1)
+        load_constant(run, (_SKIP + _CHUNK))
+        alu[address, address, +, run]
+    #else
+        alu[run, run, -, 1]
+        bne[inside#], defer[1]
+        alu[address, address, +, _CHUNK]
+        load_constant(run, _SKIP)
+        alu[address, address, +, run]
+        load_constant(run, _IBLOCK_CHUNKS)
+    inside#:
     #endif
-    dram[operation, registers[(_PIECE_START / 4)], address, _PIECE_START, (_PIECE_BYTES / 8)], sig_done[signal]
 #endm
 
-// Starts reading up to _INPUT_DEPTH pieces, from piece `first`.
-#macro _request_input(first)
-    #define_eval _IN_FLIGHT 0
-    #while ((_IN_FLIGHT < _INPUT_DEPTH) && (first + _IN_FLIGHT < _PIECES))
-        _move_piece(read, $$_input, _source, (first + _IN_FLIGHT), _read/**/_IN_FLIGHT)
-        #if (_IN_FLIGHT == 0)
-            #define_eval _INPUT_SIGNALS '_read0'
-        #else
-            #define_eval _INPUT_SIGNALS '_INPUT_SIGNALS, _read/**/_IN_FLIGHT'
-        #endif
-        #define_eval _IN_FLIGHT (_IN_FLIGHT + 1)
-    #endloop
+// Starts on a flow that is not empty.
+#macro _open_flow()
+    #if (_SKIP && _READS && (_IBLOCK_CHUNKS > 1))
+        load_constant(_source_run, _IBLOCK_CHUNKS)
+        load_constant(_target_run, _IBLOCK_CHUNKS)
+    #endif
+    #if (_PREFETCH)
+        _request_input()
+    #endif
+    #if (_PREFETCH == 2)
+        #define_eval _BUFFER 1
+        _request_chunk_after_next()
+    #endif
 #endm
 
-// Waits for the pieces that were requested, and reads the rest of the chunk.
-#macro _await_input()
-    ctx_arb[_INPUT_SIGNALS]
-    #define_eval _NEXT_PIECE _INPUT_DEPTH
-    #while (_NEXT_PIECE < _PIECES)
-        _request_input(_NEXT_PIECE)
-        ctx_arb[_INPUT_SIGNALS]
-        #define_eval _NEXT_PIECE (_NEXT_PIECE + _INPUT_DEPTH)
-    #endloop
-    alu[_source, _source, +, _CHUNK]
-#endm
-
-// Counts off the last block of a chunk, whose registers are now free for the next.
+// Counts off the last block of a chunk, whose registers are now free for another.
 #macro _input_used()
     alu[_left, _left, -, _BLOCK]
-    #if (OPT_ASYNC)
+    #if (_PREFETCH == 1)
         beq[no_more#]
-        _request_input(0)
+        _request_input()
     no_more#:
+    #elif (_PREFETCH == 2)
+        _request_chunk_after_next()
     #endif
 #endm
 
-// With `async`, the last piece stays in flight.
-#macro _write_output()
-    #define_eval _NEXT_PIECE 0
-    #repeat (_PIECES)
-        _move_piece(write, $$_output, _target, _NEXT_PIECE, _written)
-        #define_eval _NEXT_PIECE (_NEXT_PIECE + 1)
-        #if (!OPT_ASYNC || (_NEXT_PIECE < _PIECES))
-            ctx_arb[_written]
-        #endif
-    #endloop
+#macro _request_chunk_after_next()
+    alu[--, _left, -, _CHUNK]
+    ble[no_more#]
+    _request_input()
+no_more#:
 #endm
 
-#macro _await_output()
-    #if (OPT_ASYNC)
-        ctx_arb[_written]
-    #endif
-#endm
-
-// The first chunk has no earlier write to wait for, so the thread sends itself that pair of signals.
-#macro _start_output(thread)
-    .set $$_output
-    #if (OPT_ASYNC)
-    .begin
-        .reg _context _message
-        alu[_context, thread, AND, 7]
-        alu[_message, _context, OR, (&_written << 3)]
-        local_csr_wr[SAME_ME_SIGNAL, _message]
-        alu[_message, _message, +, 8]
-        local_csr_wr[SAME_ME_SIGNAL, _message]
-        .set_sig _written
-    .end
-    #endif
-#endm
+#if (_PIPELINE)
+    #include "io_ring.uc"
+#else
+    #include "io_dram.uc"
+#endif

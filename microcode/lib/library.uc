@@ -17,6 +17,11 @@
 #include "store.uc"
 #include "keys.uc"
 #include "rounds.uc"
+#if (FORK_JOIN)
+    #include "fork_join.uc"
+#elif (HELPER)
+    #include "helper.uc"
+#endif
 
 // Word i of the block that a hash is working on, in the hash's own byte order. It may be overwritten.
 #define MESSAGE(i) *l$index1[i]

@@ -1,5 +1,7 @@
 // A hash. Each block goes to the thread's 16 words of local memory, where MESSAGE(i) finds it. That
 // frees the transfer registers for the next block, and leaves the general registers for constants.
+//
+// In helper mode the helper ME reads the blocks, and the main ME keeps the state and writes the digest.
 
 #define _LATE_INPUT 0
 
@@ -20,8 +22,10 @@
 #endm
 
 #macro _start_flow(iv)
-    hash_start(_state)
-    _settle()
+    #if (!_PARTNER)
+        hash_start(_state)
+        _settle()
+    #endif
 #endm
 
 #macro _take_word(n, i)
@@ -29,11 +33,20 @@
 #endm
 
 #macro _take(n)
-    _each_word(_BLOCK_WORDS, _take_word, n)
+    #if (_READS)
+        _each_word(_BLOCK_WORDS, _take_word, n)
+    #endif
 #endm
 
 #macro _compute()
-    hash_block(_state)
+    #if (_PARTNER)
+        helper_block()
+    #else
+        hash_block(_state)
+    #endif
+    #if (HELPER)
+        _check_words_passed()
+    #endif
 #endm
 
 #macro _give(n)
@@ -44,6 +57,12 @@
 #endm
 
 #macro _finish_flow()
+    #if (!_PARTNER)
+        _write_digest()
+    #endif
+#endm
+
+#macro _write_digest()
     _each_word(_DIGEST_WORDS, _digest_word, 0)
     #if (_DIGEST_WORDS < _OUTPUT_WORDS)     // RDRAM takes words in pairs
         move($$_output[_DIGEST_WORDS], 0)

@@ -8,8 +8,8 @@
 //   _LATE_INPUT        1 if _give reads the input, and not _take
 
 #define_eval _BLOCK_WORDS (_BLOCK / 4)
-#define _INPUT(n, i) $$_input[((n) * _BLOCK_WORDS + (i))]
-#define _OUTPUT(n, i) $$_output[((n) * _BLOCK_WORDS + (i))]
+#define _INPUT(n, i) $$_input[(_INPUT_AT + (n) * _BLOCK_WORDS + (i))]
+#define _OUTPUT(n, i) $$_output[(_OUTPUT_AT + (n) * _BLOCK_WORDS + (i))]
 
 // Calls action(n, i) for words 0 to count - 1.
 #macro _each_word(count, action, n)
@@ -42,7 +42,9 @@
     #endif
 #endm
 
-#if (_MODE_HASH)
+#if (_MODE_PARTNER)
+    #include "mode_partner.uc"
+#elif (_MODE_HASH)
     #include "mode_hash.uc"
 #elif (_MODE_CTR || _MODE_STREAM)
     #include "mode_keystream.uc"

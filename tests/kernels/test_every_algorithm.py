@@ -53,10 +53,12 @@ def sample(subject, random):
         options["rounds"] = random.choice(subject.round_choices[:24])
     if subject.modes:
         options["mode"] = random.choice(subject.modes)
+    if options.get("mode") == "icbc":
+        options |= {"chains": 3, "iblock": random.choice([192, "chunk"])}
     block = subject.block_bytes
     lengths = [0, 1, block - 1, block, block + 1, 55, 56, 63, 64, 65, 130]
     flows = random.choice([1, 2, 2 * options["mes"] * options["threads"] + 1])
-    if options.get("decrypt") and options.get("mode") in ("ecb", "cbc"):
+    if options.get("decrypt") and options.get("mode") in ("ecb", "cbc", "icbc"):
         if random.random() < 0.5:
             return options | {"flows": flows, "size": random.choice(lengths)}
         options["pad"] = False

@@ -8,7 +8,7 @@ from chip import STOCK, planned, run, tiers
 from npemu.errors import UsageError
 from npemu.machine import load_machine
 from npemu.plan import Workload, plan
-from npemu.plan.flows import deal
+from npemu.plan.strands import deal
 from npemu.plan.workload import parse_switches
 
 QUICK = {"size": 16, "opt": "all-unroll"}

@@ -5,6 +5,7 @@ from npemu.plan.flows import Flow
 from npemu.plan.layout import Fill
 from npemu.plan.placement import Placed
 from npemu.plan.planner import Plan, plan
+from npemu.plan.strands import Strand
 from npemu.plan.workload import Workload
 
-__all__ = ["Fill", "Flow", "Outcome", "Placed", "Plan", "Workload", "plan"]
+__all__ = ["Fill", "Flow", "Outcome", "Placed", "Plan", "Strand", "Workload", "plan"]

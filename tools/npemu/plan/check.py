@@ -10,6 +10,7 @@ from npemu.ciphers.padding import block_padding_length
 from npemu.ciphers.reference import Reference, Request, advance_counter
 from npemu.emulator.job import Space
 from npemu.errors import UsageError
+from npemu.plan.chains import interleaved_cbc
 from npemu.plan.flows import Flow, flow_name, is_padded
 from npemu.plan.workload import Workload, round_count
 
@@ -75,11 +76,14 @@ def _read_output(
 
 def _expected(reference: Reference, algorithm: Algorithm, workload: Workload, flow: Flow) -> Iterable[bytes]:
     """A stream cannot be cut up. It is computed at once, before the output takes up memory as well."""
-    rounds, block = round_count(algorithm, workload), algorithm.block_bytes
+    if workload.mode == "icbc":
+        message = flow.data + flow.padding
+        return [interleaved_cbc(algorithm, workload, flow.key, flow.iv, message, decrypt=workload.decrypt)]
+    mode, rounds, block = workload.mode, round_count(algorithm, workload), algorithm.block_bytes
 
     def answer(iv: bytes, data: bytes) -> bytes:
         with foreign_code(f"the reference of {algorithm.name}"):
-            result = reference(Request(flow.key, iv, workload.mode, workload.decrypt, rounds, block), data)
+            result = reference(Request(flow.key, iv, mode, workload.decrypt, rounds, block), data)
             return result if isinstance(result, bytes) else memoryview(result).tobytes()
 
     def pieces(iv: bytes) -> Iterator[bytes]:

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 
 from npemu.asm import AssemblyFailedError, Image, assemble_text
 from npemu.ciphers import Algorithm
-from npemu.errors import UsageError
+from npemu.errors import AssemblyError, UsageError
 from npemu.machine import Machine
 from npemu.native import microcode_path
 from npemu.plan.layout import Layout
-from npemu.plan.settings import UNLIMITED, Budget, source_text
-from npemu.plan.workload import Workload, round_count
+from npemu.plan.settings import UNLIMITED, Budget, source_text, stage_text
+from npemu.plan.workload import Role, Workload, round_count
 
 _REGISTER_TROUBLE = {"out-of-registers", "bank-conflict"}
 
@@ -23,22 +23,34 @@ class Kernel:
     workload: Workload
     machine: Machine
     layout: Layout
+    role: Role
 
     def assemble(self, budget: Budget) -> Image:
         source = self.algorithm.source
         if not source.is_file():
             raise UsageError(f"the microcode of {self.algorithm.name}, {source}, is not a file")
         return assemble_text(
-            source_text(self.algorithm, self.workload, self.machine, self.layout, budget),
+            source_text(self.algorithm, self.workload, self.machine, self.layout, budget, self.role),
             name=f"<{self.algorithm.name} settings>",
             include_dirs=[source.parent, microcode_path()],
             machine=self.machine,
         )
 
-    def fit(self) -> tuple[Image, Budget]:
+    def others(self, contexts: int) -> dict[Role, Image]:
+        """The programs of the MEs that serve this one. The two of a pair number their contexts alike."""
+        team, images = self.layout.team, {}
+        if team.partners:
+            images[team.partner_role], _ = replace(self, role=team.partner_role).fit(contexts)
+        for role in team.stages:
+            text = stage_text(self.workload, self.machine, self.layout, role)
+            images[role] = assemble_text(text, name=f"<{role} settings>", machine=self.machine)
+        return images
+
+    def fit(self, contexts: int | None = None) -> tuple[Image, Budget]:
         """Assemble with the whole budget, and cut whatever the assembler then finds too large."""
-        budget = Budget()
-        unrolls, register_cuts = self._unroll_limits(), self._register_cuts()
+        budget = Budget(contexts=contexts or 8)
+        unrolls = self._unroll_limits()
+        register_cuts = self._register_cuts(contexts or self.fewest_contexts())
         while True:
             try:
                 return self.assemble(budget), budget
@@ -50,13 +62,19 @@ class Kernel:
                     budget = replace(budget, unroll=unroll)
                 elif codes & _REGISTER_TROUBLE and (cut := next(register_cuts, None)):
                     budget = replace(cut, unroll=budget.unroll)
+                elif "out-of-registers" in codes and self.role != "worker" and self.layout.most_threads > 4:
+                    raise AssemblyError(
+                        f"{self.algorithm.name} runs out of registers on the {self.role} ME of --parallel "
+                        f"{self.workload.parallel} with {self.layout.most_threads} threads. With --threads 4 "
+                        f"or fewer, each thread has twice as many.\n{failure}"
+                    ) from failure
                 else:
                     raise
 
     def fewest_contexts(self) -> int:
-        """Four contexts have twice the registers each, but cannot read RDRAM into `$` registers."""
+        """Four contexts have twice the registers each, but reach only `$$` from RDRAM, and only `$` from scratch."""
         in_dram = any(placed.tier == "dram" for placed in self.layout.placement)
-        return 4 if self.layout.most_threads <= 4 and not in_dram else 8
+        return 4 if self.layout.most_threads <= 4 and not in_dram and not self.layout.rings else 8
 
     def _unroll_limits(self) -> Iterator[int]:
         """A loop of at least two trips holds at most half the rounds, so each step halves the limit."""
@@ -65,9 +83,9 @@ class Kernel:
             while limit := limit // 2:
                 yield limit
 
-    def _register_cuts(self) -> Iterator[Budget]:
+    def _register_cuts(self, contexts: int) -> Iterator[Budget]:
         """The savings, cheapest first."""
-        switches, budget = self.workload.switches, Budget(contexts=self.fewest_contexts())
+        switches, budget = self.workload.switches, Budget(contexts=contexts)
         if budget.contexts == 4:
             yield budget
         if "preload" in switches and self.algorithm.tables:

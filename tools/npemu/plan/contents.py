@@ -4,7 +4,7 @@ import struct
 from functools import lru_cache
 
 from npemu.ciphers import Algorithm, Setup
-from npemu.ciphers.algorithm import ROUND_KEYS
+from npemu.ciphers.algorithm import PAIR_MODES, ROUND_KEYS
 from npemu.errors import UsageError
 from npemu.plan.placement import Demand, Placed
 from npemu.plan.workload import Workload, round_count
@@ -34,6 +34,7 @@ class Contents:
                 table.entry_bytes,
                 private=table.scope == "flow" or (table.scope == "key" and per_flow),
                 rewritten=table.scope == "flow",
+                side=table.side if self._workload.parallel in PAIR_MODES else "main",
             )
             for table in self._algorithm.tables
         ]

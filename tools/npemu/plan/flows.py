@@ -1,7 +1,5 @@
-"""The flows of a workload: their data, keys and padding, and the thread that carries each."""
+"""The flows of a workload: their data, keys and padding."""
 
-import heapq
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from random import Random
 
@@ -12,6 +10,7 @@ from npemu.ciphers.reference import Request
 from npemu.emulator.job import ME_COUNT
 from npemu.errors import UsageError
 from npemu.machine import Machine
+from npemu.plan.chains import interleaved_cbc
 from npemu.plan.workload import Workload, key_bytes, round_count
 
 _PIECE = 1 << 20
@@ -25,8 +24,6 @@ class Flow:
     padding: bytes = field(repr=False)
     key: bytes
     iv: bytes
-    me: int
-    thread: int
 
     @property
     def length(self) -> int:
@@ -43,9 +40,7 @@ def make_flows(algorithm: Algorithm, workload: Workload, machine: Machine) -> tu
     else:
         inputs = list(workload.inputs)
     paddings = [_padding(algorithm, workload, number, len(data)) for number, data in enumerate(inputs)]
-    lengths = [len(data) + len(padding) for data, padding in zip(inputs, paddings, strict=True)]
-    seats = deal(lengths, engines(workload, machine), workload.threads)
-    return tuple(Flow(inputs[n], paddings[n], keys[n], ivs[n], *seat) for n, seat in enumerate(seats))
+    return tuple(map(Flow, inputs, paddings, keys, ivs))
 
 
 def engines(workload: Workload, machine: Machine) -> list[int]:
@@ -56,31 +51,8 @@ def engines(workload: Workload, machine: Machine) -> list[int]:
     return [n % clusters * (ME_COUNT // clusters) + n // clusters for n in range(workload.mes)]
 
 
-def deal(lengths: Sequence[int], mes: Sequence[int], threads: int) -> list[tuple[int, int]]:
-    """Give each flow an (ME, thread): longest first, to the ME with least to do, and there likewise."""
-    me_loads = [(0, rank) for rank in range(len(mes))]
-    thread_loads = [[(0, thread) for thread in range(threads)] for _ in mes]
-    seats = [(0, 0)] * len(lengths)
-    for number in sorted(range(len(lengths)), key=lambda n: -lengths[n]):
-        work = lengths[number] + 1  # an empty flow is some work too
-        load, rank = me_loads[0]
-        heapq.heapreplace(me_loads, (load + work, rank))
-        load, thread = thread_loads[rank][0]
-        heapq.heapreplace(thread_loads[rank], (load + work, thread))
-        seats[number] = (mes[rank], thread)
-    return seats
-
-
-def by_thread(flows: Sequence[Flow]) -> dict[tuple[int, int], list[int]]:
-    """The numbers of the flows of each (ME, thread), in the order in which it takes them."""
-    queues: dict[tuple[int, int], list[int]] = {}
-    for number, flow in enumerate(flows):
-        queues.setdefault((flow.me, flow.thread), []).append(number)
-    return queues
-
-
 def is_padded(workload: Workload) -> bool:
-    return workload.pad and workload.mode in ("ecb", "cbc")
+    return workload.pad and workload.plain_mode in ("ecb", "cbc")
 
 
 def flow_name(workload: Workload, number: int) -> str:
@@ -120,6 +92,8 @@ def _generate(algorithm: Algorithm, workload: Workload, random: Random, key: byt
     # A message one byte short, so that its ciphertext is `size` bytes if that is whole blocks.
     length = max(size - 1, 0)
     message = _random_bytes(random, length) + block_padding(length, algorithm.block_bytes)
+    if workload.mode == "icbc":
+        return interleaved_cbc(algorithm, workload, key, iv, message, decrypt=False)
     request = Request(key, iv, workload.mode, False, round_count(algorithm, workload), algorithm.block_bytes)
     with foreign_code(f"the reference of {algorithm.name}"):
         return bytes(algorithm.reference(request, message))
@@ -133,7 +107,7 @@ def _padding(algorithm: Algorithm, workload: Workload, number: int, length: int)
     block = algorithm.block_bytes
     if algorithm.kind == "hash":
         return hash_padding(length, block, algorithm.byte_order)
-    if workload.mode not in ("ecb", "cbc"):
+    if workload.plain_mode not in ("ecb", "cbc"):
         return bytes(-length % block)  # keystream beyond the message is dropped
     if workload.pad and not workload.decrypt:
         return block_padding(length, block)

@@ -6,14 +6,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from npemu.ciphers import Algorithm
+from npemu.ciphers.algorithm import Side
 from npemu.emulator.job import Load, Tier
 from npemu.errors import UsageError
 from npemu.machine import Machine
 from npemu.plan.contents import Contents
-from npemu.plan.flows import Flow, by_thread
+from npemu.plan.flows import Flow
 from npemu.plan.memory import AddressSpace, round_up
-from npemu.plan.placement import Placed, Room, TableTier
-from npemu.plan.workload import DRAM_UNIT, Workload
+from npemu.plan.parallel import Team
+from npemu.plan.placement import SIDES, Placed, Room, TableTier
+from npemu.plan.rings import lay_out_rings
+from npemu.plan.strands import Strand, by_thread
+from npemu.plan.workload import DRAM_UNIT, Workload, chunk_bytes
 
 DESCRIPTOR_BYTES = 64
 _THREAD_NUMBERS = 256  # five bits of ME and three of context
@@ -22,7 +26,7 @@ _SHARED_TIERS: tuple[Tier, ...] = ("scratch", "sram", "dram")
 
 @dataclass(frozen=True)
 class Fill:
-    """How full a tier is, in bytes. Local memory is counted for one ME."""
+    """How full a tier is, in bytes. Local memory is counted for one ME: the fuller, of a pair."""
 
     tier: TableTier
     used: int
@@ -33,13 +37,20 @@ class Layout:
     """Lays out the buffers at once, and the tables when it is told their tiers."""
 
     def __init__(
-        self, algorithm: Algorithm, workload: Workload, machine: Machine, flows: Sequence[Flow]
+        self,
+        algorithm: Algorithm,
+        workload: Workload,
+        machine: Machine,
+        flows: Sequence[Flow],
+        strands: Sequence[Strand],
+        team: Team,
     ) -> None:
-        self.flows, self.queues = flows, by_thread(flows)
+        self.flows, self.strands, self.team = flows, strands, team
+        self.queues = by_thread(strands)
         self.threads = Counter(me for me, _ in self.queues)
         self.most_threads = max(self.threads.values())
-        self.more_flows = len(flows) > len(self.queues)
-        self.chunk = max(algorithm.block_bytes, workload.burst or 0)
+        self.more_flows = len(strands) > len(self.queues)
+        self.chunk = chunk_bytes(algorithm, workload)
         self.space = AddressSpace(machine)
         self._local_capacity = 4 * machine.me.local_memory_words
         self._workspace = algorithm.block_bytes * self.most_threads if algorithm.kind == "hash" else 0
@@ -53,30 +64,42 @@ class Layout:
         self._lay_out_buffers(algorithm, machine)
         self._lay_out_descriptors()
         self.placement: Sequence[Placed] = ()
-        self.message_base = self._local_used = 0
-        self.bases: dict[str, list[int]] = {}  # the address of each copy of each table
-        self._homes: dict[int, int] = {}  # by flow: where its tables wait until a thread copies them
+        self.rings = lay_out_rings(self.space, team.stages, self.threads, self.chunk) if team.stages else {}
+        self._local_used = 0
+        self.message_base: dict[Side, int] = dict.fromkeys(SIDES, 0)
+        # The address of each copy of each table, as each ME of a pair sees it.
+        self.bases: dict[Side, dict[str, list[int]]] = {side: {} for side in SIDES}
+        self._homes: dict[int, int] = {}  # by strand: where its tables wait until a thread copies them
 
     def room(self) -> Room:
         free: dict[TableTier, int] = {"local": self._local_capacity - self._workspace}
         free |= {tier: self.space.capacity(tier) - self.space.used(tier) for tier in _SHARED_TIERS}
-        flows = len(self.flows)
+        flows = len(self.strands)
         return Room(
             free, {"local": self.most_threads, "scratch": len(self.queues), "sram": flows, "dram": flows}
         )
 
     def add_tables(self, placement: Sequence[Placed]) -> None:
         self.placement = placement
-        self._lay_out_local()
+        self._local_used = max(map(self._lay_out_local, SIDES))
         size = sum(placed.bytes for placed in self.copied_tables())
         for _, *later in self.queues.values() if size else ():
             self._homes |= {number: self.space.take("flows", "sram", size, number) for number in later}
         for turn, placed in enumerate(placement):
             if placed.tier in _SHARED_TIERS:
                 turns = range(turn, turn + placed.copies)
-                self.bases[placed.table] = [
-                    self.space.take(placed.table, placed.tier, placed.bytes, t) for t in turns
-                ]
+                copies = [self.space.take(placed.table, placed.tier, placed.bytes, t) for t in turns]
+                for bases in self.bases.values():
+                    bases[placed.table] = copies
+
+    def tables_of(self, side: Side) -> list[Placed]:
+        return [placed for placed in self.placement if placed.is_read_by(side)]
+
+    def mes_of(self, side: Side) -> list[int]:
+        """The MEs that carry flows, or their partners."""
+        if side == "main":
+            return sorted(self.threads)
+        return sorted(partner for me, partner in self.team.partners.items() if me in self.threads)
 
     def copied_tables(self) -> list[Placed]:
         """The tables that a thread copies into its own slot when it starts another flow."""
@@ -84,7 +107,7 @@ class Layout:
 
     def descriptor_words(self) -> int:
         private = sum(placed.private for placed in self.placement)
-        return 3 + 2 * self.more_flows + private + len(self.flows[0].iv) // 4
+        return 3 + 2 * self.more_flows + private + len(self.strands[0].iv) // 4
 
     def fill(self) -> tuple[Fill, ...]:
         shared = (Fill(tier, self.space.used(tier), self.space.capacity(tier)) for tier in _SHARED_TIERS)
@@ -96,17 +119,38 @@ class Layout:
         for flow, source in zip(self.flows, self.sources, strict=True):
             loads += [Load("dram", source, flow.data), Load("dram", source + len(flow.data), flow.padding)]
         for placed in self.placement:
-            if placed.tier != "registers" and not placed.private:
-                data, mes = contents.stored(placed), self.threads if placed.tier == "local" else [0]
-                loads += [Load(placed.tier, self.bases[placed.table][0], data, me) for me in mes]
+            loads += self._common(contents, placed)
         for seat, ((me, thread), queue) in enumerate(self.queues.items()):
-            first = self._first_descriptors[me & self.channel_mask]
-            first += DESCRIPTOR_BYTES * _thread_number(me, thread * 8 // contexts)
-            addresses = [first, *(self._descriptors[number] for number in queue[1:]), 0]
+            context = thread * 8 // contexts
+            addresses = [
+                self._first_descriptor(me, context),
+                *map(self._descriptors.__getitem__, queue[1:]),
+                0,
+            ]
             for position, number in enumerate(queue):
                 descriptor = self._descriptor(number, seat, addresses[position + 1])
                 loads += [Load("sram", addresses[position], descriptor), *self._own(contents, number, seat)]
+                if position == 0 and me in self.team.partners:  # it follows the same list
+                    loads.append(
+                        Load("sram", self._first_descriptor(self.team.partners[me], context), descriptor)
+                    )
         return [load for load in loads if load.data]
+
+    def _common(self, contents: Contents, placed: Placed) -> list[Load]:
+        """A table that all flows share."""
+        if placed.tier == "registers" or placed.private:
+            return []
+        data = contents.stored(placed)
+        if placed.tier != "local":
+            return [Load(placed.tier, self.bases["main"][placed.table][0], data)]
+        return [
+            Load("local", self.bases[side][placed.table][0], data, me)
+            for side in filter(placed.is_read_by, SIDES)
+            for me in self.mes_of(side)
+        ]
+
+    def _first_descriptor(self, me: int, context: int) -> int:
+        return self._first_descriptors[me & self.channel_mask] + DESCRIPTOR_BYTES * thread_number(me, context)
 
     def _lay_out_buffers(self, algorithm: Algorithm, machine: Machine) -> None:
         sizes = [round_up(flow.length, self.chunk) for flow in self.flows]
@@ -126,46 +170,49 @@ class Layout:
         later = (number for queue in self.queues.values() for number in queue[1:])
         self._descriptors = {n: self.space.take("flows", "sram", DESCRIPTOR_BYTES, n) for n in later}
 
-    def _lay_out_local(self) -> None:
+    def _lay_out_local(self, side: Side) -> int:
         """Powers of two go first, largest first, so that each is aligned to its size with no gap."""
-        items = [(p.bytes, p.copies, p.table) for p in self.placement if p.tier == "local"]
+        items = [(p.bytes, p.copies, p.table) for p in self.tables_of(side) if p.tier == "local"]
+        used = 0
         if self._workspace:
             items.append((self._workspace // self.most_threads, self.most_threads, ""))
         for size, copies, name in sorted(items, key=lambda item: (item[0].bit_count() > 1, -item[0])):
             if name:
-                self.bases[name] = [self._local_used + size * copy for copy in range(copies)]
+                self.bases[side][name] = [used + size * copy for copy in range(copies)]
             else:
-                self.message_base = self._local_used
-            self._local_used += size * copies
+                self.message_base[side] = used
+            used += size * copies
+        return used
 
     def _base(self, placed: Placed, number: int, seat: int) -> int:
-        copy = {"local": self.flows[number].thread, "scratch": seat}.get(placed.tier, number)
-        return self.bases[placed.table][copy]
+        copy = {"local": self.strands[number].thread, "scratch": seat}.get(placed.tier, number)
+        return self.bases["main"][placed.table][copy]
 
     def _descriptor(self, number: int, seat: int, following: int) -> bytes:
         """The words that microcode/lib/descriptor.uc reads."""
-        flow = self.flows[number]
-        words = [self.sources[number], self.targets[number], flow.length]
+        strand = self.strands[number]
+        words = [buffers[strand.flow] + strand.offset for buffers in (self.sources, self.targets)]
+        words.append(strand.length)
         if self.more_flows:
             words += [following, self._homes.get(number, 0)]
         words += [self._base(placed, number, seat) for placed in self.placement if placed.private]
-        return struct.pack(f">{len(words)}I", *words) + flow.iv
+        return struct.pack(f">{len(words)}I", *words) + strand.iv
 
     def _own(self, contents: Contents, number: int, seat: int) -> list[Load]:
-        """A flow's private tables: in place, or at its home if the thread's slot is in use at first."""
-        flow, home, loads = self.flows[number], self._homes.get(number), []
+        """A strand's private tables: in place, or at its home if the thread's slot is in use at first."""
+        strand, home, loads = self.strands[number], self._homes.get(number), []
         for placed in self.placement:
             if not placed.private or placed.tier == "registers":
                 continue
-            data = contents.stored(placed, flow.key)
+            data = contents.stored(placed, strand.key)
             if home is not None and placed.shared_by == "thread":
                 loads.append(Load("sram", home, data))
                 home += len(data)
             else:
-                loads.append(Load(placed.tier, self._base(placed, number, seat), data, flow.me))
+                loads.append(Load(placed.tier, self._base(placed, number, seat), data, strand.me))
         return loads
 
 
-def _thread_number(me: int, context: int) -> int:
+def thread_number(me: int, context: int) -> int:
     """The low byte of ACTIVE_CTX_STS. The hardware numbers its MEs 0x00 to 0x07 and 0x10 to 0x17."""
     return (me // 8 << 4 | me % 8) << 3 | context

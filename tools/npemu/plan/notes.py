@@ -6,7 +6,8 @@ from dataclasses import replace
 from npemu.ciphers.algorithm import ROUND_KEYS
 from npemu.errors import AssemblyError
 from npemu.plan.code import Kernel
-from npemu.plan.placement import TIER_NAMES, TIERS
+from npemu.plan.parallel import carrying_threads
+from npemu.plan.placement import SIDES, TIER_NAMES, TIERS
 from npemu.plan.settings import Budget, base_needs_loading
 from npemu.plan.workload import DRAM_UNIT, SWITCHES
 
@@ -18,7 +19,8 @@ def idle_switches(kernel: Kernel, budget: Budget, placing: frozenset[str]) -> tu
     keys_in_memory = any(p.table == ROUND_KEYS and p.tier in TIERS[1:] for p in placement)
     if keys_in_memory or (workload.burst or 0) > DRAM_UNIT:
         acting.add("burst")
-    if budget.hold_bases and any(base_needs_loading(placed, kernel.layout) for placed in placement):
+    tables = ((placed, side) for side in SIDES for placed in kernel.layout.tables_of(side))
+    if budget.hold_bases and any(base_needs_loading(placed, kernel.layout, side) for placed, side in tables):
         acting.add("preload")
     return tuple(switch for switch in SWITCHES if switch in workload.switches - acting)
 
@@ -46,13 +48,20 @@ def _switches_of_rounds(kernel: Kernel, budget: Budget) -> Sequence[str]:
 
 
 def _threads(kernel: Kernel) -> Iterator[str]:
-    offered, used = kernel.workload.mes * kernel.workload.threads, len(kernel.layout.queues)
-    flows = len(kernel.layout.flows)
-    if used < offered:
-        cause = "there is only 1 flow" if flows == 1 else f"there are only {flows} flows"
-        if flows >= offered:
-            cause = "long flows have MEs to themselves"
-        yield f"{offered - used} of {offered} threads went unused: a flow runs on one thread, and {cause}."
+    workload, layout = kernel.workload, kernel.layout
+    offered, used, count = carrying_threads(workload), len(layout.queues), len(layout.flows)
+    if used == offered:
+        return
+    unit = "flow"
+    if workload.spreads_flows:
+        unit, count = "chain" if workload.mode == "icbc" else "burst", len(layout.strands)
+    cause = f"there is only 1 {unit}" if count == 1 else f"there are only {count} {unit}s"
+    if unit == "chain" and count < len(layout.flows) * (workload.chains or 0):
+        cause = f"the input fills only {count}"
+    if count >= offered:
+        cause = f"long {unit}s have MEs to themselves"
+    carrier = "thread pair" if layout.team.partners else "worker thread" if layout.rings else "thread"
+    yield f"{offered - used} of {offered} {carrier}s went unused: a {unit} runs on one {carrier}, and {cause}."
 
 
 def _options(kernel: Kernel) -> Iterator[str]:

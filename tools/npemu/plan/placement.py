@@ -5,12 +5,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, cast
 
-from npemu.ciphers.algorithm import ROUND_KEYS
+from npemu.ciphers.algorithm import ROUND_KEYS, Side
 from npemu.errors import UsageError
 from npemu.plan.workload import DRAM_UNIT
 
 TableTier = Literal["registers", "local", "scratch", "sram", "dram"]
 TIERS: tuple[TableTier, ...] = ("local", "scratch", "sram", "dram")  # fastest first
+SIDES: tuple[Side, ...] = ("main", "partner")
 TIER_NAMES = {"local": "local memory", "scratch": "scratch", "sram": "SRAM", "dram": "RDRAM"}
 
 
@@ -23,6 +24,7 @@ class Demand:
     entry_bytes: int
     private: bool
     rewritten: bool = False
+    side: Side = "main"
 
 
 @dataclass(frozen=True)
@@ -37,10 +39,14 @@ class Placed:
     packed: bool  # an entry is smaller than what the tier moves
     entries: int
     stride: int  # bytes from one entry to the next
+    side: Side = "main"  # which ME of a pair reads it
 
     @property
     def private(self) -> bool:
         return self.shared_by in ("thread", "flow")
+
+    def is_read_by(self, side: Side) -> bool:
+        return self.side in (side, "both")
 
 
 @dataclass(frozen=True)
@@ -94,7 +100,7 @@ def in_registers(keys: Placed) -> Placed:
 class _Placer:
     def __init__(self, demands: Sequence[Demand], room: Room, align: bool) -> None:
         self.demands, self.room, self.align = demands, room, align
-        self.free = dict(room.free)
+        self.room_used: Counter[tuple[TableTier, Side]] = Counter()
         self.placed: dict[str, Placed] = {}
 
     def result(self) -> tuple[Placed, ...]:
@@ -106,8 +112,9 @@ class _Placer:
             return False
         for aligned in dict.fromkeys((self.align, False)):
             shapes = [self._shape(demand, tier, aligned) for demand in group]
-            if _total(shapes) <= self.free[tier]:
-                self.free[tier] -= _total(shapes)
+            needs = _needs(shapes)
+            if all(size <= self._free(*place) for place, size in needs.items()):
+                self.room_used += needs
                 self.placed |= {shape.table: shape for shape in shapes}
                 return True
         return False
@@ -126,11 +133,14 @@ class _Placer:
         if any(self._pointer_taken(demand, tier) for demand in group):
             return "K cannot be in local memory, as a table that is rewritten needs both of its pointers"
         shapes = [self._shape(demand, tier, False) for demand in group]
+        (_, side), size = max(_needs(shapes).items(), key=lambda need: need[1] - self._free(*need[0]))
+        shapes = [shape for shape in shapes if (tier, side) in _needs([shape])]
         names = ", ".join(s.table + (f" ({s.copies:,} copies)" if s.copies > 1 else "") for s in shapes)
         verb = "needs" if len(shapes) == 1 else "need"
-        return (
-            f"{names} {verb} {_total(shapes):,} B of {TIER_NAMES[tier]}, and {self.free[tier]:,} B are free"
-        )
+        return f"{names} {verb} {size:,} B of {TIER_NAMES[tier]}, and {self._free(tier, side):,} B are free"
+
+    def _free(self, tier: TableTier, side: Side) -> int:
+        return self.room.free[tier] - self.room_used[tier, side]
 
     def _put_in_first(self, group: Sequence[Demand], tiers: Sequence[TableTier]) -> None:
         if not any(self.put(group, tier) for tier in tiers):
@@ -156,13 +166,19 @@ class _Placer:
                 packed,
                 demand.entries,
                 stride,
+                demand.side,
             )
         owner: Literal["thread", "flow"] = "thread" if tier in ("local", "scratch") else "flow"
         return Placed(demand.name, tier, size, self.room.copies[tier], owner, packed, demand.entries, stride)
 
 
-def _total(shapes: Iterable[Placed]) -> int:
-    return sum(shape.bytes * shape.copies for shape in shapes)
+def _needs(shapes: Iterable[Placed]) -> Counter[tuple[TableTier, Side]]:
+    """Bytes by memory. Each ME of a pair has its own local memory, and shares the other tiers."""
+    needs: Counter[tuple[TableTier, Side]] = Counter()
+    for shape in shapes:
+        for side in filter(shape.is_read_by, SIDES) if shape.tier == "local" else SIDES[:1]:
+            needs[shape.tier, side] += shape.bytes * shape.copies
+    return needs
 
 
 def _advice(demands: Sequence[Demand], asked: Mapping[str, TableTier], room: Room, align: bool) -> str:

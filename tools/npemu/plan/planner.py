@@ -14,13 +14,16 @@ from npemu.machine import Machine
 from npemu.plan.check import Memory, Outcome, check
 from npemu.plan.code import Kernel
 from npemu.plan.contents import Contents
+from npemu.plan.defaults import resolve
 from npemu.plan.flows import Flow, make_flows
 from npemu.plan.layout import Fill, Layout
 from npemu.plan.limit import cycle_limit
 from npemu.plan.notes import idle_switches, notes
+from npemu.plan.parallel import check_links, form_team
 from npemu.plan.placement import Placed, in_registers, parse_tables, place
 from npemu.plan.settings import Budget
-from npemu.plan.workload import Workload, resolve
+from npemu.plan.strands import Strand, make_strands
+from npemu.plan.workload import Role, Workload
 
 _SPARE_REGISTERS = {4: 64, 8: 32}  # by contexts: the most words of round keys that are worth a try
 
@@ -33,7 +36,9 @@ class Plan:
     workload: Workload
     job: Job = field(repr=False)
     images: Mapping[int, Image] = field(repr=False)
+    roles: Mapping[int, Role]  # by ME
     flows: tuple[Flow, ...] = field(repr=False)
+    strands: tuple[Strand, ...] = field(repr=False)
     targets: tuple[int, ...] = field(repr=False)  # the RDRAM address of each flow's output
     padded_bytes: int
     placement: tuple[Placed, ...]
@@ -63,17 +68,19 @@ class Plan:
 def plan(algorithm: Algorithm, workload: Workload, machine: Machine) -> Plan:
     """Make the flows, place the tables, assemble the kernel and lay out memory."""
     workload = resolve(algorithm, workload)
-    flows = make_flows(algorithm, workload, machine)
+    check_links(workload, machine)
+    flows, team = make_flows(algorithm, workload, machine), form_team(workload, machine)
+    strands = make_strands(algorithm, workload, flows, team.carriers)
     contents = Contents(algorithm, workload, flows[0].key)
     demands = contents.demands()
     asked = parse_tables(workload.tables, demands)
-    room = Layout(algorithm, workload, machine, flows).room()
+    room = Layout(algorithm, workload, machine, flows, strands, team).room()
     placement = place(demands, asked, room, workload.switches)
 
     def kernel_with(tables: tuple[Placed, ...]) -> Kernel:
-        layout = Layout(algorithm, workload, machine, flows)
+        layout = Layout(algorithm, workload, machine, flows, strands, team)
         layout.add_tables(tables)
-        return Kernel(algorithm, workload, machine, layout)
+        return Kernel(algorithm, workload, machine, layout, team.role)
 
     def moves_tables(switch: str) -> bool:
         with suppress(UsageError):
@@ -87,6 +94,10 @@ def plan(algorithm: Algorithm, workload: Workload, machine: Machine) -> Plan:
             bolder = kernel_with((*placement[:-1], in_registers(placement[-1])))
             budget = Budget(contexts=kernel.fewest_contexts())
             return _finish(bolder, bolder.assemble(budget), budget, contents, placing | {"place", "unroll"})
+    if team.partners and kernel.fewest_contexts() == 4:
+        with suppress(AssemblyError):
+            return _finish(kernel, *kernel.fit(), contents, placing)
+        return _finish(kernel, *kernel.fit(4), contents, placing)  # the partner may need their registers
     return _finish(kernel, *kernel.fit(), contents, placing)
 
 
@@ -131,7 +142,7 @@ def _keys_may_fit_registers(kernel: Kernel) -> bool:
     if not ({"place", "unroll"} <= kernel.workload.switches and layout.placement):
         return False
     keys = layout.placement[-1]
-    one_key = not keys.private or len(layout.flows) == len(layout.threads)
+    one_key = not keys.private or len(layout.strands) == len(layout.threads)
     return keys.table == ROUND_KEYS and one_key and keys.entries <= _SPARE_REGISTERS[kernel.fewest_contexts()]
 
 
@@ -139,13 +150,14 @@ def _finish(
     kernel: Kernel, image: Image, budget: Budget, contents: Contents, placing: frozenset[str]
 ) -> Plan:
     layout = kernel.layout
-    mes = sorted(layout.threads)
+    by_role, crew = {kernel.role: image} | kernel.others(image.contexts), _crew(kernel)
+    images = {me: by_role[role] for me, (role, _) in crew.items()}
     loads = layout.loads(contents, image.contexts)
-    loads += [load for me in mes for load in image.loads(me)]
+    loads += [load for me in crew for load in images[me].loads(me)]
     loads += _key_registers(layout, image, contents)
     job = Job(
         kernel.machine,
-        tuple(image.program(me, layout.threads[me]) for me in mes),
+        tuple(images[me].program(me, threads) for me, (_, threads) in crew.items()),
         tuple(loads),
         layout.space.regions(),
         max_cycles=cycle_limit(layout, kernel.machine),
@@ -155,8 +167,10 @@ def _finish(
         algorithm=kernel.algorithm,
         workload=kernel.workload,
         job=job,
-        images=dict.fromkeys(mes, image),
+        images=images,
+        roles={me: role for me, (role, _) in crew.items()},
         flows=tuple(layout.flows),
+        strands=tuple(layout.strands),
         targets=tuple(layout.targets),
         padded_bytes=layout.padded_bytes,
         placement=tuple(layout.placement),
@@ -166,11 +180,20 @@ def _finish(
     )
 
 
+def _crew(kernel: Kernel) -> dict[int, tuple[Role, int]]:
+    """The role and thread count of each ME that has work, in order."""
+    team, threads = kernel.layout.team, kernel.layout.threads
+    crew = {me: (team.role, count) for me, count in threads.items()}
+    crew |= {other: (team.partner_role, threads[me]) for me, other in team.partners.items() if me in threads}
+    crew |= {me: (role, kernel.workload.threads) for role, me in team.stages.items()}
+    return dict(sorted(crew.items()))
+
+
 def _key_registers(layout: Layout, image: Image, contents: Contents) -> Iterator[Load]:
     """Each round key, for the absolute register that the assembler gave it."""
     for keys in (placed for placed in layout.placement if placed.tier == "registers"):
         symbols = {symbol.name: symbol for symbol in image.registers}
-        for me, key in {flow.me: flow.key for flow in layout.flows}.items():
+        for me, key in {strand.me: strand.key for strand in layout.strands}.items():
             data = contents.stored(keys, key)
             for index in range(keys.entries):
                 if symbol := symbols.get(f"@_round_key[{index}]"):
