@@ -158,7 +158,7 @@ def test_every_key_is_documented(cli):
 
 def test_list_names_every_algorithm_with_its_sizes(cli):
     rows = {row["name"]: row for row in cli("list --json").json["algorithms"]}
-    assert (rows["aes"]["key_bytes"], rows["aes"]["modes"]) == ([16, 24, 32], ["cbc", "ecb", "ctr"])
+    assert (rows["aes"]["key_bytes"], rows["aes"]["modes"]) == ([16, 24, 32], ["cbc", "ecb", "ctr", "icbc"])
     assert rows["aes"]["tables"]["K"] == 176
     lines = cli("list").out.splitlines()
     assert [line.split()[0] for line in lines[1 : 1 + len(rows)]] == list(rows)

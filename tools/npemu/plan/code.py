@@ -72,7 +72,7 @@ class Kernel:
                     raise
 
     def fewest_contexts(self) -> int:
-        """Four contexts have twice the registers each, but reach only `$$` from RDRAM, and only `$` from scratch."""
+        """Four contexts have twice the registers each, but RDRAM then fills only `$$`, and rings only `$`."""
         in_dram = any(placed.tier == "dram" for placed in self.layout.placement)
         return 4 if self.layout.most_threads <= 4 and not in_dram and not self.layout.rings else 8
 

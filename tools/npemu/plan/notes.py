@@ -61,7 +61,8 @@ def _threads(kernel: Kernel) -> Iterator[str]:
     if count >= offered:
         cause = f"long {unit}s have MEs to themselves"
     carrier = "thread pair" if layout.team.partners else "worker thread" if layout.rings else "thread"
-    yield f"{offered - used} of {offered} {carrier}s went unused: a {unit} runs on one {carrier}, and {cause}."
+    unused = f"{offered - used} of {offered} {carrier}s went unused"
+    yield f"{unused}: a {unit} runs on one {carrier}, and {cause}."
 
 
 def _options(kernel: Kernel) -> Iterator[str]:
