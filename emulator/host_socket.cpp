@@ -1,4 +1,6 @@
 // The chip's TLM-2.0 target socket.
+#include <boost/endian/conversion.hpp>
+
 #include "chip.hpp"
 
 namespace npemu {
@@ -10,15 +12,25 @@ void copy_bytes(tlm::tlm_generic_payload& payload, Word address, Read read, Loca
     if (!payload.is_read() && !payload.is_write()) {
         return;
     }
-    for (unsigned char& byte : std::span{payload.get_data_ptr(), payload.get_data_length()}) {
-        const unsigned shift = 24 - 8 * (address % kWordBytes);
-        if (payload.is_read()) {
-            byte = static_cast<unsigned char>(read(address) >> shift);
+    for (std::span bytes{payload.get_data_ptr(), payload.get_data_length()}; !bytes.empty();) {
+        const std::size_t first = address % kWordBytes;
+        const std::size_t count = std::min<std::size_t>(bytes.size(), kWordBytes - first);
+        if (count == kWordBytes && payload.is_read()) {
+            boost::endian::store_big_u32(bytes.data(), read(address));
+        } else if (count == kWordBytes) {
+            locate(address) = boost::endian::load_big_u32(bytes.data());
         } else {
-            Word& word = locate(address);
-            word = (word & ~(0xffU << shift)) | Word{byte} << shift;
+            std::array<unsigned char, kWordBytes> word{};
+            boost::endian::store_big_u32(word.data(), read(address));
+            if (payload.is_read()) {
+                std::copy_n(&word[first], count, bytes.data());
+            } else {
+                std::copy_n(bytes.data(), count, &word[first]);
+                locate(address) = boost::endian::load_big_u32(word.data());
+            }
         }
-        ++address;
+        address += static_cast<Word>(count);
+        bytes = bytes.subspan(count);
     }
 }
 

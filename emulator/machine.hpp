@@ -19,7 +19,7 @@ struct Machine {
     } links;
 
     struct Bus {
-        unsigned clusters, clock_divider, commands_per_cycle, command_latency;
+        unsigned clusters, clock_divider, commands_per_cycle, command_cycles, command_latency;
         unsigned s_words_per_cycle, d_words_per_cycle, push_latency, pull_latency;
         unsigned s_push_queue_words, d_push_queue_words;
     } bus;

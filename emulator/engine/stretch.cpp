@@ -20,16 +20,20 @@ constexpr std::uint16_t kTemporaryA = isa::cell(isa::File::Temporary, 1);
 constexpr std::uint16_t kTemporaryB = isa::cell(isa::File::Temporary, 2);
 constexpr std::uint16_t kTemporaryResult = isa::cell(isa::File::Temporary, 3);
 
-[[gnu::always_inline]] inline void next(const MicroOp* op, Word* frame, Datapath& datapath) {
-    op[1].run(op + 1, frame, datapath);
+[[gnu::always_inline]] inline void next(const MicroOp* op, Word* frame, Datapath& datapath, Word last) {
+    op[1].run(op + 1, frame, datapath, last);
 }
 
+// Which source, if any, is the last result. Like the ME's own bypass, that saves a trip through memory.
+enum class Bypass : std::uint8_t { None, A, B };
+constexpr std::size_t kBypasses = 3;
+
 // Most results are never looked at again as flags or as "the previous result". Those skip the latches.
-template <isa::Op Operation, isa::Shift Shift, bool Observed>
-void compute(const MicroOp* op, Word* frame, Datapath& datapath) {
+template <isa::Op Operation, isa::Shift Shift, Bypass Source, bool Observed>
+void compute(const MicroOp* op, Word* frame, Datapath& datapath, Word last) {
     constexpr auto kCompute = isa::operation(Operation).compute;
-    const Word a = frame[op->a];
-    const Word b = frame[op->b];
+    const Word a = Source == Bypass::A ? last : frame[op->a];
+    const Word b = Source == Bypass::B ? last : frame[op->b];
     const unsigned amount = Observed && op->indirect ? isa::indirect_amount(datapath.alu) : op->amount;
     const isa::Result result =
         kCompute({a, isa::shifted(b, Shift, amount), op->constant, amount, datapath.alu});
@@ -37,56 +41,63 @@ void compute(const MicroOp* op, Word* frame, Datapath& datapath) {
     if constexpr (Observed) {
         isa::latch(datapath.alu, a, b, result, op->sets_flags);
     }
-    next(op, frame, datapath);
+    next(op, frame, datapath, result.value);
 }
 
-template <std::size_t... Index>
-constexpr auto make_handlers(std::index_sequence<Index...> /*indices*/) {
-    return std::array<MicroOp::Handler, sizeof...(Index)>{
-        compute < static_cast<isa::Op>(Index / 2 / isa::kShifts),
-        static_cast<isa::Shift>(Index / 2 % isa::kShifts), Index % 2 != 0 > ...};
+// The observed form, and then the quiet one with each bypass.
+using Variants = std::array<MicroOp::Handler, 1 + kBypasses>;
+
+template <isa::Op Operation, isa::Shift Shift>
+constexpr Variants kVariants{
+    compute<Operation, Shift, Bypass::None, true>, compute<Operation, Shift, Bypass::None, false>,
+    compute<Operation, Shift, Bypass::A, false>, compute<Operation, Shift, Bypass::B, false>};
+
+template <std::size_t... Row>
+constexpr auto make_handlers(std::index_sequence<Row...> /*rows*/) {
+    return std::array{
+        kVariants<static_cast<isa::Op>(Row / isa::kShifts), static_cast<isa::Shift>(Row % isa::kShifts)>...};
 }
 
-MicroOp::Handler compute_handler(const Instruction& inst, bool observed) {
+MicroOp::Handler compute_handler(const Instruction& inst, bool observed, Bypass bypass) {
     static constexpr auto kHandlers =
-        make_handlers(std::make_index_sequence<isa::kOperations.size() * isa::kShifts * 2>{});
+        make_handlers(std::make_index_sequence<isa::kOperations.size() * isa::kShifts>{});
     const std::size_t row =
         static_cast<std::size_t>(inst.op) * isa::kShifts + static_cast<std::size_t>(inst.shift);
-    return kHandlers[2 * row + (observed || inst.indirect ? 1 : 0)];
+    return kHandlers[row][observed || inst.indirect ? 0 : 1 + static_cast<std::size_t>(bypass)];
 }
 
 // In the handlers below, `amount` is the LM pointer and `constant` its offset or step.
-void load_local(const MicroOp* op, Word* frame, Datapath& datapath) {
+void load_local(const MicroOp* op, Word* frame, Datapath& datapath, Word last) {
     frame[op->dest] = datapath.local_word(op->amount, op->constant, op->pc);
-    next(op, frame, datapath);
+    next(op, frame, datapath, last);
 }
 
-void store_local(const MicroOp* op, Word* frame, Datapath& datapath) {
+void store_local(const MicroOp* op, Word* frame, Datapath& datapath, Word last) {
     datapath.local_word(op->amount, op->constant, op->pc) = frame[op->a];
-    next(op, frame, datapath);
+    next(op, frame, datapath, last);
 }
 
-void step_pointer(const MicroOp* op, Word* frame, Datapath& datapath) {
+void step_pointer(const MicroOp* op, Word* frame, Datapath& datapath, Word last) {
     datapath.step_lm_pointer(op->amount, static_cast<int>(op->constant), op->pc);
-    next(op, frame, datapath);
+    next(op, frame, datapath, last);
 }
 
-void write_pointer(const MicroOp* op, Word* frame, Datapath& datapath) {
+void write_pointer(const MicroOp* op, Word* frame, Datapath& datapath, Word last) {
     datapath.write_lm_pointer(op->amount, frame[op->a], op->pc);
-    next(op, frame, datapath);
+    next(op, frame, datapath, last);
 }
 
-void load_absolute(const MicroOp* op, Word* frame, Datapath& datapath) {
+void load_absolute(const MicroOp* op, Word* frame, Datapath& datapath, Word last) {
     frame[op->dest] = datapath.cells[op->a];
-    next(op, frame, datapath);
+    next(op, frame, datapath, last);
 }
 
-void store_absolute(const MicroOp* op, Word* frame, Datapath& datapath) {
+void store_absolute(const MicroOp* op, Word* frame, Datapath& datapath, Word last) {
     datapath.cells[op->dest] = frame[op->a];
-    next(op, frame, datapath);
+    next(op, frame, datapath, last);
 }
 
-void stop(const MicroOp* /*op*/, Word* /*frame*/, Datapath& /*datapath*/) {}
+void stop(const MicroOp* /*op*/, Word* /*frame*/, Datapath& /*datapath*/, Word /*last*/) {}
 
 bool is_private(const Operand& operand, isa::TransferMask exposed) {
     if (operand.mode == Mode::Transfer) {
@@ -144,6 +155,7 @@ Stretches::Stretches(std::span<const Instruction> code, isa::TransferMask expose
 }
 
 void Stretches::compile(std::span<const Instruction> code, unsigned first, unsigned end) {
+    last_result_ = isa::kDiscardCell;
     Stretch rest;
     for (unsigned pc = end; pc-- > first;) {
         ++rest.length;
@@ -153,6 +165,7 @@ void Stretches::compile(std::span<const Instruction> code, unsigned first, unsig
     const std::vector<bool> observed = find_observed(code.subspan(first, end - first));
     for (unsigned pc = first; pc < end; ++pc) {
         by_pc_[pc].first_op = static_cast<std::uint32_t>(ops_.size());
+        by_pc_[pc].last_result = last_result_;
         emit(code[pc], pc, observed[pc - first]);
     }
     ops_.push_back({.run = stop});
@@ -168,8 +181,12 @@ void Stretches::emit(const Instruction& inst, unsigned pc, bool observed) {
         ops_.push_back({.run = write_pointer, .a = a, .pc = at, .amount = pointer});
     } else {
         const bool in_frame = inst.dest.mode == Mode::Plain || inst.dest.mode == Mode::Transfer;
-        ops_.push_back({compute_handler(inst, observed), a, b, in_frame ? inst.dest.cell : kTemporaryResult,
-                        at, inst.constant, inst.amount, inst.indirect, inst.sets_flags});
+        const Bypass from_b = b == last_result_ ? Bypass::B : Bypass::None;
+        const MicroOp::Handler handler =
+            compute_handler(inst, observed, a == last_result_ ? Bypass::A : from_b);
+        last_result_ = in_frame ? inst.dest.cell : kTemporaryResult;
+        ops_.push_back(
+            {handler, a, b, last_result_, at, inst.constant, inst.amount, inst.indirect, inst.sets_flags});
         emit_store(inst.dest, kTemporaryResult, at);
     }
     for (const Operand& operand : {inst.a, inst.b, inst.dest}) {

@@ -13,7 +13,7 @@ namespace npemu {
 // One step of a stretch. Most instructions need one; an operand in local memory or an absolute register
 // goes through a temporary, with a step of its own.
 struct MicroOp {
-    using Handler = void (*)(const MicroOp*, Word* frame, Datapath&);
+    using Handler = void (*)(const MicroOp*, Word* frame, Datapath&, Word last_result);
 
     Handler run = nullptr;
     std::uint16_t a = 0, b = 0, dest = 0;
@@ -29,7 +29,8 @@ struct Stretch {
     isa::TransferMask transfers = 0;       // the transfer registers that it uses
     isa::TransferMask wide_transfers = 0;  // and those of the next frame, in 4-context mode
     std::uint32_t first_op = 0;
-    std::uint16_t length = 0;  // 0: the word is not in a stretch
+    std::uint16_t length = 0;       // 0: the word is not in a stretch
+    std::uint16_t last_result = 0;  // the cell that the instruction before this one wrote
     bool wide = false;
 };
 
@@ -42,7 +43,8 @@ public:
 
     void run(const Stretch& stretch, Datapath& datapath) const {
         const MicroOp& op = ops_[stretch.first_op];
-        op.run(&op, &datapath.cells[datapath.frame()], datapath);
+        Word* const frame = &datapath.cells[datapath.frame()];
+        op.run(&op, frame, datapath, frame[stretch.last_result]);
     }
 
 private:
@@ -53,6 +55,7 @@ private:
 
     std::vector<MicroOp> ops_;
     std::vector<Stretch> by_pc_;
+    std::uint16_t last_result_ = 0;  // while compiling
 };
 
 }  // namespace npemu

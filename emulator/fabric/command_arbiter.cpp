@@ -7,7 +7,8 @@ CommandArbiter::CommandArbiter(const sc_core::sc_module_name& name, const Servic
     : sc_module(name),
       calendar_(services.calendar),
       clock_(services.machine.bus.clock_divider),
-      period_(services.machine.bus.clock_divider),
+      hold_(services.machine.bus.command_cycles),
+      hold_cycles_(services.machine.bus_cycles(hold_)),
       latency_(services.machine.bus_cycles(services.machine.bus.command_latency)),
       width_(services.machine.bus.commands_per_cycle),
       counters_{.name = basename(), .cluster = cluster} {}
@@ -21,6 +22,10 @@ void CommandArbiter::request(Reference& ref, Cycle from) {
 
 [[gnu::flatten]] void CommandArbiter::step(Cycle now) {
     if (now == last_step_) {
+        return;
+    }
+    if (now < free_at_) {
+        calendar_.wake(*this, free_at_);
         return;
     }
     counters_.idle_queue_full += blocked_edges(now);
@@ -41,10 +46,11 @@ void CommandArbiter::request(Reference& ref, Cycle from) {
 
     blocked_ = waiting_ != 0 && grants == 0;
     if (grants != 0) {
-        ++counters_.granted;
+        counters_.granted += hold_;
+        free_at_ = now + hold_cycles_;
         counters_.commands += grants;
         if (waiting_ != 0) {
-            calendar_.wake(*this, now + period_);
+            calendar_.wake(*this, free_at_);
         }
     }
 }
@@ -108,6 +114,7 @@ std::int64_t CommandArbiter::blocked_edges(Cycle until) const {
 ArbiterCounters CommandArbiter::counters(Cycle until) const {
     ArbiterCounters counters = counters_;
     counters.cycles = clock_.first_edge(until);
+    counters.granted -= std::max<Edge>(0, clock_.first_edge(free_at_) - counters.cycles);
     counters.idle_queue_full += blocked_edges(until);
     counters.idle_empty = counters.cycles - counters.granted - counters.idle_queue_full;
     return counters;

@@ -36,7 +36,8 @@ private:
 
     Calendar& calendar_;
     BusClock clock_;
-    Cycle period_;
+    unsigned hold_;  // bus cycles for which a grant keeps the bus
+    Cycle hold_cycles_;
     Cycle latency_;
     unsigned width_;
     std::array<Head, kEngines> heads_{};
@@ -49,6 +50,7 @@ private:
 
     RoundRobin turn_;
     Cycle last_step_ = -1;
+    Cycle free_at_ = 0;
     bool blocked_ = false;  // at its last step, every request was for a full queue
     ArbiterCounters counters_;
 };

@@ -65,6 +65,7 @@ Machine::Bus parse_bus(const Fields& field) {
     return {.clusters = field.power_of_two("clusters", 1, 4),
             .clock_divider = field("clock_divider"),
             .commands_per_cycle = field("commands_per_cycle"),
+            .command_cycles = field("command_cycles"),
             .command_latency = field("command_latency"),
             .s_words_per_cycle = field("s_words_per_cycle"),
             .d_words_per_cycle = field("d_words_per_cycle"),

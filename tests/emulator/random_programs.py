@@ -29,6 +29,7 @@ SETTINGS = {
     "bus.clusters": [1, 4],
     "bus.clock_divider": [1, 3],
     "bus.commands_per_cycle": [3],
+    "bus.command_cycles": [3],
     "bus.command_latency": [1, 20],
     "bus.push_latency": [1],
     "bus.pull_latency": [1],

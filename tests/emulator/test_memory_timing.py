@@ -92,6 +92,10 @@ SATURATION = {
         ("scratch", "read", 1, lambda me: 0, range(8), FAST_SCRATCH | {"bus.s_words_per_cycle": 8}),
         2,
     ),
+    "a slower command bus": (
+        ("scratch", "read", 1, lambda me: 0, range(8), {"bus.command_cycles": 3}),
+        4 / 6,
+    ),
     "one S push bus": (("scratch", "read", 8, lambda me: 0, range(8), FAST_SCRATCH), 2),
     # With short push queues, a full one would now and then hold up the other cluster's commands too.
     "two S push buses": (

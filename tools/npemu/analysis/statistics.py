@@ -76,7 +76,7 @@ class Arbiter:
     @classmethod
     def of(cls, raw: replies.Arbiter, machine: Machine) -> Self:
         slots = raw["cycles"] * machine.bus.commands_per_cycle
-        return cls(**raw, utilization=_utilization(raw["commands"], slots))
+        return cls(**raw, utilization=_utilization(raw["commands"] * machine.bus.command_cycles, slots))
 
 
 @dataclass(frozen=True)

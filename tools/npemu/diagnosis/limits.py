@@ -46,7 +46,13 @@ LIMITS: dict[str, Limit] = {
     limit.name: limit
     for limit in (
         Limit(ME_SPEED, "compute", "ME speed"),
-        Limit("command-bus", "command-bus", "command bus", most=("bus.commands_per_cycle",)),
+        Limit(
+            "command-bus",
+            "command-bus",
+            "command bus",
+            most=("bus.commands_per_cycle",),
+            least=("bus.command_cycles",),
+        ),
         Limit(
             "data-buses", "data-bus", "data buses", most=("bus.s_words_per_cycle", "bus.d_words_per_cycle")
         ),

@@ -70,6 +70,7 @@ class Bus(Section):
     clusters: int = _field(2, 1, 4, "clusters", "documented", "each has its own command and S buses")
     clock_divider: int = _field(2, 1, 256, "ME cycles", "documented", "length of a bus cycle")
     commands_per_cycle: int = _field(1, 1, 16, "commands", "assumed", "granted by one arbiter")
+    command_cycles: int = _field(1, 1, 16, "bus cycles", "assumed", "for which a grant holds the bus")
     command_latency: int = _field(5, 1, LONG, "bus cycles", "fitted", "from grant to the target's queue")
     s_words_per_cycle: int = _field(1, 1, 256, "words", "documented", "width of each S push and pull bus")
     d_words_per_cycle: int = _field(1, 1, 256, "words", "documented", "width of the D push and pull bus")
