@@ -2,46 +2,22 @@
 // modulo 65537. Decryption is the same, with subkeys that the host has inverted.
 //
 // Each part has a register. Only the multiplication cares what is in the upper half, so only it clears that.
-
-// dest = source * the next subkey, modulo 65537, where 0 stands for 65536.
-// Since 65536 is -1, the remainder is the product's low half less its high half, plus 1 after a borrow.
-#macro idea_multiply(dest, source)
-.begin
-    .reg factor subkey product low high excess sum
-    ld_field_w_clr[factor, 0011, source]
-    key_load(subkey)
-    #if (OPT_REDUCE)        // both factors are narrow, which saves two of the multiplier's steps
-        mul16(product, factor, subkey)
-    #else
-        mul32(product, factor, subkey)
-    #endif
-    ld_field_w_clr[low, 0011, product]      // keeps the flags of the product
-    bne[done#], defer[3]
-        alu_shf[high, --, B, product, >>16]
-        alu[excess, high, -, low]           // carries if high is the greater
-        alu[dest, 1, -carry, excess]        // low - high + carry
-
-    // A factor was 65536, or -1, so the result is 65537 less the other.
-    alu[sum, factor, +, subkey]
-    alu[dest, 1, -, sum]
-done#:
-.end
-#endm
+// It is the library's key_mul65537, which multiplies by the next subkey.
 
 #macro idea_round(x)
 .begin
     .reg a b c d a_xor_c b_xor_d upper middle lower both
     key_fetch(6)
-    idea_multiply(a, x[0])
+    key_mul65537(a, x[0])
     key_alu(b, x[1], +)
     key_alu(c, x[2], +)
-    idea_multiply(d, x[3])
+    key_mul65537(d, x[3])
 
     alu[a_xor_c, a, XOR, c]
     alu[b_xor_d, b, XOR, d]
-    idea_multiply(upper, a_xor_c)
+    key_mul65537(upper, a_xor_c)
     alu[middle, b_xor_d, +, upper]
-    idea_multiply(lower, middle)
+    key_mul65537(lower, middle)
     alu[both, upper, +, lower]
 
     // Two registers that meet must be in different banks, so a, c and lower cannot all meet each other.
@@ -64,10 +40,10 @@ done#:
 
     // The output step, which also undoes the last round's exchange of the middle parts.
     key_fetch(4)
-    idea_multiply(first, parts[0])
+    key_mul65537(first, parts[0])
     key_alu(block[0], parts[2], +)
     key_alu(third, parts[1], +)
-    idea_multiply(block[1], parts[3])
+    key_mul65537(block[1], parts[3])
     ld_field[block[0], 1100, first, <<16]
     ld_field[block[1], 1100, third, <<16]
 .end

@@ -22,7 +22,7 @@
 
 // As a loop: shift the block up by a byte, and put the new one at the bottom.
 #macro rc4_shift_in_byte(block)
-    dbl_shf[block[0], block[0], block[1], >>24]
+    shift_pair(block[0], block[0], block[1], 24)
     alu_shf[block[1], --, B, block[1], <<8]
     rc4_byte(block[1], OR)
 #endm

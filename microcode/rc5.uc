@@ -1,8 +1,8 @@
 // RC5, with 32-bit words.
 //
 // There are no tables. Each half of the block is XORed with the other, rotated by the other, and has a
-// round key added. The ME rotates only right by a register, so encryption costs one more instruction
-// a half round than decryption does.
+// round key added. The stock ME rotates only right by a register, so encryption costs one more
+// instruction a half round than decryption does.
 
 // x = ((x ^ y) <<< y) + the next key
 #macro rc5_half(x, y)

@@ -42,9 +42,18 @@
     alu[count, first_count, +, carried]
     lookups_done()
     alu[state[0], state[0], XOR, count]
-    rotr_xor(state[1], count, 8)
+    #if (HAS_ROTATE_XOR)        // neighbouring words of the state are in different banks, so each needs its count
+    .begin
+        .reg other_count
+        move(other_count, count)
+        rotr_xor(state[1], other_count, 8)
+        rotr_xor(state[3], other_count, 24)
+    .end
+    #else
+        rotr_xor(state[1], count, 8)
+        rotr_xor(state[3], count, 24)
+    #endif
     rotr_xor(state[2], count, 16)
-    rotr_xor(state[3], count, 24)
 
     rounds(2, seal_stir, state)
     move(saved[0], state[3])

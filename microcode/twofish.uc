@@ -61,6 +61,40 @@
     #endif
 #endm
 
+// With rolx, the rotate left and its XOR become one instruction. But the word ends in another register,
+// so it takes four rounds to bring every word home.
+#macro twofish_moving_round(a, b, staying, moving, moved)
+.begin
+    .reg f
+    #if (DECRYPT)
+        twofish_f(moved, f, a, b)
+    #else
+        twofish_f(f, moved, a, b)
+    #endif
+    rotl_xor(moved, moving, 1)
+    alu[staying, staying, XOR, f]
+    rotr(staying, staying, 1)
+.end
+#endm
+
+#macro twofish_four_rounds(x)
+.begin
+    .reg y z
+    key_fetch(8)
+    #if (DECRYPT)       // the same, with the two words of each half in each other's roles
+        twofish_moving_round(x[0], x[1], x[3], x[2], y)
+        twofish_moving_round(y, x[3], x[1], x[0], z)
+        twofish_moving_round(z, x[1], x[3], y, x[2])
+        twofish_moving_round(x[2], x[3], x[1], z, x[0])
+    #else
+        twofish_moving_round(x[0], x[1], x[2], x[3], y)
+        twofish_moving_round(x[2], y, x[0], x[1], z)
+        twofish_moving_round(x[0], z, x[2], y, x[3])
+        twofish_moving_round(x[2], x[3], x[0], z, x[1])
+    #endif
+.end
+#endm
+
 #macro twofish_whiten(dest, a, b, c, d)
     key_fetch(4)
     key_alu(dest[0], a, XOR)
@@ -73,7 +107,11 @@
 .begin
     .reg x[4]
     twofish_whiten(x, block[0], block[1], block[2], block[3])
-    rounds((ROUNDS / 2), twofish_two_rounds, x)
+    #if (HAS_ROTATE_XOR)
+        rounds((ROUNDS / 4), twofish_four_rounds, x)
+    #else
+        rounds((ROUNDS / 2), twofish_two_rounds, x)
+    #endif
     twofish_whiten(block, x[2], x[3], x[0], x[1])       // the halves come out exchanged
 .end
 #endm

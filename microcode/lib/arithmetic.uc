@@ -1,54 +1,11 @@
 // Moves, rotates and multiplies. Kernels use these rather than the bare instructions, so that
 // a machine with other instructions needs a change here and nowhere else.
 
+#include "rotates.uc"
+#include "bits.uc"
+
 #macro move(dest, source)
     alu[dest, --, B, source]
-#endm
-
-// ABCD becomes DCBA. dest is a general register other than source.
-#macro swap_bytes(dest, source)
-    ld_field_w_clr[dest, 1010, source, >>rot8]      // D.B.
-    ld_field[dest, 0101, source, <<rot8]            // .C.A
-#endm
-
-// Rotates by a constant, 1 to 31.
-#macro rotl(dest, source, amount)
-    alu_shf[dest, --, B, source, <<rot(amount)]
-#endm
-
-#macro rotr(dest, source, amount)
-    alu_shf[dest, --, B, source, >>rot(amount)]
-#endm
-
-// dest ^= source, rotated. The shifter cannot feed an XOR, so this takes two instructions.
-#macro rotl_xor(dest, source, amount)
-.begin
-    .reg _rotated
-    rotl(_rotated, source, amount)
-    alu[dest, dest, XOR, _rotated]
-.end
-#endm
-
-#macro rotr_xor(dest, source, amount)
-    rotl_xor(dest, source, (32 - (amount)))
-#endm
-
-// Rotates by the low five bits of a register. The ME has no such instruction, so shift a double
-// word with the value in both halves. source and amount must be in different banks.
-#macro rotr_by(dest, source, amount)
-.begin
-    .reg _copy
-    alu[_copy, amount, B, source]       // the A operand sets the next instruction's shift
-    dbl_shf[dest, source, _copy, >>indirect]
-.end
-#endm
-
-#macro rotl_by(dest, source, amount)
-.begin
-    .reg _negated
-    alu[_negated, 0, -, amount]
-    rotr_by(dest, source, _negated)
-.end
 #endm
 
 // The low word of a 32-bit product.
@@ -67,6 +24,42 @@
     mul_step[left, right], 16x16_step1
     mul_step[left, right], 16x16_step2
     mul_step[dest, --], 16x16_last
+#endm
+
+// The product modulo 65537 of two 16-bit numbers, in which 0 stands for 65536. The upper half of left is
+// ignored, that of right must be clear, and that of dest may hold anything. dest is not right.
+#macro mul65537(dest, left, right)
+    #if (HAS_MULMOD)
+        mulmod[dest, left, right]
+    #else
+    .begin
+        .reg _factor
+        ld_field_w_clr[_factor, 0011, left]
+        _multiply_and_reduce(dest, _factor, right)
+    .end
+    #endif
+#endm
+
+// Since 65536 is -1, the remainder is the product's low half less its high half, plus 1 after a borrow.
+#macro _multiply_and_reduce(dest, left, right)
+.begin
+    .reg _product _low _high _excess _sum
+    #if (OPT_REDUCE)        // both factors are narrow, which saves two of the multiplier's steps
+        mul16(_product, left, right)
+    #else
+        mul32(_product, left, right)
+    #endif
+    ld_field_w_clr[_low, 0011, _product]        // keeps the flags of the product
+    bne[done#], defer[3]
+        alu_shf[_high, --, B, _product, >>16]
+        alu[_excess, _high, -, _low]            // carries if high is the greater
+        alu[dest, 1, -carry, _excess]           // low - high + carry
+
+    // A factor was 65536, or -1, so the result is 65537 less the other.
+    alu[_sum, left, +, right]
+    alu[dest, 1, -, _sum]
+done#:
+.end
 #endm
 
 // Multiplies by a constant, 2 to 255. `reduce` turns a power of two into a shift.

@@ -28,9 +28,18 @@
 // dest = source op value. A preloaded value sits in one absolute register for all threads, so every
 // source that meets the same value must be in the same bank.
 #macro constant_alu(dest, source, op, value)
+.begin
+    .reg _constant
+    _find_constant(_constant, value)
+    alu[dest, source, op, _CONSTANT]
+.end
+#endm
+
+// Sets _CONSTANT to an operand for a value: an immediate, a preloaded register, or else `spare`.
+#macro _find_constant(spare, value)
     _split_constant(value)
     #if ((_HIGH == 0) && (_LOW < 256))
-        alu[dest, source, op, _LOW]
+        #define_eval _CONSTANT _LOW
     #else
         #define_eval _NUMBER ((_HIGH << 16) | _LOW)
         #define_eval _ID '_HIGH/**/_/**/_LOW'
@@ -43,13 +52,10 @@
             #endif
         #endif
         #ifdef _HAVE_/**/_ID
-            alu[dest, source, op, @_constant_/**/_ID]
+            #define_eval _CONSTANT '@_constant_/**/_ID'
         #else
-        .begin
-            .reg _constant
-            load_constant(_constant, value)
-            alu[dest, source, op, _constant]
-        .end
+            load_constant(spare, value)
+            #define_eval _CONSTANT 'spare'
         #endif
     #endif
 #endm

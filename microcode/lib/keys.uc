@@ -36,18 +36,39 @@
 
 // dest = source op (the next word). source is a general register.
 #macro key_alu(dest, source, op)
+    _next_key()
+    alu[dest, source, op, _KEY]
+#endm
+
+// mul65537 by the next word.
+#macro key_mul65537(dest, source)
+    #if (HAS_MULMOD)
+        _next_key()
+        mulmod[dest, source, _KEY]
+    #else
+    .begin
+        .reg _subkey
+        key_load(_subkey)
+        mul65537(dest, source, _subkey)
+    .end
+    #endif
+#endm
+
+// Sets _KEY to an operand for the next word, which must be used exactly once.
+#macro _next_key()
     #if (_KEYS_LEFT == 0)
         #error "a round key is used that no key_fetch asked for"
+        #define_eval _KEY 0
     #elif (_TIER_K == _LOCAL)
-        alu[dest, source, op, *l$index1++]
+        #define_eval _KEY '*l$index1++'
     #elif (_TIER_K == _REGISTERS)
-        alu[dest, source, op, @_round_key[_KEY_INDEX]]
+        #define_eval _KEY '@_round_key[_KEY_INDEX]'
     #else
         #if (_KEYS_IN_FLIGHT)
             ctx_arb[_keys_arrived]
             #define_eval _KEYS_IN_FLIGHT 0
         #endif
-        alu[dest, source, op, $_round_key[_KEY_INDEX]]
+        #define_eval _KEY '$_round_key[_KEY_INDEX]'
     #endif
     #define_eval _KEY_INDEX (_KEY_INDEX + 1)
     #define_eval _KEYS_LEFT (_KEYS_LEFT - 1)

@@ -3,7 +3,9 @@
 // lookup() reads its index at once, but with `async` it only queues the step that folds the entry into
 // the accumulator. There are two queues. Memory reads are in flight together, each with its own signal.
 // Local-memory addresses wait in registers, so that their pointer writes can share one delay.
-// The queues are preprocessor state, and cost no instructions.
+// The queues are preprocessor state, and cost no instructions. The sbox instruction needs neither.
+
+#include "sbox.uc"
 
 .reg _pointer[7] _offset[8]
 .reg read $_entry[8]
@@ -26,6 +28,8 @@
         #error "lookup: the algorithm's Python module declares no such table"
     #elif (((low) + (bits) > 32) || ((first) & (((1 << (bits)) - 1) | 7)))
         #error "lookup: the index must lie within the word, and first must be a multiple of 8 and of 2^bits"
+    #elif (SBOX_/**/table && (_CACHE_TRUSTED || (_TIER_/**/table == _LOCAL)))
+        _lookup_sbox(acc, op, table, word, low, bits, first)
     #elif (_TIER_/**/table == _LOCAL)
         _lookup_local(acc, op, table, word, low, bits, first)
     #else

@@ -54,6 +54,11 @@ def test_value_and_cycles(code, x, y, value, cycles):
     assert result_and_cycles(code, x, y, loads=[preset("local", 1024, *TABLE)]) == (value, cycles)
 
 
+def test_rolx_keeps_its_result_in_the_register_that_it_read():
+    code = ".reg t\nalu[t, x, +, 1]\nalu[r, --, B, y]\nimmed[x, 3]\nrolx[r, t, 4]\nrolx[r, x, 8]"
+    assert result_and_cycles(code, 1, 0xF000)[0] == 0xF320
+
+
 def test_latencies_are_fields():
     assert result_and_cycles("rol[r, x, y]", 1, 1, {"extensions.rotate_latency": 3}) == (2, 3)
 

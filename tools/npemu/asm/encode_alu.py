@@ -169,8 +169,7 @@ def ld_field(o: Operands) -> Encoder:
 
 def rotate_xor(o: Operands) -> Encoder:
     """The destination is the first source too. The word holds a rotate to the right."""
-    o.merged_dest(0, 0b1111, True)
-    dest, source = o.source(0, True), o.source(1, True)
+    dest, source = o.merged_dest(0, 0, True), o.source(1, True)
     amount = o.constant(o.items[2], 0, 31, "a rotate")
     right = -amount % 32 if o.form.mnemonic == "rolx" else amount
     return _narrow(o, o.form.bits | right << 28, None, dest, source)

@@ -43,7 +43,8 @@ def collect_events(flow: Flow, flights: Flights) -> dict[str, Events]:
                 variable = ref.variable
                 events = of_kind[variable.kind][block]
                 events.append((point, ref, DEFINES))
-                unneeded[variable] = unneeded.get(variable, 0) | node.written_bytes
+                replaced = node.written_bytes  # none, if the result is computed from the old value
+                unneeded[variable] = unneeded.get(variable, 0) | replaced if replaced else 0
                 if unneeded[variable] != ALL_BYTES:
                     events.append((point, ref, USES))
                 elif ref in stale:

@@ -11,6 +11,7 @@ from npemu.emulator.job import Load, Tier
 from npemu.errors import UsageError
 from npemu.machine import Machine
 from npemu.plan.contents import Contents
+from npemu.plan.extensions import SboxPolicy, alignment
 from npemu.plan.flows import Flow
 from npemu.plan.memory import AddressSpace, round_up
 from npemu.plan.parallel import Team
@@ -52,6 +53,7 @@ class Layout:
         self.more_flows = len(strands) > len(self.queues)
         self.chunk = chunk_bytes(algorithm, workload)
         self.space = AddressSpace(machine)
+        self.sbox = SboxPolicy(algorithm, machine, self.most_threads, self.more_flows)
         self._local_capacity = 4 * machine.me.local_memory_words
         self._workspace = algorithm.block_bytes * self.most_threads if algorithm.kind == "hash" else 0
         if self._workspace > self._local_capacity:
@@ -80,15 +82,17 @@ class Layout:
         )
 
     def add_tables(self, placement: Sequence[Placed]) -> None:
-        self.placement = placement
+        scratch = self.space.used("scratch"), self.room().free["scratch"]
+        self.placement = placement = self.sbox.cache(placement, *scratch)
         self._local_used = max(map(self._lay_out_local, SIDES))
         size = sum(placed.bytes for placed in self.copied_tables())
         for _, *later in self.queues.values() if size else ():
             self._homes |= {number: self.space.take("flows", "sram", size, number) for number in later}
         for turn, placed in enumerate(placement):
             if placed.tier in _SHARED_TIERS:
-                turns = range(turn, turn + placed.copies)
-                copies = [self.space.take(placed.table, placed.tier, placed.bytes, t) for t in turns]
+                first = 0 if placed.cached else turn  # on SRAM channel 0, a page's number fits an operand
+                turns, align = range(first, first + placed.copies), alignment(placed)
+                copies = [self.space.take(placed.table, placed.tier, placed.bytes, t, align) for t in turns]
                 for bases in self.bases.values():
                     bases[placed.table] = copies
 

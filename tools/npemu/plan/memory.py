@@ -40,13 +40,14 @@ class AddressSpace:
             Region(name, tier, low, high - low) for (name, tier, _), (low, high) in spans if high > low
         )
 
-    def take(self, name: str, tier: Tier, size: int, turn: int = 0) -> int:
+    def take(self, name: str, tier: Tier, size: int, turn: int = 0, align: int = 1) -> int:
         """Space on the channel whose turn it is, or else on the next that has room."""
         tops = self._tops[tier]
         for channel in ((turn + step) % len(tops) for step in range(len(tops))):
-            if tops[channel] + size <= self._sizes[tier]:
-                address = channel << _CHANNEL_SHIFT | tops[channel]
-                tops[channel] += size
+            start = round_up(tops[channel], align)
+            if start + size <= self._sizes[tier]:
+                address = channel << _CHANNEL_SHIFT | start
+                tops[channel] = start + size
                 low, _ = self._spans.get((name, tier, channel), (address, 0))
                 self._spans[name, tier, channel] = (low, address + size)
                 return address

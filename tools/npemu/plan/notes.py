@@ -26,7 +26,8 @@ def idle_switches(kernel: Kernel, budget: Budget, placing: frozenset[str]) -> tu
 
 
 def notes(kernel: Kernel, budget: Budget, idle: Sequence[str]) -> tuple[str, ...]:
-    return (*_threads(kernel), *_options(kernel), *_switches(kernel, idle), *_limits(budget))
+    cache = kernel.layout.sbox.notes(kernel.layout.placement)
+    return (*_threads(kernel), *_options(kernel), *_switches(kernel, idle), *cache, *_limits(budget))
 
 
 def _switches_of_rounds(kernel: Kernel, budget: Budget) -> Sequence[str]:
@@ -82,7 +83,7 @@ def _options(kernel: Kernel) -> Iterator[str]:
 def _switches(kernel: Kernel, idle: Sequence[str]) -> Iterator[str]:
     if idle:
         yield f"Nothing to act on in this run of {kernel.algorithm.name}: {', '.join(idle)}."
-    packed = [placed for placed in kernel.layout.placement if placed.packed]
+    packed = [placed for placed in kernel.layout.placement if placed.packed and not placed.cached]
     if packed and "align" in kernel.workload.switches:
         names = ", ".join(placed.table for placed in packed)
         yield f"{names} stayed packed: aligned, it does not fit in {TIER_NAMES[packed[0].tier]}."

@@ -40,6 +40,7 @@ class Placed:
     entries: int
     stride: int  # bytes from one entry to the next
     side: Side = "main"  # which ME of a pair reads it
+    cached: bool = False  # it is read through the S-box cache
 
     @property
     def private(self) -> bool:

@@ -40,6 +40,7 @@ def source_text(
     defines = _kernel_defines(algorithm, workload, budget) | _flow_defines(algorithm, workload, layout, role)
     defines |= _queue_defines(algorithm, workload, machine, layout, budget)
     defines |= _chain_defines(workload, layout) | _link_defines(workload, machine, layout, role)
+    defines |= layout.sbox.defines(layout.tables_of(side), layout.bases[side])
     hold_bases = budget.hold_bases and "preload" in workload.switches
     for placed in layout.tables_of(side):
         defines |= _table_defines(placed, layout, side, hold_bases)
@@ -70,7 +71,7 @@ def stage_text(workload: Workload, machine: Machine, layout: Layout, role: Role)
 
 def base_needs_loading(placed: Placed, layout: Layout, side: Side) -> bool:
     """Whether each look-up takes an instruction for the table's address, unless a register holds it."""
-    if placed.table == ROUND_KEYS or placed.private:
+    if placed.table == ROUND_KEYS or placed.private or layout.sbox.reads(placed, layout.bases[side]):
         return False
     return layout.bases[side][placed.table][0] > (255 if placed.tier == "local" else 127)
 
