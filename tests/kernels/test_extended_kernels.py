@@ -78,7 +78,11 @@ def test_a_seeded_machine_and_workload_match_the_reference(name, number):
 )
 def test_the_parallel_forms_run_with_every_extension_and_no_stock_rotates(name, parallel):
     subject = machine(*SWITCHES, stock_rotates=False)
-    run(name, subject, **SMALL | {"mes": 4, "parallel": parallel})
+    run(
+        name,
+        subject,
+        **SMALL | {"mes": 4, "parallel": parallel, "mode": "ctr" if parallel == "block" else None},
+    )
 
 
 @pytest.mark.parametrize("tier", ["scratch", "sram", "dram"])
