@@ -1,6 +1,6 @@
 """What the chip's XScale core does for each algorithm: key schedules, tables and padding."""
 
-from npemu.ciphers.algorithm import Algorithm, Setup, Table, Vector
+from npemu.ciphers.algorithm import Algorithm, KeySetup, Setup, Table, Vector
 from npemu.ciphers.reference import BlockFunctions, CryptoPP, HashFunction, StreamFunction
 from npemu.ciphers.registry import builtin_names, find_algorithm
 
@@ -9,6 +9,7 @@ __all__ = [
     "BlockFunctions",
     "CryptoPP",
     "HashFunction",
+    "KeySetup",
     "Setup",
     "StreamFunction",
     "Table",

@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from npemu.ciphers import Algorithm, CryptoPP, Setup, Table, Vector
+from npemu.ciphers import Algorithm, CryptoPP, KeySetup, Setup, Table, Vector
 from npemu.ciphers.words import rotl, rotr, to_words
 from npemu.native import microcode_path
 
@@ -73,6 +73,10 @@ def schedule(setup: Setup) -> dict[str, list[int]]:
     return _tables(setup.decrypt) | {"K": words}
 
 
+def _setup_constants() -> dict[str, list[int]]:
+    return {"SBOX": [0x01010101 * byte for byte in _sbox()]}
+
+
 _PLAINTEXT = "00112233445566778899aabbccddeeff"
 
 ALGORITHM = Algorithm(
@@ -84,6 +88,7 @@ ALGORITHM = Algorithm(
     rounds={16: 10, 24: 12, 32: 14},
     tables=[Table(f"T{n}", 256, side="partner" if n in (2, 3) else "main") for n in range(5)],
     schedule=schedule,
+    key_setup=KeySetup(microcode_path() / "setup" / "aes.uc", _setup_constants, parts=30),
     reference=CryptoPP("aes"),
     vectors=[  # FIPS 197, appendix C
         Vector(_PLAINTEXT, "69c4e0d86a7b0430d8cdb78070b4c55a", key=bytes(range(16)).hex()),

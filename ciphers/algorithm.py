@@ -1,8 +1,8 @@
 """The contract between an algorithm's Python module and the rest of npemu."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, get_args
 
@@ -19,6 +19,7 @@ PAIR_MODES: tuple[PairMode, ...] = get_args(PairMode)
 LARGEST_RING_CHUNK = 24  # bytes: one command puts eight words on a ring, and two are the header
 RoundSwitch = Literal["reduce", "preload", "unroll"]
 ROUND_KEYS = "K"
+RAW_KEY = "KEY"  # the key, as a table of a key set-up
 MAX_KEYED_TABLES = 6  # with K and the IV, their addresses fill a flow's descriptor
 _BLOCK_BYTES = {"block": (8, 16), "stream": (8, 16, 32), "hash": (64,)}
 
@@ -74,6 +75,22 @@ def _no_schedule(_: Setup) -> Schedule:
     return {}
 
 
+@dataclass(frozen=True)
+class KeySetup:
+    """Microcode that builds from the raw key what `schedule` gives; docs/key-setup.md has each field."""
+
+    source: Path
+    constants: Callable[[], Schedule] = dict
+    work: Mapping[str, int] = field(default_factory=dict, hash=False)
+    parts: int = 1
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "source", Path(self.source))
+        _require(self.parts in range(1, 129), "parts of a key set-up must be 1 to 128")
+        for name, entries in self.work.items():
+            _require(entries in range(1, 65537), f"work table {name} must have 1 to 65,536 entries")
+
+
 @dataclass(frozen=True, kw_only=True)
 class Algorithm:
     """One cipher or hash. A module offers it as `ALGORITHM`; docs/algorithms.md has each field."""
@@ -96,6 +113,7 @@ class Algorithm:
     vectors: Sequence[Vector] = ()
     switches: Sequence[RoundSwitch] | None = None
     pair_mode: PairMode | None = None
+    key_setup: KeySetup | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "source", Path(self.source))
@@ -129,11 +147,16 @@ class Algorithm:
         return get_args(Chaining) if self.kind == "block" else ()
 
     @property
+    def interleaves(self) -> bool:
+        """Whether it takes `--mode icbc`. A stream cipher without an IV gets a generator for each chain."""
+        return self.kind == "block" or (self.kind == "stream" and not self.iv_bytes)
+
+    @property
     def parallel_modes(self) -> tuple[Parallel, ...]:
         """What `--parallel` accepts, default first."""
         offered = {
             "flow": True,
-            "block": self.kind == "block",
+            "block": self.interleaves,
             self.pair_mode: True,
             "pipeline": self.block_bytes <= LARGEST_RING_CHUNK,
         }
@@ -165,6 +188,14 @@ class Algorithm:
         key = bytes(self.usual_key_bytes)
         round_keys = self.expand(Setup(key, False, self.usual_rounds(len(key)))).get(ROUND_KEYS)
         return {**sizes, ROUND_KEYS: 4 * len(round_keys)} if round_keys else sizes
+
+    def check_setup_names(self, names: Iterable[str]) -> None:
+        """The tables that a key set-up adds must not hide those that it reads and fills."""
+        taken = {RAW_KEY, ROUND_KEYS}
+        for name in (*(table.name for table in self.tables), *names):
+            _require(re.fullmatch("[A-Za-z][A-Za-z0-9]*", name), f"{name!r} must be letters and digits")
+            _require(name not in taken, f"two tables are called {name}")
+            taken.add(name)
 
     def expand(self, setup: Setup) -> Schedule:
         """Run the key schedule, and see that it gave the tables that were declared."""

@@ -3,7 +3,7 @@
 from functools import cache
 from math import isqrt
 
-from npemu.ciphers import Algorithm, CryptoPP, Setup, Table, Vector
+from npemu.ciphers import Algorithm, CryptoPP, KeySetup, Setup, Table, Vector
 from npemu.ciphers.words import MASK, to_words
 from npemu.native import microcode_path
 
@@ -44,6 +44,11 @@ def schedule(setup: Setup) -> dict[str, list[int]]:
     return dict(zip(TABLES, tables, strict=True)) | {"K": keys[::-1] if setup.decrypt else keys}
 
 
+def _setup_constants() -> dict[str, list[int]]:
+    keys, tables = _pi_words()[:KEY_WORDS], _pi_words()[KEY_WORDS:]
+    return {"PIK": keys} | {f"PI{box}": tables[256 * box : 256 * box + 256] for box in range(len(TABLES))}
+
+
 ALGORITHM = Algorithm(
     name="blowfish",
     title="Blowfish",
@@ -53,6 +58,7 @@ ALGORITHM = Algorithm(
     rounds=16,
     tables=[Table(name, 256, scope="key") for name in TABLES],
     schedule=schedule,
+    key_setup=KeySetup(microcode_path() / "setup" / "blowfish.uc", _setup_constants, work={"P": KEY_WORDS}),
     reference=CryptoPP("blowfish"),
     vectors=[  # from Eric Young's set
         Vector("1111111111111111", "61f9c3802281b096", key="0123456789abcdef"),

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cache
 
-from npemu.ciphers import Algorithm, CryptoPP, Setup, Table, Vector
+from npemu.ciphers import Algorithm, CryptoPP, KeySetup, Setup, Table, Vector
 from npemu.native import microcode_path
 
 # The standard numbers bits from 1, at the most significant end.
@@ -72,6 +72,7 @@ ALGORITHM = Algorithm(
     rounds=16,
     tables=(Table("S", 64, side="both"),),
     schedule=_schedule,
+    key_setup=KeySetup(microcode_path() / "setup" / "des.uc"),
     reference=CryptoPP("des"),
     vectors=(  # NBS Special Publication 500-20, then FIPS 81
         Vector(key="0101010101010101", input="95f8a5e5dd31d900", output="8000000000000000"),

@@ -1,6 +1,6 @@
 """IDEA: 52 subkeys of 16 bits, one to a word. Decryption is the same cipher with inverted subkeys."""
 
-from npemu.ciphers import Algorithm, CryptoPP, Setup, Vector
+from npemu.ciphers import Algorithm, CryptoPP, KeySetup, Setup, Vector
 from npemu.native import microcode_path
 
 _ROUNDS = 8
@@ -45,6 +45,7 @@ ALGORITHM = Algorithm(
     key_bytes=(16,),
     rounds=_ROUNDS,
     schedule=_schedule,
+    key_setup=KeySetup(microcode_path() / "setup" / "idea.uc", parts=_ROUNDS + 1),
     reference=CryptoPP("idea"),
     vectors=(  # from Crypto++'s validation data
         Vector(key=_SAMPLE_KEY, input="0000000100020003", output="11fbed2b01986de5"),

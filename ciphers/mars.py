@@ -4,7 +4,7 @@ import re
 from functools import cache
 from pathlib import Path
 
-from npemu.ciphers import Algorithm, CryptoPP, Setup, Table, Vector
+from npemu.ciphers import Algorithm, CryptoPP, KeySetup, Setup, Table, Vector
 from npemu.ciphers.words import MASK, rotl, to_words
 from npemu.native import microcode_path
 
@@ -57,6 +57,7 @@ ALGORITHM = Algorithm(
     rounds=32,
     tables=[Table("S", 512)],
     schedule=schedule,
+    key_setup=KeySetup(microcode_path() / "setup" / "mars.uc"),
     reference=CryptoPP("mars"),
     vectors=[  # from the AES submission, as in Crypto++'s marsval.dat
         Vector(

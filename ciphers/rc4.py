@@ -1,6 +1,6 @@
 """RC4: the key's shuffle of the table."""
 
-from npemu.ciphers import Algorithm, CryptoPP, Setup, Table, Vector
+from npemu.ciphers import Algorithm, CryptoPP, KeySetup, Setup, Table, Vector
 from npemu.native import microcode_path
 
 
@@ -21,6 +21,7 @@ ALGORITHM = Algorithm(
     key_bytes=range(1, 257),
     tables=[Table("S", 256, entry_bytes=1, scope="flow")],
     schedule=schedule,
+    key_setup=KeySetup(microcode_path() / "setup" / "rc4.uc"),
     reference=CryptoPP("rc4"),
     vectors=[  # RFC 6229: the first 16 bytes of keystream
         Vector("00" * 16, "b2396305f03dc027ccc3524a0a1118a8", key="0102030405"),

@@ -1,6 +1,6 @@
 """RC6 with 32-bit words. Its key schedule is RC5's, two words longer."""
 
-from npemu.ciphers import Algorithm, CryptoPP, Setup, Vector
+from npemu.ciphers import Algorithm, CryptoPP, KeySetup, Setup, Vector
 from npemu.ciphers.rc5 import expand_key
 from npemu.native import microcode_path
 
@@ -20,6 +20,7 @@ ALGORITHM = Algorithm(
     rounds=20,
     round_choices=range(2, 256, 2),  # the kernel takes rounds in pairs
     schedule=schedule,
+    key_setup=KeySetup(microcode_path() / "setup" / "rc6.uc"),
     reference=CryptoPP("rc6"),
     vectors=[  # from the AES submission, as in Crypto++'s rc6val.dat
         Vector(

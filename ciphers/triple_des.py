@@ -1,6 +1,6 @@
 """Triple DES (NIST SP 800-67): encrypt, decrypt, encrypt. With two keys, the third is the first."""
 
-from npemu.ciphers import Algorithm, CryptoPP, Setup, Vector, des
+from npemu.ciphers import Algorithm, CryptoPP, KeySetup, Setup, Vector, des
 from npemu.native import microcode_path
 
 
@@ -22,6 +22,7 @@ ALGORITHM = Algorithm(
     rounds=48,
     tables=des.ALGORITHM.tables,
     schedule=_schedule,
+    key_setup=KeySetup(microcode_path() / "setup" / "des.uc"),
     reference=CryptoPP("3des"),
     vectors=(  # NIST SP 800-67, then Crypto++'s validation data
         Vector(

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cache, reduce
 from operator import xor
 
-from npemu.ciphers import Algorithm, CryptoPP, Setup, Table, Vector
+from npemu.ciphers import Algorithm, CryptoPP, KeySetup, Setup, Table, Vector
 from npemu.ciphers.words import MASK, field_product, rotl
 from npemu.native import microcode_path
 
@@ -90,6 +90,11 @@ def schedule(setup: Setup) -> dict[str, list[int]]:
     return tables | {"K": [word for pair in ordered for word in pair]}
 
 
+def _setup_constants() -> dict[str, list[int]]:
+    permutations = {f"Q{number}": list(_q(number)) for number in range(2)}
+    return permutations | {f"LAST{column}": _last_step(column) for column in range(4)}
+
+
 ALGORITHM = Algorithm(
     name="twofish",
     title="Twofish",
@@ -100,6 +105,7 @@ ALGORITHM = Algorithm(
     rounds=16,
     tables=[Table(f"S{number}", 256, scope="key") for number in range(4)],
     schedule=schedule,
+    key_setup=KeySetup(microcode_path() / "setup" / "twofish.uc", _setup_constants, parts=128),
     reference=CryptoPP("twofish"),
     vectors=[  # from the AES submission, as in Crypto++'s twofishv.dat
         Vector(

@@ -113,6 +113,12 @@ class Options(TypedDict, total=False):
         "auto (default), local, scratch, sram, dram, or by name: T0=local+K=sram.")]
     burst: Annotated[int | None, _KERNEL.value(
         "--burst BYTES", values.size, "Bytes that one command moves, up to 64. Default: one block.")]
+    key_setup: Annotated[str | None, _KERNEL.value(
+        "--key-setup WHERE", values.one_of("host", "me", "me-parallel"),
+        "Who builds the key schedule: host (default), me, or me-parallel to share the work.")]
+    barrier: Annotated[str | None, _KERNEL.value(
+        "--barrier KIND", values.one_of("software", "hardware"),
+        "What ends a key set-up on the chip: software (default) or hardware.")]
 
     programs: Annotated[Mapping[int, StrPath] | Mapping[str, StrPath] | Sequence[str] | None, _PROGRAM.value(
         "--program ME=FILE...", values.assignments("ME=FILE"),

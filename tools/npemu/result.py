@@ -38,6 +38,20 @@ class TierFill:
     capacity: int
 
 
+@dataclass(frozen=True, kw_only=True)
+class KeySetupReport:
+    """Who built the key schedules, and how the run's cycles divide. The three counts sum to them."""
+
+    where: str = "host"
+    barrier: str | None = None
+    schedules: int = 0
+    threads: int = 0
+    verified: bool | None = None
+    setup_cycles: int = 0
+    barrier_cycles: int = 0
+    bulk_cycles: int
+
+
 @dataclass(frozen=True)
 class Output:
     """What the chip made of one flow."""
@@ -115,6 +129,7 @@ class Result:
     throughput_mbps: float
     steady_mbps: float
     cycles_per_byte: float
+    key_setup: KeySetupReport = field(repr=False)
     instructions: int
     code_words: int
     mix: dict[str, int] = field(repr=False)

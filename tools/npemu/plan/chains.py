@@ -1,5 +1,6 @@
-"""Interleaved CBC on the host: which bytes each chain gets, its IV, and the reference's answer."""
+"""Interleaved CBC on the host: which bytes each chain gets, its key and IV, and the reference's answer."""
 
+import hashlib
 from dataclasses import dataclass
 from typing import Self
 
@@ -47,22 +48,39 @@ def chain_ivs(algorithm: Algorithm, workload: Workload, key: bytes, iv: bytes, c
     return [iv[chain * block : (chain + 1) * block] for chain in range(count)]
 
 
+def chain_starts(
+    algorithm: Algorithm, workload: Workload, key: bytes, iv: bytes, count: int
+) -> list[tuple[bytes, bytes]]:
+    """Each chain's key and IV. Generators have no IV, so all but the first need a key of their own."""
+    if not workload.stream:
+        return [(key, own) for own in chain_ivs(algorithm, workload, key, iv, count)]
+    derived = (hashlib.shake_256(key + chain.to_bytes(4)).digest(len(key)) for chain in range(1, count))
+    return [(own, iv) for own in (key, *derived)][:count]
+
+
 def interleaved_cbc(
     algorithm: Algorithm, workload: Workload, key: bytes, iv: bytes, message: bytes, *, decrypt: bool
 ) -> bytes:
-    """Plain CBC by the reference, over each chain's pieces of a message of whole blocks."""
+    """Plain CBC or a plain stream, by the reference, over each chain's pieces of a whole-block message."""
     dealt, output = Interleaving.of(algorithm, workload, len(message)), bytearray(len(message))
     size = dealt.iblock
-    for chain, own_iv in enumerate(chain_ivs(algorithm, workload, key, iv, dealt.used)):
+    for chain, start_with in enumerate(chain_starts(algorithm, workload, key, iv, dealt.used)):
         pieces = b"".join(message[start : start + size] for start in dealt.starts(chain))
-        result = _reference(algorithm, workload, "cbc", key, own_iv, pieces, decrypt=decrypt)
+        result = _reference(algorithm, workload, workload.plain_mode, *start_with, pieces, decrypt=decrypt)
         for turn, start in enumerate(dealt.starts(chain)):
             output[start : start + size] = result[turn * size : (turn + 1) * size]
     return bytes(output)
 
 
 def _reference(
-    algorithm: Algorithm, workload: Workload, mode: Mode, key: bytes, iv: bytes, data: bytes, *, decrypt: bool
+    algorithm: Algorithm,
+    workload: Workload,
+    mode: Mode | None,
+    key: bytes,
+    iv: bytes,
+    data: bytes,
+    *,
+    decrypt: bool,
 ) -> bytes:
     if algorithm.reference is None:
         raise UsageError(

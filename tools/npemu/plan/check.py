@@ -78,7 +78,8 @@ def _expected(reference: Reference, algorithm: Algorithm, workload: Workload, fl
     """A stream cannot be cut up. It is computed at once, before the output takes up memory as well."""
     if workload.mode == "icbc":
         message = flow.data + flow.padding
-        return [interleaved_cbc(algorithm, workload, flow.key, flow.iv, message, decrypt=workload.decrypt)]
+        answered = interleaved_cbc(algorithm, workload, flow.key, flow.iv, message, decrypt=workload.decrypt)
+        return [answered[: len(flow.data)] if workload.stream else answered]
     mode, rounds, block = workload.mode, round_count(algorithm, workload), algorithm.block_bytes
 
     def answer(iv: bytes, data: bytes) -> bytes:

@@ -8,6 +8,7 @@ from npemu.ciphers import Algorithm
 from npemu.errors import AssemblyError, UsageError
 from npemu.machine import Machine
 from npemu.native import microcode_path
+from npemu.plan.key_setup.areas import Areas
 from npemu.plan.layout import Layout
 from npemu.plan.settings import UNLIMITED, Budget, source_text, stage_text
 from npemu.plan.workload import Role, Workload, round_count
@@ -24,13 +25,17 @@ class Kernel:
     machine: Machine
     layout: Layout
     role: Role
+    setup: Areas | None = None  # of a key set-up on the chip
 
     def assemble(self, budget: Budget) -> Image:
         source = self.algorithm.source
         if not source.is_file():
             raise UsageError(f"the microcode of {self.algorithm.name}, {source}, is not a file")
+        prologue = self.setup.source_lines() if self.setup else ()
         return assemble_text(
-            source_text(self.algorithm, self.workload, self.machine, self.layout, budget, self.role),
+            source_text(
+                self.algorithm, self.workload, self.machine, self.layout, budget, self.role, prologue
+            ),
             name=f"<{self.algorithm.name} settings>",
             include_dirs=[source.parent, microcode_path()],
             machine=self.machine,

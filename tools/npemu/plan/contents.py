@@ -26,7 +26,9 @@ class Contents:
 
     def demands(self) -> list[Demand]:
         """The look-up tables in the algorithm's order, and then the round keys."""
-        per_flow = self._workload.keys == "per-flow"
+        per_flow = self._workload.keys == "per-flow" or (
+            self._workload.stream and self._workload.mode == "icbc"
+        )
         demands = [
             Demand(
                 table.name,

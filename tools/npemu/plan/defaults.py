@@ -7,6 +7,7 @@ from npemu.ciphers import Algorithm
 from npemu.ciphers.algorithm import LARGEST_RING_CHUNK, Chaining
 from npemu.emulator.job import ME_COUNT
 from npemu.errors import UsageError
+from npemu.plan.key_setup.options import resolve_barrier
 from npemu.plan.parallel import carrying_threads, resolve_parallel
 from npemu.plan.workload import DRAM_UNIT, MAX_BURST, MAX_FLOWS, MAX_THREADS, Keys, Workload, key_bytes
 
@@ -21,7 +22,9 @@ def resolve(algorithm: Algorithm, asked: Workload) -> Workload:
     _check_range("--mes", asked.mes, 1, ME_COUNT)
     _check_range("--threads", asked.threads, 1, MAX_THREADS)
     _refuse_what_does_not_apply(algorithm, asked)
-    asked = _with_chains(algorithm, replace(asked, mode=_mode(algorithm, asked)))
+    asked = _with_chains(
+        algorithm, replace(asked, mode=_mode(algorithm, asked), stream=algorithm.kind == "stream")
+    )
     asked = resolve_parallel(algorithm, asked)
     _check_key_and_iv(algorithm, asked)
     flows, size = _flows_and_size(asked)
@@ -31,6 +34,7 @@ def resolve(algorithm: Algorithm, asked: Workload) -> Workload:
         keys=_keys(algorithm, asked),
         rounds=_rounds(algorithm, asked),
         burst=_burst(algorithm, asked),
+        barrier=resolve_barrier(algorithm, asked.key_setup, asked.barrier, asked.parallel),
     )
 
 
@@ -42,7 +46,7 @@ def _check_range(option: str, value: int, low: int, high: int) -> None:
 def _refuse_what_does_not_apply(algorithm: Algorithm, asked: Workload) -> None:
     given: dict[str, bool] = {}
     if algorithm.kind != "block":
-        given["--mode"] = asked.mode is not None
+        given["--mode"] = asked.mode is not None and not (asked.mode == "icbc" and algorithm.interleaves)
     if algorithm.kind == "hash":
         given["--decrypt"] = asked.decrypt
         given["--key"] = asked.key is not None
@@ -58,7 +62,7 @@ def _refuse_what_does_not_apply(algorithm: Algorithm, asked: Workload) -> None:
 def _mode(algorithm: Algorithm, asked: Workload) -> Chaining | None:
     if asked.mode is None:
         return next(iter(algorithm.modes), None)
-    if asked.mode not in algorithm.modes:
+    if asked.mode not in (*algorithm.modes, "icbc"):
         raise UsageError(f"--mode must be one of {', '.join(algorithm.modes)}, not {asked.mode!r}")
     return asked.mode
 
@@ -98,6 +102,8 @@ def _keys(algorithm: Algorithm, asked: Workload) -> Keys | None:
         raise UsageError(f"--keys must be per-flow or shared, not {asked.keys!r}")
     if asked.keys is not None or algorithm.kind == "hash":
         return asked.keys
+    if asked.key_setup == "me-parallel":
+        return "shared"  # it is one key's work that threads share
     # No fast tier holds a set of key-dependent tables for each of many flows.
     large = any(table.scope == "key" for table in algorithm.tables)
     one_key = asked.key is not None or (asked.flows == 1 and (asked.spreads_flows or asked.mode == "icbc"))
@@ -121,7 +127,7 @@ def _rounds(algorithm: Algorithm, asked: Workload) -> int | None:
 def _with_chains(algorithm: Algorithm, asked: Workload) -> Workload:
     if asked.mode != "icbc":
         if asked.chains is not None or asked.iblock is not None:
-            suits = "add --mode icbc" if algorithm.modes else f"{algorithm.name} is not a block cipher"
+            suits = "add --mode icbc" if algorithm.interleaves else f"{algorithm.name} is not a block cipher"
             raise UsageError(f"--chains and --iblock are for interleaved CBC; {suits}")
         return asked
     chains = DEFAULT_CHAINS if asked.chains is None else asked.chains

@@ -7,13 +7,14 @@ from npemu.plan.layout import Layout
 
 _START = 1_000_000
 _FLOW_BYTES = 64  # starting a flow costs no more than so many bytes of it
+_SETUP = 20_000  # cycles for a word of a schedule that the chip builds, on the busiest ME
 _COMPUTE = 4_000  # cycles for a byte, on the busiest ME
 _LATENCY = 40_000  # cycles for a byte, on the busiest thread, with every look-up in the slowest tier
 _RINGS = 1_000  # cycles for a byte of any flow, through the reader and the writer
 _BANDWIDTH = {"scratch": 500, "sram": 1_500, "dram": 8_000}  # cycles for a byte of any flow
 
 
-def cycle_limit(layout: Layout, machine: Machine) -> int:
+def cycle_limit(layout: Layout, machine: Machine, setup_words: int = 0) -> int:
     threads = {
         seat: sum(layout.strands[number].length + _FLOW_BYTES for number in queue)
         for seat, queue in layout.queues.items()
@@ -22,6 +23,7 @@ def cycle_limit(layout: Layout, machine: Machine) -> int:
     for (me, _), length in threads.items():
         mes[me] += length
     cycles = _START + _COMPUTE * max(mes.values()) + _RINGS * bool(layout.rings) * mes.total()
+    cycles += _SETUP * setup_words
     if bandwidth := max((_BANDWIDTH.get(placed.tier, 0) for placed in layout.placement), default=0):
         cycles += _LATENCY * max(threads.values()) + bandwidth * sum(threads.values())
     return min(int(cycles * _slowdown(machine)), 1 << 40)

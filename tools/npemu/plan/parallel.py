@@ -80,6 +80,11 @@ def _obstacle(algorithm: Algorithm, workload: Workload) -> str | None:
     parallel, mes = workload.parallel, workload.mes
     if parallel not in algorithm.parallel_modes:
         return f"{algorithm.name} has no {parallel} mode"
+    if parallel == "block" and workload.stream and not workload.divisible:
+        return (
+            f"--parallel block cannot spread one keystream of {algorithm.name}. Use --mode icbc, which "
+            "interleaves many generators"
+        )
     if parallel == "block" and not workload.divisible:
         return (
             "--parallel block cannot spread CBC encryption, as each block needs the ciphertext of the one "

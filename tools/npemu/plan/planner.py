@@ -16,6 +16,8 @@ from npemu.plan.code import Kernel
 from npemu.plan.contents import Contents
 from npemu.plan.defaults import resolve
 from npemu.plan.flows import Flow, make_flows
+from npemu.plan.key_setup.areas import areas_for
+from npemu.plan.key_setup.orders import MarkedContents, Orders, give_orders
 from npemu.plan.layout import Fill, Layout
 from npemu.plan.limit import cycle_limit
 from npemu.plan.notes import idle_switches, notes
@@ -45,6 +47,7 @@ class Plan:
     fill: tuple[Fill, ...]
     idle_switches: tuple[str, ...]
     notes: tuple[str, ...]
+    key_setup: Orders | None = None  # if the chip builds the schedules
 
     @property
     def input_bytes(self) -> int:
@@ -71,7 +74,8 @@ def plan(algorithm: Algorithm, workload: Workload, machine: Machine) -> Plan:
     check_links(workload, machine)
     flows, team = make_flows(algorithm, workload, machine), form_team(workload, machine)
     strands = make_strands(algorithm, workload, flows, team.carriers)
-    contents = Contents(algorithm, workload, flows[0].key)
+    scheduler = Contents if workload.key_setup == "host" else MarkedContents
+    contents = scheduler(algorithm, workload, flows[0].key)
     demands = contents.demands()
     asked = parse_tables(workload.tables, demands)
     room = Layout(algorithm, workload, machine, flows, strands, team).room()
@@ -80,7 +84,7 @@ def plan(algorithm: Algorithm, workload: Workload, machine: Machine) -> Plan:
     def kernel_with(tables: tuple[Placed, ...]) -> Kernel:
         layout = Layout(algorithm, workload, machine, flows, strands, team)
         layout.add_tables(tables)
-        return Kernel(algorithm, workload, machine, layout, team.role)
+        return Kernel(algorithm, workload, machine, layout, team.role, areas_for(algorithm, workload, layout))
 
     def moves_tables(switch: str) -> bool:
         with suppress(UsageError):
@@ -154,13 +158,14 @@ def _finish(
     images = {me: by_role[role] for me, (role, _) in crew.items()}
     loads = layout.loads(contents, image.contexts)
     loads += [load for me in crew for load in images[me].loads(me)]
-    loads += _key_registers(layout, image, contents)
+    registers = list(_key_registers(layout, image, contents))
+    orders = give_orders(kernel.setup, layout, image, loads, registers) if kernel.setup else None
     job = Job(
         kernel.machine,
         tuple(images[me].program(me, threads) for me, (_, threads) in crew.items()),
-        tuple(loads),
+        orders.loads if orders else (*loads, *registers),
         layout.space.regions(),
-        max_cycles=cycle_limit(layout, kernel.machine),
+        max_cycles=cycle_limit(layout, kernel.machine, orders.most_words if orders else 0),
     )
     idle = idle_switches(kernel, budget, placing)
     return Plan(
@@ -176,7 +181,8 @@ def _finish(
         placement=tuple(layout.placement),
         fill=layout.fill(),
         idle_switches=idle,
-        notes=notes(kernel, budget, idle),
+        notes=notes(kernel, budget, idle) + (kernel.setup.notes() if kernel.setup else ()),
+        key_setup=orders,
     )
 
 

@@ -1,6 +1,6 @@
 """The source that is assembled: a run's settings as #defines, and then the library and the algorithm."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from npemu.ciphers import Algorithm
@@ -34,7 +34,13 @@ def side_of(role: Role) -> Side:
 
 
 def source_text(
-    algorithm: Algorithm, workload: Workload, machine: Machine, layout: Layout, budget: Budget, role: Role
+    algorithm: Algorithm,
+    workload: Workload,
+    machine: Machine,
+    layout: Layout,
+    budget: Budget,
+    role: Role,
+    prologue: Sequence[str] = (),
 ) -> str:
     side = side_of(role)
     defines = _kernel_defines(algorithm, workload, budget) | _flow_defines(algorithm, workload, layout, role)
@@ -50,6 +56,7 @@ def source_text(
         *_each_macro("table", [placed.table for placed in layout.tables_of(side)]),
         "#include <lib/library.uc>",
         f"#include <{algorithm.source.name}>",
+        *prologue,
         "#include <lib/flow.uc>",
     ]
     return "\n".join(lines) + "\n"

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from npemu.ciphers import Algorithm
 from npemu.ciphers.reference import advance_counter
 from npemu.errors import UsageError
-from npemu.plan.chains import Interleaving, chain_ivs
+from npemu.plan.chains import Interleaving, chain_starts
 from npemu.plan.flows import Flow
 from npemu.plan.workload import MAX_FLOWS, Workload, chunk_bytes
 
@@ -78,9 +78,10 @@ def _chains(algorithm: Algorithm, workload: Workload, whole: Sequence[Strand]) -
         )
     strands = []
     for flow, dealt in zip(whole, interleavings, strict=True):
-        for chain, iv in enumerate(chain_ivs(algorithm, workload, flow.key, flow.iv, max(1, dealt.used))):
+        starts = chain_starts(algorithm, workload, flow.key, flow.iv, max(1, dealt.used))
+        for chain, (key, iv) in enumerate(starts):
             length = dealt.bytes_of(chain) if flow.length else 0
-            strands.append(replace(flow, offset=chain * dealt.iblock, length=length, iv=iv))
+            strands.append(replace(flow, offset=chain * dealt.iblock, length=length, key=key, iv=iv))
     return strands
 
 

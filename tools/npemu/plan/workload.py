@@ -9,6 +9,7 @@ from npemu.ciphers.algorithm import Chaining, Parallel
 from npemu.ciphers.reference import Mode
 from npemu.emulator.job import ME_COUNT
 from npemu.errors import UsageError
+from npemu.plan.key_setup.options import Barrier, Where
 
 Keys = Literal["per-flow", "shared"]
 Wait = Literal["sleep", "poll"]
@@ -47,6 +48,9 @@ class Workload:
     tables: str = "auto"
     burst: int | None = None
     prefetch: int | None = None  # bursts read ahead, 0 to 2; in ICBC the burst then defaults to an Iblock
+    key_setup: Where = "host"
+    barrier: Barrier | None = None
+    stream: bool = False  # filled in from the algorithm: a chain is then a generator, with a key of its own
 
     @property
     def switches(self) -> frozenset[str]:
@@ -59,8 +63,10 @@ class Workload:
 
     @property
     def plain_mode(self) -> Mode | None:
-        """The mode of what one thread does: a chain of ICBC is ordinary CBC."""
-        return "cbc" if self.mode == "icbc" else self.mode
+        """The mode of what one thread does: a chain of ICBC is ordinary CBC, or a plain stream."""
+        if self.mode == "icbc":
+            return None if self.stream else "cbc"
+        return self.mode
 
     @property
     def divisible(self) -> bool:
@@ -74,6 +80,7 @@ class Workload:
     def as_json(self) -> dict[str, object]:
         """Every option but the input data, under the names of the command line."""
         values = {item.name: getattr(self, item.name) for item in fields(self) if item.name != "inputs"}
+        del values["stream"]
         values["bytes"] = values.pop("size")
         return {name: value.hex() if isinstance(value, bytes) else value for name, value in values.items()}
 

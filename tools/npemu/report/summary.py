@@ -34,6 +34,7 @@ def show_headline(page: Page, result: Result) -> None:
         page.paragraph("Throughput", _rates(result), (f"{figure(result.throughput_mbps)} Mbit/s", "bold"))
     work = f"{counted(result.instructions, 'instruction')}, {counted(result.code_words, 'code word')}"
     page.paragraph("Run", f"{counted(result.cycles, 'cycle')} ({duration(result.time_ns)}), {work}")
+    _show_key_setup(page, result)
     verdict = result.bottleneck
     tie = f", tied with {' and '.join(verdict.tied)}" if verdict.tied else ""
     page.paragraph("Bottleneck", f"{tie}. {verdict.evidence}", (verdict.kind, "bold magenta"))
@@ -61,6 +62,21 @@ def _show_check(page: Page, result: Result) -> None:
         page.paragraph("Verified", ", as there is no reference to check against", ("no", "bold yellow"))
     else:
         page.paragraph("Verified", f", the output differs from {result.reference}", ("NO", "bold red"))
+
+
+def _show_key_setup(page: Page, result: Result) -> None:
+    setup = result.key_setup
+    if setup.where == "host":
+        return
+    phases = {
+        "set-up": setup.setup_cycles,
+        f"{setup.barrier} barrier": setup.barrier_cycles,
+        "bulk": setup.bulk_cycles,
+    }
+    times = ", ".join(f"{name} {time:,} ({percent(time / result.cycles)})" for name, time in phases.items())
+    built = f"{counted(setup.schedules, 'schedule')} built by {counted(setup.threads, 'thread')}"
+    check = "equal to the host's" if setup.verified else "NOT equal to the host's"
+    page.paragraph("Key set-up", f"{built}, {check}. Cycles: {times}")
 
 
 def _rates(result: Result) -> str:

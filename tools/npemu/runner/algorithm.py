@@ -12,6 +12,7 @@ from npemu.machine import Machine
 from npemu.options import OPTIONS, Settings
 from npemu.plan import Plan, Workload, plan
 from npemu.result import Output, Placement, TierFill
+from npemu.runner.key_setup import harvest_with_setup
 from npemu.runner.outputs import check_destination, output_names
 from npemu.runner.prepared import Harvest, Prepared
 
@@ -33,7 +34,7 @@ def prepare_algorithm(
         workload=_record(target, planned.workload, settings),
         job=planned.job,
         images=planned.images,
-        harvest=partial(_harvest, planned, names),
+        harvest=partial(harvest_with_setup, planned, partial(_harvest, planned, names)),
         out=settings.get("out"),
         flows=len(planned.flows),
         input_bytes=planned.input_bytes,

@@ -7,7 +7,7 @@ from npemu.asm import Image
 from npemu.emulator import Job, Session
 from npemu.options import Settings
 from npemu.pictures.request import Request
-from npemu.result import Dump, Output, Placement, Register, TierFill
+from npemu.result import Dump, KeySetupReport, Output, Placement, Register, TierFill
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,6 +17,7 @@ class Harvest:
     verified: bool | None = None
     reference: str | None = None
     mismatch: str | None = None
+    key_setup: KeySetupReport | None = None
     outputs: list[Output] = field(default_factory=list)
     dumps: list[Dump] = field(default_factory=list)
     registers: list[Register] = field(default_factory=list)

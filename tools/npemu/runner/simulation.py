@@ -9,7 +9,7 @@ from npemu.analysis.statistics import Statistics, ratio
 from npemu.analysis.throughput import can_be_steady, mbps, steady_mbps
 from npemu.emulator import Session
 from npemu.emulator.replies import Stop
-from npemu.result import Host, Result
+from npemu.result import Host, KeySetupReport, Result
 from npemu.runner.incidents import failure, warnings
 from npemu.runner.prepared import Prepared
 
@@ -49,6 +49,7 @@ def conclude(prepared: Prepared, session: Session, stop: Stop) -> Result:
         throughput_mbps=throughput,
         steady_mbps=steady or throughput,
         cycles_per_byte=round(ratio(statistics.cycles, prepared.input_bytes), 4),
+        key_setup=harvest.key_setup or KeySetupReport(bulk_cycles=statistics.cycles),
         instructions=sum(engine.executing for engine in statistics.mes),
         code_words=max(len(program.words) for program in prepared.job.programs),
         mix=dynamic_mix(prepared.job.programs, counters["mes"]),

@@ -1,0 +1,67 @@
+// Key set-up, which every thread runs before its first flow.
+//
+//   one key        build (on one thread, or shared); barrier; all copy the schedule into place; barrier
+//   several keys   each thread builds its own schedules and copies them into place; barrier
+//
+// An order is: the address of a raw key, or 0 for no building; the work area; the list of copies; and the
+// address of the next order in SRAM, or 0. The loader leaves a thread's first order in its registers,
+// with the part that it is to build and the last context of its ME.
+
+#include "barrier.uc"
+#include "copy.uc"
+
+#macro _setup_base(table)
+    #if (_HELD_/**/table && !_OWN_/**/table)
+        load_constant(_base_/**/table, _BASE_/**/table)
+    #endif
+#endm
+
+#macro _read_order()
+.begin
+    .reg read $_field[4]
+    .xfer_order $_field
+    _transfer(_SRAM, read, $_field[0], _order, 0, 4)
+    move(_raw_key, $_field[0])
+    move(_work, $_field[1])
+    move(_copies, $_field[2])
+    move(_order, $_field[3])
+    immed[_part, 0]
+.end
+#endm
+
+.begin
+    .reg _copies _order _part _last_context
+    .sig volatile _gathered _released
+    .set _raw_key _work _copies _order _part _last_context
+_obey#:
+    alu[--, --, B, _raw_key]
+    beq[_built#]
+    _each_table(_setup_base)
+    key_setup(_part)
+    entries_done()
+    lookups_done()
+_built#:
+
+#if (_ONE_SCHEDULE)
+_barrier_in_1#:
+    _arrive(1, _wait_1#)
+_barrier_out_1#:
+    _release()
+_wait_1#:
+    ctx_arb[_released]
+    _run_copies(_copies)
+#else
+    _run_copies(_copies)
+    alu[--, --, B, _order]
+    beq[_barrier_in_2#]
+    _read_order()
+    br[_obey#]
+#endif
+
+_barrier_in_2#:
+    _arrive((1 + _ONE_SCHEDULE), _wait_2#)
+_barrier_out_2#:
+    _release()
+_wait_2#:
+    ctx_arb[_released]
+.end
