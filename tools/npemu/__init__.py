@@ -15,6 +15,9 @@ if TYPE_CHECKING:
     from npemu.diagnosis.explanation import Explanation, explain
     from npemu.diagnosis.profiling import Profile, profile
     from npemu.errors import NpemuError
+    from npemu.labs.catalog import list_labs
+    from npemu.labs.grading import grade_lab
+    from npemu.labs.handing_out import start_lab
     from npemu.machine import load_machine
     from npemu.options import Options
     from npemu.result import Result
@@ -36,11 +39,14 @@ __all__ = [
     "algorithms",
     "compare",
     "explain",
+    "grade_lab",
+    "list_labs",
     "list_studies",
     "load_machine",
     "new_algorithm",
     "profile",
     "run",
+    "start_lab",
     "study",
     "sweep",
 ]
@@ -57,11 +63,14 @@ _HOMES = {
     "algorithms": "catalog",
     "compare": "diagnosis.comparison",
     "explain": "diagnosis.explanation",
+    "grade_lab": "labs.grading",
+    "list_labs": "labs.catalog",
     "list_studies": "studies.conduct",
     "load_machine": "machine",
     "new_algorithm": "catalog",
     "profile": "diagnosis.profiling",
     "run": "runner",
+    "start_lab": "labs.handing_out",
     "study": "studies.conduct",
     "sweep": "sweeps.sweep",
 }
