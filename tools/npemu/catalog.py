@@ -24,6 +24,7 @@ class AlgorithmInfo:
     key_bytes: list[int]
     iv_bytes: int
     modes: list[str]
+    parallel: list[str]
     tables: dict[str, int]
 
 
@@ -42,6 +43,7 @@ def _info(algorithm: Algorithm) -> AlgorithmInfo:
         key_bytes=list(algorithm.key_bytes),
         iv_bytes=algorithm.iv_bytes,
         modes=list(algorithm.modes),
+        parallel=list(algorithm.parallel_modes),
         tables=algorithm.table_bytes(),
     )
 

@@ -51,7 +51,17 @@ def _fields(value: object) -> object:
     return dict(value) if isinstance(value, Mapping) else parse_settings(values.several(values.text)(value))
 
 
+def _iblock(value: object) -> object:
+    if str(value).strip().lower() == "chunk":
+        return "chunk"
+    try:
+        return values.size(value)
+    except ValueError:
+        raise ValueError(f"expected a size such as 32 or 4K, or chunk, not {value!r}") from None
+
+
 _CHIP = _Group("Chip", "any")
+_PARALLEL = _Group("Parallelism", "algorithm")
 _CIPHER = _Group("Cipher", "algorithm")
 _DATA = _Group("Input and output", "algorithm")
 _KERNEL = _Group("Kernel", "algorithm")
@@ -76,8 +86,20 @@ class Options(TypedDict, total=False):
         "--set KEY=VALUE...", _fields,
         "Change one field of the machine, such as sram.clock_mhz=233.")]
 
+    parallel: Annotated[str | None, _PARALLEL.value(
+        "--parallel FORM", values.one_of("flow", "block", "fork-join", "helper", "pipeline"),
+        "flow (default), block (default for icbc), fork-join, helper or pipeline.")]
+    wait: Annotated[str | None, _PARALLEL.value(
+        "--wait HOW", values.one_of("sleep", "poll"), "A pipeline's workers sleep (default) or poll.")]
+    chains: Annotated[int | None, _PARALLEL.value(
+        "--chains N", values.integer, "CBC chains that icbc interleaves. Default: 128.")]
+    iblock: Annotated[int | str | None, _PARALLEL.value(
+        "--iblock SIZE|chunk", _iblock,
+        "Bytes that icbc deals to a chain at a time, or chunk for one piece each. Default: 32.")]
+
     mode: Annotated[str | None, _CIPHER.value(
-        "--mode MODE", values.one_of("cbc", "ecb", "ctr"), "cbc (default), ecb or ctr, for a block cipher.")]
+        "--mode MODE", values.one_of("cbc", "ecb", "ctr", "icbc"),
+        "cbc (default), ecb, ctr or icbc (interleaved CBC), for a block cipher.")]
     decrypt: Annotated[bool, _CIPHER.switch(
         "--decrypt", "Decrypt the input.")]
     key: Annotated[str | bytes | None, _CIPHER.value(

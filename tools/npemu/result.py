@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, fields, is_dataclass
 from typing import TYPE_CHECKING, Any
 
 from npemu.analysis.bottleneck import Bottleneck
+from npemu.analysis.roles import Link, RoleTime, Stage
 from npemu.analysis.statistics import Arbiter, DataBus, Engine, Memory
 
 if TYPE_CHECKING:
@@ -27,6 +28,7 @@ class Placement:
     bytes: int
     copies: int
     packed: bool
+    side: str = "main"
 
 
 @dataclass(frozen=True)
@@ -128,12 +130,16 @@ class Result:
     flows: int
     throughput_mbps: float
     steady_mbps: float
+    flow_mbps: float
     cycles_per_byte: float
     key_setup: KeySetupReport = field(repr=False)
     instructions: int
     code_words: int
     mix: dict[str, int] = field(repr=False)
     mes: list[Engine] = field(repr=False)
+    roles: list[RoleTime] = field(repr=False)
+    links: list[Link] = field(repr=False)
+    stages: list[Stage] = field(repr=False)
     arbiters: list[Arbiter] = field(repr=False)
     buses: list[DataBus] = field(repr=False)
     memories: dict[str, Memory] = field(repr=False)

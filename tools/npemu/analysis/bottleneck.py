@@ -1,9 +1,11 @@
 """The verdict: what held a run back, from its counters alone. docs/statistics.md gives the rules."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from npemu.analysis.pace import Pace, find_pace
 from npemu.analysis.resources import MEMORY_TITLES, NOTICEABLE, Kind, Resource, shared_resources
+from npemu.analysis.roles import Polling
 from npemu.analysis.statistics import MEMORIES, Statistics, ratio
 from npemu.machine import Machine
 
@@ -29,9 +31,9 @@ class _Limit:
     support: str = ""  # said only of the tightest limit
 
 
-def find_bottleneck(statistics: Statistics, machine: Machine) -> Bottleneck:
+def find_bottleneck(statistics: Statistics, machine: Machine, workers: Mapping[int, Polling]) -> Bottleneck:
     """A saturated part is the limit. With none, it is what takes most of the pace-setting ME's time."""
-    pace = find_pace(statistics, machine)
+    pace = find_pace(statistics, machine, workers)
     resources = shared_resources(statistics)
     limits = [_crowded(resource, statistics) for resource in resources]
     limits.append(_compute(pace, pace.computing, resources[0], statistics))

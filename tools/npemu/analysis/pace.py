@@ -1,7 +1,9 @@
 """How the ME that sets the pace spent its time."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
+from npemu.analysis.roles import Polling
 from npemu.analysis.statistics import MEMORIES, Engine, Statistics, ratio
 from npemu.machine import Machine
 
@@ -34,20 +36,26 @@ class Pace:
         return (self.computing - self.shadowed) / (threads - self.computing * (threads - 1))
 
 
-def find_pace(statistics: Statistics, machine: Machine) -> Pace:
-    """The ME that waited least for others: the rest follow it, or finished before it."""
-    paces = [_pace(engine, statistics, machine) for engine in statistics.mes]
+def find_pace(statistics: Statistics, machine: Machine, workers: Mapping[int, Polling]) -> Pace:
+    """The ME that waited least for others: the rest follow it, or finished before it.
+
+    In a pipeline it is one of the `workers`, as all that the other stages do is hand data over.
+    """
+    engines = [engine for engine in statistics.mes if engine.id in workers] or statistics.mes
+    paces = [_pace(engine, statistics, machine, workers.get(engine.id)) for engine in engines]
     return min(paces, key=lambda pace: pace.asleep + pace.done + (pace.polling if statistics.linked else 0))
 
 
-def _pace(engine: Engine, statistics: Statistics, machine: Machine) -> Pace:
+def _pace(engine: Engine, statistics: Statistics, machine: Machine, polled: Polling | None) -> Pace:
+    """Where the time in polling loops was not counted, it is estimated from the number of polls."""
+
     def share(cycles: float) -> float:
         return ratio(cycles, statistics.cycles)
 
     busy = engine.executing + engine.aborted + engine.stalled_by["extension"]
-    spinning = min(busy, engine.polling * (1 + machine.me.signal_branch_penalty))
+    spinning = polled.busy if polled else min(busy, engine.polling * (1 + machine.me.signal_branch_penalty))
     waiting = {name: float(engine.idle_by[name]) for name in MEMORIES}
-    empty_gets = _time_in_empty_gets(engine, statistics)
+    empty_gets = polled.idle if polled else _time_in_empty_gets(engine, statistics)
     waiting["scratch"] -= empty_gets
     return Pace(
         engine=engine,

@@ -144,6 +144,11 @@ def _kernel_options(run: Result, kinds: set[Kind]) -> Iterator[tuple[str, Settin
     workload = run.workload
     if kinds - set(_SHARED) and workload["mes"] < ME_COUNT:
         yield "Use every ME", {"mes": ME_COUNT}
+    if workload["parallel"] == "flow" and run.flows < workload["mes"]:
+        if workload["mode"] == "cbc" and not workload["decrypt"]:
+            yield "Interleave CBC chains, if the ciphertext may change", {"mode": "icbc", "parallel": "block"}
+        elif workload["mode"]:
+            yield "Spread each flow over all the threads", {"parallel": "block"}
     if workload["opt"] != "all":
         yield "Turn every optimisation on", {"opt": "all"}
     if workload["burst"] < MAX_BURST:

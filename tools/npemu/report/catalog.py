@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from itertools import groupby
+from typing import get_args
 
 from npemu.catalog import AlgorithmInfo
+from npemu.ciphers.algorithm import Parallel
 from npemu.report.page import Page
 
 _HEADINGS = ("Name", "Kind", "Block", "Key", "Modes", "Tables")
@@ -16,7 +18,25 @@ def show_algorithms(page: Page, algorithms: Sequence[AlgorithmInfo]) -> None:
         name, *rest = (cell.ljust(width) for cell, width in zip(row, widths, strict=True))
         page.line((name, "bold"), ("".join(rest), "bold" if row is _HEADINGS else ""))
     page.line()
+    for mode in get_args(Parallel):
+        label = "--parallel" if mode == "flow" else ""
+        page.paragraph(label, f": {_takers(algorithms, mode)}", (mode, "bold"))
+    page.line()
     page.line(("Sizes are in bytes. K is one key's round keys. Try: npemu run aes", "dim"))
+
+
+def _takers(algorithms: Sequence[AlgorithmInfo], mode: str) -> str:
+    """The algorithms that have a form of parallelism: as a group, if they are one."""
+    names = [algorithm.name for algorithm in algorithms if mode in algorithm.parallel]
+    groups = {
+        "all": ("block", "stream", "hash"),
+        "all ciphers": ("block", "stream"),
+        "block ciphers": ("block",),
+    }
+    for title, kinds in groups.items():
+        if names == [algorithm.name for algorithm in algorithms if algorithm.kind in kinds]:
+            return title
+    return ", ".join(names)
 
 
 def _cells(algorithm: AlgorithmInfo) -> tuple[str, ...]:

@@ -70,15 +70,20 @@ def _gauge(page: Page, load: float, overhead: float = 0) -> list[Span]:
     return [*page.bar(BAR, [(load - overhead, "█", style), (overhead, "▒", style)]), f"{percent(load):>5}"]
 
 
-def show_buses(page: Page, result: Result) -> None:
+def show_buses(page: Page, result: Result, brief: bool = False) -> None:
     """Of parts that each cluster has, the busiest."""
-    page.row("Arbiter", (f"{'granted':>{BAR + 5}}{'queue full':>12}{'no request':>12}", "dim"))
+    busiest = {}
     for served in dict.fromkeys(map(served_by, result.arbiters)):
         alike = [arbiter for arbiter in result.arbiters if served_by(arbiter) == served]
-        arbiter = min(alike, key=lambda arbiter: arbiter.idle_empty)
-        idle = (percent(ratio(n, arbiter.cycles)) for n in (arbiter.idle_queue_full, arbiter.idle_empty))
-        label = "  SRAM" if served == ("sram",) else "  scr/RDRAM"
-        page.row(label, *_gauge(page, arbiter.utilization), *(f"{share:>12}" for share in idle))
+        label = "SRAM" if served == ("sram",) else "scr/RDRAM"
+        busiest[label] = min(alike, key=lambda arbiter: arbiter.idle_empty)
+    if brief:
+        page.row("Arbiters", ", ".join(f"{name} {percent(a.utilization)}" for name, a in busiest.items()))
+    else:
+        page.row("Arbiter", (f"{'granted':>{BAR + 5}}{'queue full':>12}{'no request':>12}", "dim"))
+        for label, arbiter in busiest.items():
+            idle = (percent(ratio(n, arbiter.cycles)) for n in (arbiter.idle_queue_full, arbiter.idle_empty))
+            page.row(f"  {label}", *_gauge(page, arbiter.utilization), *(f"{share:>12}" for share in idle))
     loads: dict[str, float] = {}
     for bus in result.buses:
         loads[bus.role] = max(loads.get(bus.role, 0), bus.utilization)

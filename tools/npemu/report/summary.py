@@ -4,6 +4,7 @@ from npemu.analysis.resources import MEMORY_TITLES
 from npemu.analysis.statistics import ratio
 from npemu.report.chip import show_buses, show_engines, show_memories
 from npemu.report.page import Page
+from npemu.report.roles import show_parallelism, show_roles
 from npemu.report.state import show_dumps, show_registers
 from npemu.report.words import counted, duration, figure, percent, size
 from npemu.result import Placement, Result, TierFill
@@ -14,10 +15,14 @@ LONGEST_SHOWN = 32  # bytes of a cipher's output
 def show_result(page: Page, result: Result) -> None:
     show_headline(page, result)
     page.line()
-    show_engines(page, result)
+    teamwork = len(result.roles) > 1
+    if teamwork:
+        show_roles(page, result)
+    else:
+        show_engines(page, result)
     if any(arbiter.commands for arbiter in result.arbiters):
         show_memories(page, result)
-        show_buses(page, result)
+        show_buses(page, result, brief=teamwork)
     _show_tables(page, result)
     for index, note in enumerate(result.notes):
         page.paragraph("" if index else "Notes", note)
@@ -32,6 +37,7 @@ def show_headline(page: Page, result: Result) -> None:
     if result.flows:
         _show_check(page, result)
         page.paragraph("Throughput", _rates(result), (f"{figure(result.throughput_mbps)} Mbit/s", "bold"))
+        show_parallelism(page, result)
     work = f"{counted(result.instructions, 'instruction')}, {counted(result.code_words, 'code word')}"
     page.paragraph("Run", f"{counted(result.cycles, 'cycle')} ({duration(result.time_ns)}), {work}")
     _show_key_setup(page, result)
@@ -106,7 +112,8 @@ def _fill(fill: TierFill) -> str:
 
 def _table(row: Placement) -> str:
     copies = f" x {row.copies:,}" if row.copies > 1 else ""
-    return f"{row.table}{copies}{' packed' if row.packed else ''}"
+    side = f" ({row.side})" if row.tier == "local" and row.side != "main" else ""
+    return f"{row.table}{copies}{' packed' if row.packed else ''}{side}"
 
 
 def _show_outputs(page: Page, result: Result) -> None:

@@ -37,10 +37,13 @@ def prepare_algorithm(
         harvest=partial(harvest_with_setup, planned, partial(_harvest, planned, names)),
         out=settings.get("out"),
         flows=len(planned.flows),
+        roles=planned.roles,
+        strands=planned.strands,
         input_bytes=planned.input_bytes,
         padded_bytes=planned.padded_bytes,
         placement=[
-            Placement(row.table, row.tier, row.bytes, row.copies, row.packed) for row in planned.placement
+            Placement(row.table, row.tier, row.bytes, row.copies, row.packed, row.side)
+            for row in planned.placement
         ],
         tiers=[TierFill(row.tier, row.used, row.capacity) for row in planned.fill],
         notes=list(planned.notes),

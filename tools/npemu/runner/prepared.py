@@ -1,12 +1,13 @@
 """A run that is ready to simulate. Algorithms and bare programs differ only in how they make one."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from npemu.asm import Image
 from npemu.emulator import Job, Session
 from npemu.options import Settings
 from npemu.pictures.request import Request
+from npemu.plan import Strand
 from npemu.result import Dump, KeySetupReport, Output, Placement, Register, TierFill
 
 
@@ -35,6 +36,8 @@ class Prepared:
     out: str | None = None
     pictures: Request | None = None
     flows: int = 0
+    roles: Mapping[int, str] = field(default_factory=dict)  # by ME
+    strands: Sequence[Strand] = ()
     input_bytes: int = 0
     padded_bytes: int = 0  # what the chip has to read
     placement: list[Placement] = field(default_factory=list)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from npemu import __version__
 from npemu.analysis.bottleneck import find_bottleneck
 from npemu.analysis.mix import dynamic_mix
+from npemu.analysis.roles import find_polling, flow_mbps, link_traffic, pipeline_stages, role_times
 from npemu.analysis.statistics import Statistics, ratio
 from npemu.analysis.throughput import can_be_steady, mbps, steady_mbps
 from npemu.emulator import Session
@@ -34,6 +35,9 @@ def conclude(prepared: Prepared, session: Session, stop: Stop) -> Result:
     drain = statistics.cycles - max(engine.idle_by["done"] for engine in statistics.mes)
     settles = throughput and can_be_steady(counters, prepared.job.meter, _readers(prepared))
     steady = steady_mbps(counters["progress"], prepared.padded_bytes, drain, clock) if settles else None
+    polling = find_polling(prepared.roles, prepared.images, counters)
+    roles = role_times(prepared.roles, statistics, polling)
+    workers = {me: polled for me, polled in polling.items() if prepared.roles[me] == "worker"}
     return Result(
         version=__version__,
         title=prepared.title,
@@ -48,16 +52,20 @@ def conclude(prepared: Prepared, session: Session, stop: Stop) -> Result:
         flows=prepared.flows,
         throughput_mbps=throughput,
         steady_mbps=steady or throughput,
+        flow_mbps=flow_mbps(prepared.input_bytes, prepared.strands, counters, clock),
         cycles_per_byte=round(ratio(statistics.cycles, prepared.input_bytes), 4),
         key_setup=harvest.key_setup or KeySetupReport(bulk_cycles=statistics.cycles),
         instructions=sum(engine.executing for engine in statistics.mes),
         code_words=max(len(program.words) for program in prepared.job.programs),
         mix=dynamic_mix(prepared.job.programs, counters["mes"]),
         mes=statistics.mes,
+        roles=roles,
+        links=link_traffic(prepared.roles, statistics),
+        stages=pipeline_stages(roles, counters),
         arbiters=statistics.arbiters,
         buses=statistics.buses,
         memories=statistics.memories,
-        bottleneck=find_bottleneck(statistics, machine),
+        bottleneck=find_bottleneck(statistics, machine, workers),
         placement=prepared.placement,
         tiers=prepared.tiers,
         outputs=harvest.outputs,

@@ -1,0 +1,166 @@
+"""How MEs worked together: time by role, traffic by link, a pipeline's stages, and each flow's rate."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from npemu.analysis.statistics import Engine, Statistics, ratio
+from npemu.analysis.throughput import mbps
+from npemu.asm import Image
+from npemu.emulator import replies
+
+if TYPE_CHECKING:
+    from npemu.plan import Strand
+
+_IN_ORDER = ("reader", "helper", "worker", "main", "partner", "writer")
+_POLLING_MACRO = "_poll"
+
+
+@dataclass(frozen=True)
+class Polling:
+    """One ME's cycles in the library's polling loops."""
+
+    busy: int = 0
+    stalled: int = 0
+    idle: int = 0
+
+
+@dataclass(frozen=True)
+class RoleTime:
+    """The MEs that play one role. The four shares are means over them, and sum to 1."""
+
+    role: str
+    mes: list[int]
+    utilization: float
+    waiting_on_memory: float
+    waiting_on_partner: float
+    finished: float
+
+
+@dataclass(frozen=True)
+class Link:
+    """What the MEs of one role sent to those of another, by one means."""
+
+    kind: str
+    source: str
+    target: str
+    count: int  # words, or signals
+
+
+@dataclass(frozen=True)
+class Stage:
+    """One stage of a pipeline, as if its work were done one chunk after another."""
+
+    stage: str
+    cycles: int
+    share: float
+
+
+def find_polling(
+    roles: Mapping[int, str], images: Mapping[int, Image], counters: replies.Counters
+) -> dict[int, Polling]:
+    """Only a pipeline polls. Its loops are known, so their cycles are counted and not estimated."""
+    if "reader" not in roles.values():
+        return {}
+    loops = {role: _polling_words(images[me]) for role, me in {r: me for me, r in roles.items()}.items()}
+
+    def measure(profile: replies.Profile, words: list[int]) -> Polling:
+        busy = sum(profile["executing"][pc] + profile["aborted"][pc] for pc in words)
+        return Polling(
+            busy, sum(profile["stalled"][pc] for pc in words), sum(profile["idle"][pc] for pc in words)
+        )
+
+    return {me["id"]: measure(me["profile"], loops[roles[me["id"]]]) for me in counters["mes"]}
+
+
+def role_times(
+    roles: Mapping[int, str], statistics: Statistics, polling: Mapping[int, Polling]
+) -> list[RoleTime]:
+    rows = []
+    for role, engines in _by_role(roles, statistics).items():
+        cycles = [_cycles(engine, polling.get(engine.id, Polling())) for engine in engines]
+        total = statistics.cycles * len(engines)
+        shares = (round(ratio(sum(part), total), 6) for part in zip(*cycles, strict=True))
+        rows.append(RoleTime(role, [engine.id for engine in engines], *shares))
+    return rows
+
+
+def link_traffic(roles: Mapping[int, str], statistics: Statistics) -> list[Link]:
+    """The emulator counts a ring's words at the ME that takes them, and the others at the sender."""
+    totals: dict[str, Counter[str]] = {}
+    for role, engines in _by_role(roles, statistics).items():
+        totals[role] = Counter()
+        for engine in engines:
+            totals[role].update(engine.links)
+    if "reader" in totals:
+        hops = (("worker", "reader"), ("reader", "worker"), ("worker", "writer"))
+        return [Link("ring", source, target, totals[target]["ring_words"]) for source, target in hops]
+    if "main" not in totals:
+        return []
+    first, second = totals
+    return [
+        Link("next-neighbour", first, second, totals[first]["nn_words"]),
+        Link("reflector", second, first, totals[second]["reflector_words"]),
+        Link("signal", first, second, totals[first]["signals"]),
+        Link("signal", second, first, totals[second]["signals"]),
+    ]
+
+
+def pipeline_stages(times: Sequence[RoleTime], counters: replies.Counters) -> list[Stage]:
+    """The reader's and writer's threads overlap their waits for RDRAM, so each wait is added in full."""
+    by_role = {time.role: time for time in times}
+    if "reader" not in by_role:
+        return []
+    cycles, workers = counters["cycles"], by_role["worker"]
+
+    def on_rdram(region: str) -> int:
+        traffic = counters["regions"].get(region)
+        return traffic["read_latency"]["total"] + traffic["write_latency"]["total"] if traffic else 0
+
+    work = {
+        "read": by_role["reader"].utilization * cycles + on_rdram("input"),
+        "encrypt": (workers.utilization + workers.waiting_on_memory) * cycles * len(workers.mes),
+        "write": by_role["writer"].utilization * cycles + on_rdram("output"),
+    }
+    return [
+        Stage(name, round(part), round(ratio(part, sum(work.values())), 6)) for name, part in work.items()
+    ]
+
+
+def flow_mbps(size: int, strands: "Sequence[Strand]", counters: replies.Counters, clock_mhz: int) -> float:
+    """All the input, over the sum of the flows' times. A flow takes as long as its slowest thread.
+
+    A thread that carries several flows divides its time among them by their lengths.
+    """
+    ends = {me["id"]: [end for end in me["finished"] if end is not None] for me in counters["mes"]}
+    loads: dict[tuple[int, int], Counter[int]] = {}
+    for strand in strands:
+        loads.setdefault((strand.me, strand.thread), Counter())[strand.flow] += strand.length
+    times: dict[int, float] = {}
+    for (me, thread), lengths in loads.items():
+        per_byte = ratio(ends[me][thread], lengths.total())
+        for flow, length in lengths.items():
+            times[flow] = max(times.get(flow, 0), per_byte * length)
+    # A lone flow is not done until its last write has landed.
+    return mbps(size, counters["cycles"] if len(times) == 1 else sum(times.values()), clock_mhz)
+
+
+def _polling_words(image: Image) -> list[int]:
+    words = range(len(image.words))
+    return [pc for pc in words if any(call.macro == _POLLING_MACRO for call in image.source(pc).chain)]
+
+
+def _by_role(roles: Mapping[int, str], statistics: Statistics) -> dict[str, list[Engine]]:
+    """In the order in which data passes through them."""
+    groups = {role: [me for me in statistics.mes if roles.get(me.id) == role] for role in _IN_ORDER}
+    return {role: engines for role, engines in groups.items() if engines}
+
+
+def _cycles(engine: Engine, polling: Polling) -> tuple[int, int, int, int]:
+    """Working, waiting on memory, waiting on a partner, and finished."""
+    working = engine.executing + engine.aborted + engine.stalled_by["extension"] - polling.busy
+    partner = engine.idle_by["sync"] + polling.busy + polling.stalled + polling.idle
+    finished = engine.idle_by["done"]
+    total = engine.executing + engine.aborted + engine.stalled + engine.idle
+    return working, total - working - partner - finished, partner, finished
