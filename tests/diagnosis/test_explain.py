@@ -126,7 +126,8 @@ def test_a_limit_that_is_put_back_is_as_long_in_time_as_it_was(name):
             "dram-latency": machine.dram.latency / machine.dram.clock_mhz,
             "dram-bandwidth": machine.dram.bank_recovery + 1 / machine.dram.bytes_per_clock,
             "queues": 1 / machine.me.command_fifo_depth,
-            "links": cycle * machine.links.nn_latency,
+            "links": cycle * (machine.links.nn_latency + machine.links.barrier_latency),
+            "extensions": machine.extensions.mulmod_latency,  # part of the ME, so in its cycles
         }
 
     real = nanoseconds(Machine())

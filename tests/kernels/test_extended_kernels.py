@@ -2,6 +2,7 @@
 
 import os
 import re
+from pathlib import Path
 from random import Random
 
 import pytest
@@ -180,3 +181,14 @@ def test_a_table_that_changes_is_read_past_the_cache_and_then_synchronised(tmp_p
     fields = {"tables": [Table("T", 256)], "schedule": lambda setup: {"T": range(256)}}
     probe = stream(tmp_path, body, (0x9ABC1234, 0x9ABC1234), **fields)
     assert cached(run(probe, CRYPTO, **SMALL, tables="scratch").plan) == ["T"]
+
+
+def test_the_worked_example_quotes_the_source():
+    root = Path(__file__).parents[2]
+    steps = (root / "docs/extensions.md").read_text().split("## Adding an instruction")[1]
+    files = ["asm/isa.py", "machine/schema.py", "microcode/lib/arithmetic.uc"]
+    paths = [*(root / "tools/npemu" / name for name in files), *(root / "emulator/isa").iterdir()]
+    source = " ".join(" ".join(path.read_text().split()) for path in paths)
+    quoted = re.findall(r"```\w*\n(.*?)```", steps, re.DOTALL)
+    assert len(quoted) >= 6
+    assert [code for code in quoted if " ".join(code.split()) not in source] == []

@@ -93,8 +93,18 @@ LIMITS: dict[str, Limit] = {
                 "links.nn_latency",
                 "links.same_me_signal_latency",
                 "links.neighbor_signal_latency",
+                "links.barrier_latency",
                 "scratch.ring_status_latency",
                 "scratch.cap_latency",
+            ),
+        ),
+        Limit(
+            "extensions",
+            "compute",
+            "optional instructions",
+            most=("extensions.sbox_cache_tables",),
+            least=tuple(
+                key for key in fields() if key.startswith("extensions.") and key.endswith("_latency")
             ),
         ),
     )
@@ -106,6 +116,7 @@ _BESIDE_THE_ME = (
     "links.nn_latency",
     "links.same_me_signal_latency",
     "links.neighbor_signal_latency",
+    "links.barrier_latency",
     "me.command_delay",
 )
 _PACED_BY_THE_BUS = {"command-bus", "data-buses", "scratch-bandwidth"}
@@ -125,7 +136,7 @@ def idealise_all_but(machine: Machine, names: Iterable[str]) -> Machine:
 def faster_me(machine: Machine, factor: int) -> dict[str, int]:
     """Settings that make the MEs alone `factor` times as fast, or as near as the fields' ranges allow."""
     now = {key: field_value(machine, key) for key in ("me.clock_mhz", *_BESIDE_THE_ME)}
-    factor = min(factor, *(field_bound(key, "le") // value for key, value in now.items()))
+    factor = min(factor, *(field_bound(key, "le") // value for key, value in now.items() if value))
     return {key: value * factor for key, value in now.items()}
 
 
@@ -143,6 +154,8 @@ def limits_met(counters: Counters) -> list[str]:
     if used & counters["units"].keys():
         used.add("scratch")  # CAP and the hash unit are behind its queue and port
     met = dict.fromkeys(LIMITS, bool(used)) | {ME_SPEED: True, "links": linked}
+    stalls = [engine["stalled_by"] for engine in counters["mes"]]
+    met["extensions"] = any(causes["extension"] or causes["sbox-miss"] for causes in stalls)
     for memory in counters["memories"]:
         met[f"{memory}-latency"] = met[f"{memory}-bandwidth"] = memory in used
     return [name for name in LIMITS if met[name]]
