@@ -106,18 +106,25 @@ def _kernel_defines(algorithm: Algorithm, workload: Workload, budget: Budget) ->
     }
 
 
+def _prefetch(workload: Workload, layout: Layout) -> int:
+    """Chunks to read ahead. The smallest can take less than a read, with no other thread to fill the gap."""
+    if workload.prefetch is not None:
+        return workload.prefetch
+    alone = layout.most_threads == 1 and workload.parallel == "flow"
+    return ("async" in workload.switches) * (2 if alone and layout.chunk == DRAM_UNIT else 1)
+
+
 def _flow_defines(algorithm: Algorithm, workload: Workload, layout: Layout, role: Role) -> dict[str, int]:
     mode = "partner" if role == "partner" else workload.plain_mode or algorithm.kind
     reads = role != "partner" and (role, workload.parallel) != ("main", "helper")
     chunk = layout.chunk if reads else algorithm.block_bytes
     output = round_up(algorithm.digest_bytes, DRAM_UNIT) if mode == "hash" else chunk
-    prefetch = "async" in workload.switches if workload.prefetch is None else workload.prefetch
     own = side_of(role) == "main"  # a partner has no use for the IV or the flow's own tables
     return {
         **{f"_MODE_{name.upper()}": name == mode for name in ("cbc", "ctr", "stream", "hash", "partner")},
         "_READS": reads,
         "_WRITES": mode not in ("hash", "partner"),
-        "_PREFETCH": prefetch * reads,
+        "_PREFETCH": _prefetch(workload, layout) * reads,
         "_LITTLE_ENDIAN": algorithm.byte_order == "little",
         "_BLOCK": algorithm.block_bytes,
         "_BURST": workload.burst or 0,
@@ -165,7 +172,7 @@ def _queue_defines(
     inputs = min(pieces, 4 if algorithm.kind == "hash" else 2) if overlap else 1
     lookups = [placed for placed in layout.placement if placed.table != ROUND_KEYS]
     slot_words = 2 if any(placed.tier == "dram" for placed in lookups) else 1
-    signals = _SIGNALS - 2 * max(inputs, workload.prefetch or 0) - 2 - 2  # the output's pair, and the keys'
+    signals = _SIGNALS - 2 * max(inputs, _prefetch(workload, layout)) - 2 - 2  # the output's pair, and the keys'
     signals -= _LINK_SIGNALS.get(workload.parallel or "", 0)
     return {
         "_CSR_DELAY": machine.me.csr_delay,
