@@ -29,8 +29,6 @@ def test_a_lone_thread_in_fork_join_waits_for_its_partner(cli):
     assert [tuple(link.values()) for link in run["links"]] == [
         ("next-neighbour", "main", "partner", 4 * forks),
         ("reflector", "partner", "main", 4 * forks),
-        ("signal", "main", "partner", forks),
-        ("signal", "partner", "main", forks),
     ]
     for role, me in zip(run["roles"], run["mes"], strict=True):
         assert role["waiting_on_partner"] == pytest.approx(me["idle_by"]["sync"] / run["cycles"], abs=1e-6)
@@ -49,7 +47,7 @@ def test_a_pipeline_counts_polling_as_waiting_and_splits_its_time():
             ("writer", 1),
         ]
         assert run.roles[1].waiting_on_partner > 0.4
-        assert [link.count for link in run.links] == [512 * words for words in (2, 1 + 2, 2 + 2)]
+        assert [link.words for link in run.links] == [512 * words for words in (2, 1 + 2, 2 + 2)]
         assert [stage.stage for stage in run.stages] == ["read", "encrypt", "write"]
         assert run.stages[0].cycles > 512 * run.memories["dram"].read_latency.min
     assert npemu.run("des", **options).stages[1].share > sleep.stages[1].share + 0.2

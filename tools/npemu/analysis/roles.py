@@ -45,7 +45,7 @@ class Link:
     kind: str
     source: str
     target: str
-    count: int  # words, or signals
+    words: int
 
 
 @dataclass(frozen=True)
@@ -87,23 +87,23 @@ def role_times(
 
 
 def link_traffic(roles: Mapping[int, str], statistics: Statistics) -> list[Link]:
-    """The emulator counts a ring's words at the ME that takes them, and the others at the sender."""
-    totals: dict[str, Counter[str]] = {}
-    for role, engines in _by_role(roles, statistics).items():
-        totals[role] = Counter()
-        for engine in engines:
-            totals[role].update(engine.links)
-    if "reader" in totals:
-        hops = (("worker", "reader"), ("reader", "worker"), ("worker", "writer"))
-        return [Link("ring", source, target, totals[target]["ring_words"]) for source, target in hops]
-    if "main" not in totals:
+    groups = _by_role(roles, statistics)
+    if "reader" in groups:
+        # A ring's words are counted at both ends. For each chunk the reader takes a request of two words,
+        # and puts an item one word shorter than the writer's.
+        reader, writer = (groups[role][0].links["ring_words"] for role in ("reader", "writer"))
+        requests = 2 * (reader - writer)
+        return [
+            Link("ring", "worker", "reader", requests),
+            Link("ring", "reader", "worker", reader - requests),
+            Link("ring", "worker", "writer", writer),
+        ]
+    if "main" not in groups:
         return []
-    first, second = totals
+    first, second = groups
     return [
-        Link("next-neighbour", first, second, totals[first]["nn_words"]),
-        Link("reflector", second, first, totals[second]["reflector_words"]),
-        Link("signal", first, second, totals[first]["signals"]),
-        Link("signal", second, first, totals[second]["signals"]),
+        Link("next-neighbour", first, second, sum(me.links["nn_words"] for me in groups[first])),
+        Link("reflector", second, first, sum(me.links["reflector_words"] for me in groups[second])),
     ]
 
 

@@ -167,10 +167,12 @@ def _bursts_that_suit(sizes: list[int], block: int, asked: Workload) -> tuple[li
         causes.append("--parallel fork-join")
     if asked.prefetch is not None:
         most = 1 if asked.parallel == "pipeline" or 2 * block > high else 2
-        _check_range("the prefetch depth", asked.prefetch, 0, most)
+        if not 0 <= asked.prefetch <= most:
+            room = ", as there is room for only one block or burst" * (most == 1)
+            raise UsageError(f"--prefetch must be 0 to {most}{room}, not {asked.prefetch}")
     if asked.prefetch == 2:
         low, high = block, high // 2
-        causes.append("a prefetch depth of 2")
+        causes.append("--prefetch 2")
     if asked.iblock is not None:
         causes.append(f"--iblock {asked.iblock}")
     if isinstance(asked.iblock, int):

@@ -43,7 +43,7 @@ def _by_cause(engines: list[Mapping[str, int]], total: int) -> str:
     )
 
 
-def show_memories(page: Page, result: Result) -> None:
+def show_memories(page: Page, result: Result, brief: bool = False) -> None:
     heading = f"{'busy':>{BAR + 5}}{'reads':>10} {'latency (max)':<16}{'writes':>9} latency (max)"
     page.row("Memory", (heading, "dim"))
     for name, memory in result.memories.items():
@@ -51,7 +51,7 @@ def show_memories(page: Page, result: Result) -> None:
         traffic += f" {memory.writes:>8,} {_latency(memory.write_latency)}"
         page.row(f"  {MEMORY_TITLES[name]}", *_occupancy(page, memory), traffic)
         channel = memory.busiest
-        if channel.occupancy - channel.utilization >= NOTICEABLE:
+        if not brief and channel.occupancy - channel.utilization >= NOTICEABLE:
             parts = f"data {percent(channel.utilization)}, bank waits {percent(channel.bank_wait)}"
             page.row("", (f"{parts}, turnarounds {percent(channel.turnaround)}", "dim"))
 

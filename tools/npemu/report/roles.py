@@ -1,7 +1,5 @@
 """The report's rows on parallelism: the mode, each role's time, the links and a pipeline's stages."""
 
-from collections import Counter
-
 from npemu.report.page import Page
 from npemu.report.words import counted, figure, percent
 from npemu.result import Result
@@ -44,9 +42,5 @@ def show_roles(page: Page, result: Result) -> None:
 
 def _links(result: Result) -> str:
     if result.stages:
-        return "ring words to " + ", ".join(f"{link.target} {link.count:,}" for link in result.links)
-    totals: Counter[str] = Counter()
-    for link in result.links:
-        totals[link.kind] += link.count
-    words = ", ".join(f"{kind} {totals[kind]:,}" for kind in ("next-neighbour", "reflector"))
-    return f"{words} words; {counted(totals['signal'], 'signal')}"
+        return "ring words to " + ", ".join(f"{link.target} {link.words:,}" for link in result.links)
+    return ", ".join(f"{link.kind} {counted(link.words, 'word')}" for link in result.links)

@@ -21,7 +21,7 @@ def show_result(page: Page, result: Result) -> None:
     else:
         show_engines(page, result)
     if any(arbiter.commands for arbiter in result.arbiters):
-        show_memories(page, result)
+        show_memories(page, result, brief=teamwork)
         show_buses(page, result, brief=teamwork)
     _show_tables(page, result)
     for index, note in enumerate(result.notes):
