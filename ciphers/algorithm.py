@@ -68,6 +68,14 @@ class Vector:
     rounds: int | None = None
 
 
+@dataclass(frozen=True)
+class Hints:
+    """What a tuned kernel asks of the planner. This is not part of the contract for users' algorithms."""
+
+    thread_keys: bool = False  # each thread reads K from SRAM into its own registers, once a flow
+    spread_tables: Sequence[str] = ()  # in SRAM, each flow gets a copy, so that all channels share the reads
+
+
 Schedule = Mapping[str, Sequence[int]]
 
 
@@ -113,6 +121,7 @@ class Algorithm:
     vectors: Sequence[Vector] = ()
     switches: Sequence[RoundSwitch] | None = None
     pair_mode: PairMode | None = None
+    hints: Hints = Hints()
     key_setup: KeySetup | None = None
 
     def __post_init__(self) -> None:

@@ -112,6 +112,9 @@ done#:
 _flow#:
     _read_descriptor()
     _copy_tables()
+    #if (_THREAD_KEYS)
+        _load_thread_keys()
+    #endif
     _rewind_keys()
     _start_flow(_iv)
     alu[--, --, B, _left]

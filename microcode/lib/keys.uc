@@ -8,7 +8,9 @@
 #define_eval _KEY_INDEX 0           // of the next word, in its registers
 #define_eval _KEYS_IN_FLIGHT 0
 
-#ifdef _TIER_K
+#if (_THREAD_KEYS)
+    #include "thread_keys.uc"
+#elif (defined(_TIER_K))
     #if (_TIER_K == _REGISTERS)
         .reg volatile @_round_key[_WORDS_K]
         .set @_round_key
@@ -61,6 +63,8 @@
         #define_eval _KEY 0
     #elif (_TIER_K == _LOCAL)
         #define_eval _KEY '*l$index1++'
+    #elif (_THREAD_KEYS)
+        _find_thread_key(_KEY_INDEX)
     #elif (_TIER_K == _REGISTERS)
         #define_eval _KEY '@_round_key[_KEY_INDEX]'
     #else

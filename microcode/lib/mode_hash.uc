@@ -33,7 +33,9 @@
 #endm
 
 #macro _take(n)
-    #if (_READS)
+    #ifdef _OWN_TAKE        // a tuned kernel takes the block from the transfer registers itself
+        _take_message(_state, $$_input)
+    #elif (_READS)
         _each_word(_BLOCK_WORDS, _take_word, n)
     #endif
 #endm

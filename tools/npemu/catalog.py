@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from npemu.ciphers import Algorithm, builtin_names, find_algorithm
+from npemu.ciphers.tuned import tuning_of
 from npemu.errors import UsageError
 from npemu.files import StrPath, read_text, write_folder
 from npemu.native import microcode_path
@@ -25,6 +26,7 @@ class AlgorithmInfo:
     iv_bytes: int
     modes: list[str]
     parallel: list[str]
+    kernels: list[str]
     tables: dict[str, int]
 
 
@@ -44,6 +46,7 @@ def _info(algorithm: Algorithm) -> AlgorithmInfo:
         iv_bytes=algorithm.iv_bytes,
         modes=list(algorithm.modes),
         parallel=list(algorithm.parallel_modes),
+        kernels=["classic", "tuned"] if tuning_of(algorithm).kernel else ["classic"],
         tables=algorithm.table_bytes(),
     )
 

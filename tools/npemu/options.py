@@ -125,7 +125,8 @@ class Options(TypedDict, total=False):
         "--seed N", values.between(0, 2**64 - 1), "Seed of all that is generated. Default: 0.")]
 
     kernel: Annotated[str | None, _KERNEL.value(
-        "--kernel NAME", values.one_of("classic"), "The kernel's style: classic.")]
+        "--kernel NAME", values.one_of("classic", "tuned"),
+        "classic (default), or tuned: faster code, which picks its own threads, burst and tables.")]
     opt: Annotated[str | None, _KERNEL.value(
         "--opt SWITCHES", values.text,
         "all (default), none, generic, or place, reduce, preload, unroll, align, burst and async joined"

@@ -149,6 +149,8 @@ def _kernel_options(run: Result, kinds: set[Kind]) -> Iterator[tuple[str, Settin
             yield "Interleave CBC chains, if the ciphertext may change", {"mode": "icbc", "parallel": "block"}
         elif workload["mode"]:
             yield "Spread each flow over all the threads", {"parallel": "block"}
+    if workload["kernel"] != "tuned":
+        yield "Use the tuned kernel", {"kernel": "tuned"}
     if workload["opt"] != "all":
         yield "Turn every optimisation on", {"opt": "all"}
     if workload["burst"] < MAX_BURST:

@@ -37,6 +37,7 @@ class Profile:
 
     schema: int = SCHEMA
     charged_cycles: int
+    blocks: int
     lines: list[LineCycles] = field(repr=False)
     macros: list[MacroCycles] = field(repr=False)
     mix: list[MixShare] = field(repr=False)
@@ -84,6 +85,7 @@ def profile_with(
     on_the_me = [Traffic(row.table, row.tier) for row in run.placement if row.tier not in MEMORIES]
     return Profile(
         charged_cycles=source.cycles,
+        blocks=prepared.blocks,
         lines=source.lines,
         macros=source.macros,
         mix=_mix(prepared, run),

@@ -47,6 +47,8 @@ def _choices(run: Result) -> list[str]:
 def _row(tables: str, result: Result | str, base: Result) -> TierRun:
     if isinstance(result, str):
         return TierRun(tables, reason=result.removeprefix("--tables: "))
+    if result.title != base.title:
+        return TierRun(tables, reason="--kernel tuned would run other code with the tables there")
     regions = result.counters["regions"]
     traffic = [regions[row.table] for row in result.placement if row.table in regions]
     references = sum(raw["reads"] + raw["writes"] for raw in traffic)

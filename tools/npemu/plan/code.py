@@ -53,6 +53,8 @@ class Kernel:
 
     def fit(self, contexts: int | None = None) -> tuple[Image, Budget]:
         """Assemble with the whole budget, and cut whatever the assembler then finds too large."""
+        if self.algorithm.hints.thread_keys:
+            contexts = self.fewest_contexts()
         budget = Budget(contexts=contexts or 8)
         unrolls = self._unroll_limits()
         register_cuts = self._register_cuts(contexts or self.fewest_contexts())

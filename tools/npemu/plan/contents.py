@@ -29,12 +29,13 @@ class Contents:
         per_flow = self._workload.keys == "per-flow" or (
             self._workload.stream and self._workload.mode == "icbc"
         )
+        spread = self._algorithm.hints.spread_tables
         demands = [
             Demand(
                 table.name,
                 table.entries,
                 table.entry_bytes,
-                private=table.scope == "flow" or (table.scope == "key" and per_flow),
+                private=table.scope == "flow" or (table.scope == "key" and per_flow) or table.name in spread,
                 rewritten=table.scope == "flow",
                 side=table.side if self._workload.parallel in PAIR_MODES else "main",
             )

@@ -103,6 +103,7 @@ def _kernel_defines(algorithm: Algorithm, workload: Workload, budget: Budget) ->
         "_OPT_BURST": "burst" in switches,
         "_PRELOADS": budget.preloads if "preload" in switches else 0,
         "_CONTEXTS": budget.contexts,
+        "_THREAD_KEYS": algorithm.hints.thread_keys,
     }
 
 
@@ -172,7 +173,9 @@ def _queue_defines(
     inputs = min(pieces, 4 if algorithm.kind == "hash" else 2) if overlap else 1
     lookups = [placed for placed in layout.placement if placed.table != ROUND_KEYS]
     slot_words = 2 if any(placed.tier == "dram" for placed in lookups) else 1
-    signals = _SIGNALS - 2 * max(inputs, _prefetch(workload, layout)) - 2 - 2  # the output's pair, and the keys'
+    signals = (
+        _SIGNALS - 2 * max(inputs, _prefetch(workload, layout)) - 2 - 2
+    )  # the output's pair, and the keys'
     signals -= _LINK_SIGNALS.get(workload.parallel or "", 0)
     return {
         "_CSR_DELAY": machine.me.csr_delay,

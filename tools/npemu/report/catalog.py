@@ -21,6 +21,9 @@ def show_algorithms(page: Page, algorithms: Sequence[AlgorithmInfo]) -> None:
     for mode in get_args(Parallel):
         label = "--parallel" if mode == "flow" else ""
         page.paragraph(label, f": {_takers(algorithms, mode)}", (mode, "bold"))
+    untuned = ", ".join(algorithm.name for algorithm in algorithms if "tuned" not in algorithm.kernels)
+    page.paragraph("--kernel", ": all", ("classic", "bold"))
+    page.paragraph("", f": all but {untuned}, which keep the classic code", ("tuned", "bold"))
     page.line()
     page.line(("Sizes are in bytes. K is one key's round keys. Try: npemu run aes", "dim"))
 

@@ -26,7 +26,7 @@ def show_profile(page: Page, profile: Profile, top: int, library: bool) -> None:
     _show_lines(page, profile, top)
     # The library's private macros only repeat, level by level, the figures of those that call them.
     public = [row for row in profile.macros if library or not (row.library and row.macro.startswith("_"))]
-    _show_macros(page, [row for row in public if row.cycles][: top or None], profile.charged_cycles)
+    _show_macros(page, [row for row in public if row.cycles][: top or None], profile)
     _show_mix(page, profile)
     _show_traffic(page, profile)
     if profile.tiers:
@@ -57,16 +57,25 @@ def _show_lines(page: Page, profile: Profile, top: int) -> None:
     page.line()
     show_columns(page, "<>>>>><", ("Line", "%", *_CAUSE_HEADINGS, "source"), rows)
     note = f"Percent of {counted(profile.charged_cycles, 'ME cycle')}."
+    if profile.blocks:
+        note = f"{note[:-1]}: {figure(profile.charged_cycles / profile.blocks)} a block."
     if rest:
         note += f" {counted(len(rest), 'more line')}: {_tenths(sum(row.share for row in rest))}% (--top 0)."
     page.line((note, "dim"))
 
 
-def _show_macros(page: Page, macros: Sequence[MacroCycles], total: int) -> None:
-    if macros:
-        rows = [[m.macro, *_shares(m, total), _tenths(ratio(m.own, total)), f"{m.words:,}"] for m in macros]
-        page.line()
-        show_columns(page, "<>>>>>>>", ("Macro", "%", *_CAUSE_HEADINGS, "own", "words"), rows)
+def _show_macros(page: Page, macros: Sequence[MacroCycles], profile: Profile) -> None:
+    """An algorithm's are also in cycles a block, which is what its author counts."""
+    if not macros:
+        return
+    total, headings = profile.charged_cycles, ["Macro", "%", *_CAUSE_HEADINGS, "own", "words"]
+    rows = [[m.macro, *_shares(m, total), _tenths(ratio(m.own, total)), f"{m.words:,}"] for m in macros]
+    if profile.blocks:
+        headings.append("a block")
+        for row, macro in zip(rows, macros, strict=True):
+            row.append(f"{macro.cycles / profile.blocks:,.1f}")
+    page.line()
+    show_columns(page, "<".ljust(len(headings), ">"), headings, rows)
 
 
 def _show_mix(page: Page, profile: Profile) -> None:

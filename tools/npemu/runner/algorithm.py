@@ -11,6 +11,7 @@ from npemu.files import read_bytes
 from npemu.machine import Machine
 from npemu.options import OPTIONS, Settings
 from npemu.plan import Plan, Workload, plan
+from npemu.plan.tuned import plan_tuned
 from npemu.result import Output, Placement, TierFill
 from npemu.runner.key_setup import harvest_with_setup
 from npemu.runner.outputs import check_destination, output_names
@@ -26,11 +27,11 @@ def prepare_algorithm(
     if microcode is not None:
         algorithm = replace(algorithm, source=microcode)
     paths = settings.get("inputs")
-    planned = plan(algorithm, _workload(settings, machine), machine)
+    planned = _plan(algorithm, settings, machine)
     names = output_names(paths, len(planned.flows))
     check_destination(settings.get("out"), names)
     return Prepared(
-        title=_title(algorithm, planned),
+        title=_title(algorithm, planned) + _code(algorithm, planned, settings),
         workload=_record(target, planned.workload, settings),
         job=planned.job,
         images=planned.images,
@@ -41,6 +42,7 @@ def prepare_algorithm(
         strands=planned.strands,
         input_bytes=planned.input_bytes,
         padded_bytes=planned.padded_bytes,
+        blocks=sum(strand.length for strand in planned.strands) // algorithm.block_bytes,
         placement=[
             Placement(row.table, row.tier, row.bytes, row.copies, row.packed, row.side)
             for row in planned.placement
@@ -48,6 +50,13 @@ def prepare_algorithm(
         tiers=[TierFill(row.tier, row.used, row.capacity) for row in planned.fill],
         notes=list(planned.notes),
     )
+
+
+def _plan(algorithm: Algorithm, settings: Settings, machine: Machine) -> Plan:
+    workload = _workload(settings, machine)
+    if settings.get("kernel") == "tuned":
+        return plan_tuned(algorithm, workload, machine, choose_threads="threads" not in settings)
+    return plan(algorithm, workload, machine)
 
 
 def _workload(settings: Settings, machine: Machine) -> Workload:
@@ -81,6 +90,13 @@ def _title(algorithm: Algorithm, planned: Plan) -> str:
     if algorithm.kind == "hash":
         return f"{parts[0]} hash"
     return f"{'-'.join(parts)} {'decryption' if workload.decrypt else 'encryption'}"
+
+
+def _code(algorithm: Algorithm, planned: Plan, settings: Settings) -> str:
+    """Which code a tuned run got."""
+    if settings.get("kernel") != "tuned":
+        return ""
+    return ", classic code" if planned.algorithm.source == algorithm.source else ", tuned"
 
 
 def _harvest(planned: Plan, names: list[str], session: Session) -> Harvest:

@@ -40,6 +40,7 @@ class Prepared:
     strands: Sequence[Strand] = ()
     input_bytes: int = 0
     padded_bytes: int = 0  # what the chip has to read
+    blocks: int = 0  # of the algorithm, with padding
     placement: list[Placement] = field(default_factory=list)
     tiers: list[TierFill] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
