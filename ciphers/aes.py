@@ -3,22 +3,12 @@
 from functools import cache
 
 from npemu.ciphers import Algorithm, CryptoPP, KeySetup, Setup, Table, Vector
-from npemu.ciphers.words import rotl, rotr, to_words
+from npemu.ciphers.words import field_product, rotl, rotr, to_words
 from npemu.native import microcode_path
 
 MIX_COLUMN = (2, 1, 1, 3)
 INVERSE_MIX_COLUMN = (14, 9, 13, 11)
-
-
-def _multiply(byte: int, factor: int) -> int:
-    """A product in GF(2^8)."""
-    product = 0
-    while factor:
-        if factor & 1:
-            product ^= byte
-        byte = byte << 1 ^ (0x11B if byte & 0x80 else 0)
-        factor >>= 1
-    return product
+POLYNOMIAL = 0x11B
 
 
 @cache
@@ -26,7 +16,7 @@ def _sbox() -> bytes:
     """Each byte's inverse in the field, put through the affine map."""
     powers = [1]
     while len(powers) < 255:
-        powers.append(_multiply(powers[-1], 3))
+        powers.append(field_product(powers[-1], 3, POLYNOMIAL))
     inverses = {0: 0} | {power: powers[-exponent] for exponent, power in enumerate(powers)}
     spread = (x ^ x << 1 ^ x << 2 ^ x << 3 ^ x << 4 for x in map(inverses.__getitem__, range(256)))
     return bytes((x ^ x >> 8 ^ 0x63) & 0xFF for x in spread)
@@ -36,7 +26,9 @@ def _sbox() -> bytes:
 def _tables(decrypt: bool) -> dict[str, list[int]]:
     box = bytes(map(_sbox().index, range(256))) if decrypt else _sbox()
     column = INVERSE_MIX_COLUMN if decrypt else MIX_COLUMN
-    first = [int.from_bytes(bytes(_multiply(byte, factor) for factor in column)) for byte in box]
+    first = [
+        int.from_bytes(bytes(field_product(byte, factor, POLYNOMIAL) for factor in column)) for byte in box
+    ]
     tables = {f"T{row}": [rotr(word, 8 * row) for word in first] for row in range(4)}
     return tables | {"T4": [0x01010101 * byte for byte in box]}
 
@@ -51,7 +43,7 @@ def _expand_key(key: bytes, rounds: int) -> list[int]:
         word = words[-1]
         if index % length == 0:
             word = _substitute(rotl(word, 8)) ^ constant << 24
-            constant = _multiply(constant, 2)
+            constant = field_product(constant, 2, POLYNOMIAL)
         elif length == 8 and index % length == 4:
             word = _substitute(word)
         words.append(words[-length] ^ word)

@@ -41,7 +41,8 @@ class Table:
     def __post_init__(self) -> None:
         _require(re.fullmatch("[A-Za-z][A-Za-z0-9]*", self.name), f"{self.name!r} must be letters and digits")
         _require(self.name != ROUND_KEYS, "K is the round keys: return it from `schedule`, with no Table")
-        _require(2 <= self.entries <= 65536, f"table {self.name} must have 2 to 65,536 entries")
+        fits = isinstance(self.entries, int) and 2 <= self.entries <= 65536
+        _require(fits, f"table {self.name} must have 2 to 65,536 entries")
         _require(self.entry_bytes in (1, 4), f"entry_bytes of table {self.name} must be 1 or 4")
         _require(self.scope in get_args(Scope), f"scope of table {self.name} must be fixed, key or flow")
         _require(self.side in get_args(Side), f"side of table {self.name} must be main, partner or both")
@@ -66,6 +67,12 @@ class Vector:
     key: str = ""
     iv: str = ""
     rounds: int | None = None
+
+    def __post_init__(self) -> None:
+        for name in ("input", "output", "key", "iv"):
+            text = getattr(self, name)
+            is_hex = isinstance(text, str) and re.fullmatch(r"\s*([0-9a-fA-F]{2}\s*)*", text)
+            _require(is_hex, f"the {name} of a Vector must be a string with two hex digits for each byte")
 
 
 @dataclass(frozen=True)
@@ -125,6 +132,7 @@ class Algorithm:
     key_setup: KeySetup | None = None
 
     def __post_init__(self) -> None:
+        self._check_types()
         object.__setattr__(self, "source", Path(self.source))
         if self.kind == "block":
             object.__setattr__(self, "iv_bytes", self.block_bytes)
@@ -148,6 +156,29 @@ class Algorithm:
         _require(
             self.pair_mode in (None, "helper" if self.kind == "hash" else "fork-join"),
             'pair_mode must be "fork-join" for a cipher, or "helper" for a hash',
+        )
+
+    def _check_types(self) -> None:
+        """Nothing has type-checked a user's module, and a slip found later would be far from its line."""
+        _require(isinstance(self.name, str) and self.name, "name must be a string")
+        _require(isinstance(self.title, str), "title must be a string")
+        for name in ("block_bytes", "iv_bytes", "digest_bytes"):
+            _require(_are_counts([getattr(self, name)]), f"{name} must be a whole number")
+        for name in ("key_bytes", "round_choices"):
+            _require(_are_counts(getattr(self, name)), f"{name} must list whole numbers, such as (16,)")
+        rounds = list(self.rounds.values()) if isinstance(self.rounds, Mapping) else [self.rounds]
+        _require(_are_counts(rounds), "rounds must be a whole number, or a dict of them by key size")
+        _require(_all_are(self.tables, Table), "tables must be a list of Table")
+        _require(_all_are(self.vectors, Vector), "vectors must be a list of Vector")
+        _require(callable(self.schedule), "schedule must be a function of a Setup")
+        _require(
+            self.reference is None or (callable(self.reference) and hasattr(self.reference, "title")),
+            "reference must be a BlockFunctions, StreamFunction, HashFunction or CryptoPP",
+        )
+        known = get_args(RoundSwitch)
+        _require(
+            self.switches is None or (_all_are(self.switches, str) and set(self.switches) <= set(known)),
+            f"switches must be a list that holds only {', '.join(known)}",
         )
 
     @property
@@ -225,6 +256,14 @@ class Algorithm:
 def _require(condition: object, message: str) -> None:
     if not condition:
         raise ValueError(message)
+
+
+def _all_are(items: object, kind: type) -> bool:
+    return isinstance(items, Sequence) and all(isinstance(item, kind) for item in items)
+
+
+def _are_counts(items: Sequence[int]) -> bool:
+    return _all_are(items, int) and min(items, default=0) >= 0
 
 
 def _either(choices: Sequence[int]) -> str:

@@ -69,6 +69,8 @@ class BlockFunctions:
 
         def cipher(block: bytes) -> bytes:
             result = function(request.key, block, request.rounds)
+            if not isinstance(result, bytes | bytearray):
+                raise TypeError(f"it must return bytes, not {type(result).__name__}")
             if len(result) != size:
                 raise ValueError(f"it returned {len(result)} bytes for a block of {size}")
             return result

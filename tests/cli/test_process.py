@@ -73,3 +73,13 @@ def test_importing_the_package_imports_nothing_heavy():
     code = "import sys, npemu; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], env=ENVIRONMENT, text=True).split()
     assert not {"pydantic", "rich", "typer"} & set(loaded)
+
+
+def test_a_ctrl_c_held_through_start_up_is_reported():
+    def press():
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        os.kill(os.getpid(), signal.SIGINT)
+
+    ran = subprocess.run([*NPEMU, "list"], env=ENVIRONMENT, capture_output=True, preexec_fn=press)
+    assert (ran.returncode, ran.stdout, ran.stderr) == (130, b"", b"error: interrupted\n")

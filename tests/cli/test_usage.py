@@ -107,3 +107,8 @@ def test_every_option_is_in_the_help_and_the_manual(cli):
 def test_a_printed_machine_can_be_run(cli):
     Path("fast.toml").write_text(cli("machine --set me.clock_mhz=2800").out)
     assert cli("run md5 --flows 1 --machine fast.toml --json").json["machine"]["me"]["clock_mhz"] == 2800
+
+
+def test_a_dash_points_to_standard_input(cli):
+    ran = cli("run md5 --in -")
+    assert ran.status == 2 and "write /dev/stdin" in ran.err

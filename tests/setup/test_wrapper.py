@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -66,3 +67,10 @@ def test_a_deleted_file_is_noticed(checkout, name):
 
 def test_a_moved_checkout_is_set_up_again(checkout):
     assert sets_up(checkout.rename(checkout.with_name("moved")))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs GNU env")
+def test_python_starts_with_ctrl_c_held(checkout):
+    code = "import signal; print(signal.SIGINT in signal.pthread_sigmask(signal.SIG_BLOCK, []))"
+    (checkout / ".venv/bin/python").write_text(f"#!{sys.executable}\n{code}\n")
+    assert subprocess.check_output([checkout / "npemu"]) == b"True\n"

@@ -31,6 +31,8 @@ _CHUNK_BYTES = 1 << 20
 
 def read_bytes(path: StrPath, *, most: int | None = None) -> bytes:
     """The whole of a file, pipe or device. More than `most` bytes are refused, even if they never end."""
+    if path == "-" and not os.path.lexists(path):
+        raise UsageError("cannot read -: there is no such file; for standard input, write /dev/stdin")
     with _explained("read", path), open(path, "rb") as file:
         if most is None:
             return file.read()

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, TypedDict, Unpack
 
 from npemu.asm import cache, limits
 from npemu.asm.diagnostics import AssemblyFailedError
-from npemu.asm.image import Image
+from npemu.asm.image import Block, Image
 from npemu.asm.sources import Sources, read_source
 from npemu.asm.target import Target, target_of
 from npemu.errors import UsageError
@@ -34,7 +34,7 @@ class Options(TypedDict, total=False):
     sandbox: Sequence[StrPath] | None
     """If given, only files under these folders and the microcode library may be included."""
     peers: Sequence[Image]
-    """Programs assembled earlier, whose `visible` names may be used as `remote`."""
+    """Programs assembled earlier, whose `visible` names may be used as `remote`. They keep their memory."""
     cache: bool
     """Whether to use the cache; the default is to do so."""
 
@@ -86,11 +86,12 @@ def _assemble(texts: list[tuple[str, str]], options: Options) -> list[Image]:
     target = target_of(options.get("machine"))
     peers = options.get("peers", ())
     known = {s.name: s.number for image in peers for s in (*image.registers, *image.signals) if s.visible}
-    inputs = (texts, defines, sources.folders, sources.sandbox, target, known)
+    taken = [block for image in peers for block in image.blocks]
+    inputs = (texts, defines, sources.folders, sources.sandbox, target, known, taken)
     entry = cache.entry_for(inputs) if options.get("cache", True) else None
     outcome = cache.fetch(entry, sources) if entry else None
     if outcome is None:
-        outcome = _translate(texts, defines, sources, target, known)
+        outcome = _translate(texts, defines, sources, target, known, taken)
         if entry:
             cache.store(entry, sources, outcome)
     if isinstance(outcome, AssemblyFailedError):
@@ -104,13 +105,14 @@ def _translate(
     sources: Sources,
     target: Target,
     known: dict[str, int],
+    taken: list[Block],
 ) -> cache.Outcome:
     from npemu.asm.pipeline import translate
 
     collecting = gc.isenabled()
     gc.disable()  # nearly all that is made lives to the end, so collections would only cost time
     try:
-        return translate(texts, defines, sources, target, known)
+        return translate(texts, defines, sources, target, known, taken)
     except AssemblyFailedError as failure:
         return AssemblyFailedError(failure.diagnostics)
     finally:

@@ -1,6 +1,7 @@
 """What the `asm` and `disasm` commands do."""
 
 import os
+from pathlib import Path
 from typing import Unpack
 
 from npemu.asm.assembler import Options, assemble
@@ -23,6 +24,7 @@ def assemble_file(
     if is_image(source):
         raise UsageError(f"{source} is already an assembled image; `npemu disasm` shows it")
     image = assemble(source, **options)
+    require_instructions(source, image)
     paths = [path for path in (output, listing_path) if path is not None]
     for path in paths:
         check_writable(path)
@@ -45,4 +47,13 @@ def assemble_file(
 
 def disassemble_file(path: StrPath, raw: bool = False) -> str:
     """Source that assembles to the words of an image file."""
-    return disassemble(load_image(path, raw))
+    image = load_image(path, raw)
+    require_instructions(path, image)
+    return disassemble(image)
+
+
+def require_instructions(path: StrPath, image: Image) -> None:
+    if not image.words:
+        module = Path(path).with_suffix(".py")
+        hint = f"; if it holds an algorithm's macros, run {module}" if module.exists() else ""
+        raise UsageError(f"{path} has no instructions{hint}")

@@ -77,7 +77,7 @@ def seal(record: object) -> bytes:
 
 def unseal(data: bytes) -> Any:
     """The record in a container. A `ValueError` says what is wrong with it."""
-    header, _, body = data.partition(b"\n")
+    header, _, body = data.replace(b"\r\n", b"\n").partition(b"\n")  # git on Windows takes it for text
     if not header.startswith(_MAGIC):
         raise ValueError("it is not an npemu image; for a file of bare words, use --raw")
     version, _, checksum = header.removeprefix(_MAGIC).partition(b" ")

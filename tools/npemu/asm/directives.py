@@ -265,7 +265,7 @@ DIRECTIVES: dict[str, Callable[[Program, Tokens, Site], None]] = {
     **dict.fromkeys((".addr", ".reg_addr", ".areg", ".breg"), _pin),
     **dict.fromkeys((".local_mem", ".global_mem"), _reserve),
     **dict.fromkeys(_MODES, _mode),
-    ".xfer_order": _xfer_order,
+    **dict.fromkeys((".xfer_order", ".xfer_order_rd", ".xfer_order_wr"), _xfer_order),
     ".io_completed": _io_completed,
     ".init": _init,
     ".word": _word,

@@ -43,7 +43,7 @@ SHAPES: dict[str, Callable[[Operands], Encoder]] = {
     "hash": encode_command.hash_unit,
 }
 BY_MNEMONIC = {form.mnemonic: form for form in FORMS}
-_OPTIMISER_TOKENS = ("optimize_mem", "guess_branch")
+_OPTIMISER_TOKENS = ("optimize_mem", "guess_branch", "ind_targets")
 _TOKENS_HINT = "see the instruction reference for the tokens that it takes"
 _FOREIGN = {
     "mov": "alu[dest, --, B, src]",
@@ -58,6 +58,16 @@ _FOREIGN = {
     "call": "load_addr, br and rtn",
     "sdram": "dram[...]",
     "immed32": "immed_w0 and then immed_w1",
+}
+_OLDER_BRANCHES = {
+    "br=0": "beq",
+    "br!=0": "bne",
+    "br>0": "bgt",
+    "br>=0": "bge",
+    "br<0": "blt",
+    "br<=0": "ble",
+    "br=cout": "bcs",
+    "br!=cout": "bcc",
 }
 
 
@@ -96,6 +106,7 @@ def build(
 
     Without `switches`, the machine is taken to have everything.
     """
+    statement.step = form.mnemonic
     operands = Operands(form, [], {}, statement, symbols, contexts)
     try:
         _split(operands, tokens)
@@ -126,6 +137,9 @@ def _split(o: Operands, tokens: Tokens) -> None:
     end = 1
     if tokens[1:2] == ["["]:
         o.items, end = bracketed(tokens, 1)
+    elif (written := "".join(tokens[:3]).lower()) in _OLDER_BRANCHES:
+        message = f"{written} is the IXP1200's spelling"
+        raise SourceError("unknown-instruction", message, f"write {_OLDER_BRANCHES[written]}[label#]")
     elif o.form.operands:
         raise SourceError(
             "syntax", f"{o.form.mnemonic} takes its operands in square brackets", _usage(o.form)

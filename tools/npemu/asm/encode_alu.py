@@ -26,6 +26,7 @@ from npemu.asm.symbols import LabelUse
 Encoder = Callable[[], int]
 ROTATE, RIGHT, LEFT = range(3)
 _SHIFT_GROUP = 0b100 << 37
+_UNSHIFTED = 0  # a rotate by 0
 _WIDE_HINT = "immed holds 16 bits, shifted by <<8 or <<16; for 32, use immed_w0 and then immed_w1"
 
 
@@ -39,12 +40,14 @@ def _wide(o: Operands, bits: int, dest: Operand, a: Operand, b: Operand) -> Enco
     return encode
 
 
-def _narrow(o: Operands, bits: int, dest: Operand | None, a: Operand, b: Operand) -> Encoder:
+def _narrow(
+    o: Operands, bits: int, dest: Operand | None, a: Operand, b: Operand, shift: Number = 0
+) -> Encoder:
     o.together(a, b)
 
     def encode() -> int:
         sources, swap = fields(a, b, True)
-        return bits | (destination(dest, True) if dest else 0) | swap << 19 | sources
+        return bits | resolve(shift) | (destination(dest, True) if dest else 0) | swap << 19 | sources
 
     return encode
 
@@ -90,10 +93,15 @@ def crc(o: Operands) -> Encoder:
     return _wide(o, o.form.bits, dest, immediate(control), data)
 
 
-def _shift(o: Operands, at: int) -> tuple[int, int]:
-    """The kind and the amount field. An amount of 0 means indirect, except in a rotate."""
+def _shift_fields(kind: int, amount: int) -> int:
+    """An amount of 0 means indirect, except in a rotate."""
+    return amount << 28 | kind << 8
+
+
+def _shift(o: Operands, at: int) -> Number:
+    """The kind and amount fields, in place. With `<<&signal` they are known only after allocation."""
     if at >= len(o.items):
-        return ROTATE, 0
+        return _UNSHIFTED
     direction, *rest = tokens = o.items[at]
     if direction not in ("<<", ">>") or not rest:
         hint = "write <<n, >>n, <<rotn, >>rotn, <<indirect or >>indirect"
@@ -103,18 +111,26 @@ def _shift(o: Operands, at: int) -> tuple[int, int]:
     if rotate:
         rest = [word[3:], *rest[1:]] if word[3:] else rest[1:]
     if spell(rest).lower() == "indirect" and not rotate:
-        return LEFT if left else RIGHT, 0
+        return _shift_fields(LEFT if left else RIGHT, 0)
     if "indirect" in spell(rest).lower() and len(rest) == 1:
         hint = "use dbl_shf[dest, x, copy_of_x, >>indirect]"
         raise SourceError("operand", "there is no indirect rotate", hint, direction)
     hint = "to shift by a register, make it the a operand of the previous instruction, and write <<indirect"
     if rest and rest[0] in o.symbols.visible:
         raise SourceError("operand", f"a shift cannot take its amount from {rest[0]}", hint, rest[0])
-    amount = o.constant(rest, 0, 31, "a shift")
+    if word.startswith("rot") and not rotate and word.isidentifier() and rest[0] not in o.symbols.blocks:
+        hint = f"for a rotate by a name, write {direction}rot({rest[0][3:]})"
+        raise SourceError("operand", f"{spell(tokens)} is not a shift", hint, rest[0])
+    amount = o.number(rest, 0, 31, "a shift")
     if rotate and amount:
         o.needs.append((STOCK_ROTATES, "a rotate", direction))
-    kind = ROTATE if rotate or not amount else LEFT if left else RIGHT
-    return kind, -amount % 32 if left else amount
+
+    def encode() -> int:
+        distance = resolve(amount)
+        kind = ROTATE if rotate or not distance else LEFT if left else RIGHT
+        return _shift_fields(kind, -distance % 32 if left else distance)
+
+    return encode() if isinstance(amount, int) else encode
 
 
 def alu_shf(o: Operands) -> Encoder:
@@ -124,18 +140,20 @@ def alu_shf(o: Operands) -> Encoder:
         raise SourceError("operand", f"{o.word(2)} cannot be combined with a shift", hint, o.items[2][0])
     op = o.choice(2, SHIFT_OPS, "an alu_shf operator")
     a, b = o.source(1, True, optional=op < 2), o.source(3, True)
-    kind, amount = _shift(o, 4)
-    return _narrow(o, _SHIFT_GROUP | op << 33 | amount << 28 | kind << 8, dest, a, b)
+    return _narrow(o, _SHIFT_GROUP | op << 33, dest, a, b, _shift(o, 4))
 
 
 def _right_shift(o: Operands, dest: Operand, a: Operand, b: Operand) -> Encoder:
-    kind, amount = _shift(o, len(o.items) - 1)
-    if (kind, amount) == (ROTATE, 0):
+    shift = _shift(o, len(o.items) - 1)
+    if shift == _UNSHIFTED:
         return _narrow(o, _SHIFT_GROUP, dest, a, b)
-    if kind != RIGHT:
+    if not isinstance(shift, int):
+        hint = "labels and & may give the amount only in alu_shf and ld_field"
+        raise SourceError("expression", "this shift must be a plain constant", hint, o.items[-1][0])
+    if shift >> 8 & 3 != RIGHT:
         message = f"{o.form.mnemonic} only shifts right"
         raise SourceError("operand", message, "write >>n or >>indirect", o.items[-1][0])
-    return _narrow(o, o.form.bits | amount << 28, dest, a, b)
+    return _narrow(o, o.form.bits | shift & 31 << 28, dest, a, b)
 
 
 def asr(o: Operands) -> Encoder:
@@ -160,11 +178,11 @@ def ld_field(o: Operands) -> Encoder:
     mask = int(digits, 2)
     dest = o.dest(0, True) if o.form.bits >> 20 & 1 else o.merged_dest(0, mask, True)
     source = o.source(2, True)
-    kind, amount = _shift(o, 3)
-    bits = o.form.bits | o.flag("load_cc") << 34 | amount << 28 | mask << 24 | kind << 8
+    shift = _shift(o, 3)
+    bits = o.form.bits | o.flag("load_cc") << 34 | mask << 24
     if dest is NONE and not o.problems:
         dest = immediate(0)  # the code for no destination, which NONE would not get in the A field
-    return _narrow(o, bits, None, dest, source)
+    return _narrow(o, bits, None, dest, source, shift)
 
 
 def rotate_xor(o: Operands) -> Encoder:
@@ -223,11 +241,11 @@ def immed(o: Operands) -> Encoder:
 
 
 def _computed_position(o: Operands) -> int:
-    kind, amount = _shift(o, 2)
-    positions = {(ROTATE, 0): 0, (LEFT, 24): 1, (LEFT, 16): 2}
-    if (kind, amount) not in positions:
+    shift = _shift(o, 2)
+    positions = [_UNSHIFTED, _shift_fields(LEFT, 24), _shift_fields(LEFT, 16)]
+    if shift not in positions:
         raise SourceError("operand", "immed shifts only by <<8 or <<16", "use alu_shf", o.items[2][0])
-    return positions[kind, amount]
+    return positions.index(resolve(shift))
 
 
 def immed_part(o: Operands) -> Encoder:
@@ -248,6 +266,7 @@ def mul_step(o: Operands) -> Encoder:
         raise SourceError(
             "token", "mul_step needs a token that names its step", hint, next(iter(o.options), "")
         )
+    o.statement.step = token
     kind, step = MULTIPLY_STEPS[token]
     bits = o.form.bits | kind << 31 | step << 20
     if step >= 4:

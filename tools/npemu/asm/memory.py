@@ -1,5 +1,7 @@
 """Addresses for `.local_mem` and `.global_mem`."""
 
+from collections.abc import Iterable
+
 from npemu.asm.image import Block
 from npemu.asm.report import SourceError, suggest
 from npemu.asm.target import Target
@@ -10,7 +12,8 @@ _ALIASES = {"sram": "sram0", "lm": "local", "lmem": "local", "local_mem": "local
 class Layout:
     """Hands out each memory from its lowest address up. Programs assembled together share one."""
 
-    def __init__(self, target: Target) -> None:
+    def __init__(self, target: Target, taken: Iterable[Block] = ()) -> None:
+        """`taken` belongs to programs assembled earlier. A `.global_mem` of the same name shares it."""
         self._regions = {
             "local": ("local", 0, target.local_bytes),
             "scratch": ("scratch", 0, target.scratch_bytes),
@@ -19,6 +22,12 @@ class Layout:
         }
         self._used = dict.fromkeys(self._regions, 0)
         self._globals: dict[str, tuple[str, Block]] = {}
+        for block in taken:
+            region = f"sram{block.address >> 30}" if block.space == "sram" else block.space
+            if region in self._regions and region != "local":
+                end = block.address + block.size - self._regions[region][1]
+                self._used[region] = max(self._used[region], end)
+                self._globals[block.name] = region, block
 
     def next_program(self) -> None:
         self._used["local"] = 0  # every ME has its own

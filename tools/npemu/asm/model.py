@@ -170,12 +170,13 @@ class Statement:
 
     __slots__ = (
         "apart", "completes", "control", "copies", "defs", "encode", "label", "loads", "pc", "pointers",
-        "site", "transfer", "uses", "written_bytes",
+        "site", "step", "transfer", "uses", "written_bytes",
     )  # fmt: skip
 
     def __init__(self, site: Site) -> None:
         self.site = site
         self.pc = 0
+        self.step = ""  # its mnemonic, or the token of a mul_step
         self.uses: list[Ref] = []
         self.defs: list[Ref] = []
         self.encode: Callable[[], int] | None = None

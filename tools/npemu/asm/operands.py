@@ -161,6 +161,9 @@ class Operands:
                         "operand", "this operand cannot be --", "give a register or a constant", "--"
                     )
                 return NONE
+            if len(tokens) == 1 and tokens[0][0] in "'\"":
+                hint = "write a register's name without quotes, and a character as its number"
+                raise SourceError("operand", f"{tokens[0]} is text, not an operand", hint, tokens[0])
             if not self.is_register(tokens):
                 value = self.number(tokens, 0, largest, f"a constant in {self.form.mnemonic}", _BYTE_HINT)
                 return Operand(CONSTANTS, spell(tokens), value=value)

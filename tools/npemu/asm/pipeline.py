@@ -7,7 +7,7 @@ from npemu.asm.diagnostics import AssemblyFailedError, Diagnostic
 from npemu.asm.directives import DIRECTIVES, check_scopes_closed
 from npemu.asm.emit import emit
 from npemu.asm.flow import Flow
-from npemu.asm.image import Image
+from npemu.asm.image import Block, Image
 from npemu.asm.lexer import Line, SourceFile, Tokens
 from npemu.asm.link import link
 from npemu.asm.memory import Layout
@@ -15,6 +15,7 @@ from npemu.asm.pointers import check_pointers
 from npemu.asm.preprocessor import Preprocessor
 from npemu.asm.program import Program
 from npemu.asm.report import Report, Site, SourceError, suggest
+from npemu.asm.sequences import check_sequences
 from npemu.asm.sources import Sources
 from npemu.asm.structured import WORDS, Structure
 from npemu.asm.target import Target
@@ -26,9 +27,10 @@ def translate(
     sources: Sources,
     target: Target,
     known: Mapping[str, int],
+    taken: Sequence[Block],
 ) -> list[Image]:
     """Assemble programs, given as names and texts, that may share memory, registers and signals."""
-    layout = Layout(target)
+    layout = Layout(target, taken)
     programs, files, images = [], [], []
     for name, text in texts:
         layout.next_program()
@@ -42,6 +44,7 @@ def translate(
             flow = Flow(program)
             webs = allocate(program, flow)
             check_pointers(program, flow)
+            check_sequences(program)
             images.append(emit(program, flow, webs, read[0], read))
         except AssemblyFailedError as failure:
             diagnostics += failure.diagnostics

@@ -38,7 +38,9 @@ class Site(NamedTuple):
         tokens = self.line.tokens
         arguments = self.call.arguments if self.call else {}
         candidates = [untagged(focus), focus + " ", focus.partition("[")[0]] if focus else []
+        candidates += [f"'{focus}'", f'"{focus}"']
         candidates += [name for name, value in arguments.items() if focus in value]
+        candidates += [token for token in tokens if token.lower() == f"rot{focus}"]
         return next((tokens.index(token) for token in candidates if token in tokens), 0)
 
     def where(self) -> str:

@@ -17,13 +17,21 @@ def main() -> NoReturn:
         if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
             signal.signal(number, _leave)
     try:
+        # An exception raised in the middle of an import may be dropped, or come out as another.
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
         from npemu.cli.app import execute
 
-        status = execute(sys.argv[1:])
-    except KeyboardInterrupt:  # too early for `execute` to report it
+        status = execute(sys.argv[1:], ready=_release_ctrl_c)
+        signal.signal(signal.SIGINT, signal.SIG_IGN)  # the work is done
+    except KeyboardInterrupt:  # too early or too late for `execute` to report it
         status = INTERRUPTED
     gc.freeze()  # spares the last collection, at exit
     sys.exit(status)
+
+
+def _release_ctrl_c() -> None:
+    """One that came during start-up is delivered now."""
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
 
 
 def _leave(number: int, _: FrameType | None) -> NoReturn:

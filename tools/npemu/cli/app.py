@@ -3,7 +3,7 @@
 import os
 import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib import import_module
 from typing import Annotated
 
@@ -39,11 +39,14 @@ class Interrupted(NpemuError):
     exit_status = INTERRUPTED
 
 
-def execute(arguments: Sequence[str]) -> int:
-    """Run one command line. Nothing that a user can cause leaves a traceback."""
+def execute(arguments: Sequence[str], ready: Callable[[], None] = lambda: None) -> int:
+    """Run one command line. Nothing that a user can cause leaves a traceback.
+
+    `ready` is called once the command has been imported.
+    """
     _prepare_streams()
     try:
-        status = _reporting_failure(arguments)
+        status = _reporting_failure(arguments, ready)
         sys.stdout.flush()
     except OSError as error:
         return _output_failed(error)
@@ -59,11 +62,11 @@ def _prepare_streams() -> None:
             reconfigure(errors="backslashreplace")
 
 
-def _reporting_failure(arguments: Sequence[str]) -> int:
+def _reporting_failure(arguments: Sequence[str], ready: Callable[[], None]) -> int:
     # The parser may fail before it reaches --json, so look for it here.
     as_json = "--json" in arguments
     try:
-        return _invoke(arguments)
+        return _invoke(arguments, ready)
     except NpemuError as error:
         failure = error
     except KeyboardInterrupt:
@@ -74,10 +77,11 @@ def _reporting_failure(arguments: Sequence[str]) -> int:
     return failure.exit_status
 
 
-def _invoke(arguments: Sequence[str]) -> int:
+def _invoke(arguments: Sequence[str], ready: Callable[[], None]) -> int:
     # Only the named command is imported, so that none pays for the others.
     names = [name for name in COMMANDS if name in arguments[:1]] or COMMANDS
     group = typer.main.get_command(_application(names))
+    ready()
     try:
         with group.make_context("npemu", list(arguments) or ["--help"]) as context:
             group.invoke(context)

@@ -1,6 +1,7 @@
 """Preparing a built-in algorithm or a user's: from options to the planner, and from its check to outputs."""
 
 import hashlib
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -80,10 +81,10 @@ def _record(target: str, workload: Workload, settings: Settings) -> Settings:
 
 
 def _title(algorithm: Algorithm, planned: Plan) -> str:
-    """Such as "AES-128-CBC encryption"."""
+    """Such as "Blowfish-CBC encryption". The key size shows where it changes the rounds: "AES-128-CBC"."""
     workload = planned.workload
-    parts = [algorithm.name.upper()]
-    if len(algorithm.key_bytes) > 1:
+    parts = [algorithm.title or algorithm.name.upper()]
+    if isinstance(algorithm.rounds, Mapping):
         parts.append(str(8 * len(planned.flows[0].key)))
     if workload.mode:
         parts.append(workload.mode.upper())

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Mapping, Sequence
 from functools import partial
+from itertools import combinations, product
 from pathlib import Path
 
 from npemu.asm import Image, assemble_together, is_image, load_image
+from npemu.asm.commands import require_instructions
 from npemu.emulator import Job, Session
 from npemu.emulator.job import ME_COUNT
 from npemu.errors import UsageError
@@ -84,14 +86,18 @@ def _parse_mes(written: str, path: str) -> range:
 def _images(paths: Mapping[int, str], settings: Settings, machine: Machine) -> dict[int, Image]:
     files = list(dict.fromkeys(paths.values()))
     images = {path: load_image(path) for path in files if is_image(path)}
+    _check_apart(images)
     sources = [path for path in files if path not in images]
     if sources:
         defines, folders = settings.get("defines", {}), settings.get("include_dirs", [])
-        assembled = assemble_together(sources, defines=defines, include_dirs=folders, machine=machine)
+        assembled = assemble_together(
+            sources, defines=defines, include_dirs=folders, machine=machine, peers=list(images.values())
+        )
         images |= zip(sources, assembled, strict=True)
     elif "defines" in settings or "include_dirs" in settings:
         raise UsageError(f"-D and -I act on sources, and {files[0]} is an assembled image")
     for path, image in images.items():
+        require_instructions(path, image)
         _check_size(path, len(image.words), machine.me.control_store_words)
     return {me: images[path] for me, path in paths.items()}
 
@@ -99,10 +105,18 @@ def _images(paths: Mapping[int, str], settings: Settings, machine: Machine) -> d
 def _check_size(path: str, words: int, room: int) -> None:
     if words > room:
         raise UsageError(f"{path} has {words:,} words, but the control store holds {room:,}")
-    if not words:
-        module = Path(path).with_suffix(".py")
-        hint = f"; if it holds an algorithm's macros, run {module}" if module.exists() else ""
-        raise UsageError(f"{path} has no instructions{hint}")
+
+
+def _check_apart(images: Mapping[str, Image]) -> None:
+    """Images that were assembled one by one each reserve memory from address 0 up."""
+    for (first, one), (second, other) in combinations(images.items(), 2):
+        for a, b in product(one.blocks, other.blocks):
+            overlap = a.address < b.address + b.size and b.address < a.address + a.size
+            if a != b and a.space == b.space != "local" and overlap:
+                raise UsageError(
+                    f"{a.name} of {first} and {b.name} of {second} overlap in {a.space}; "
+                    "run their sources instead, which are then laid out together"
+                )
 
 
 def _harvest(images: Mapping[int, Image], threads: int, dumps: Sequence[Extent], session: Session) -> Harvest:
