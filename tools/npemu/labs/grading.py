@@ -1,6 +1,7 @@
 """Grading one submission or a class."""
 
 import os
+import re
 import signal
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -67,8 +68,18 @@ def grade_lab(
         points = sum(mark.points for mark in marks)
         grades.append(Grade(submission.name, points, found.points, found.name, number, __version__, marks))
     if results is not None:
-        write_rows(results, [grade.row() for grade in grades])
+        _write(results, grades)
     return grades
+
+
+def _write(path: StrPath, grades: list[Grade]) -> None:
+    """The writer disarms formulas. A name such as 007 or 3-14 needs that guard too, to stay text."""
+    rows = [grade.row() for grade in grades]
+    if table_format(path) == "csv":
+        for row, grade in zip(rows, grades, strict=True):
+            if re.fullmatch(r"(?i)[\d\s.,:/e%-]*\d[\s.%]*|true|false", grade.submission):
+                row["submission"] = f"'{grade.submission}"
+    write_rows(path, rows)
 
 
 class _Overtime(BaseException):

@@ -43,7 +43,9 @@ def _files(lab: Lab) -> dict[str, bytes]:
     if ANSWERS in lab.submitted_files:
         made[ANSWERS] = blank_form(lab).encode()
     if questions := re.findall(r"(?m)^\*\*W[0-9]+\.\*\*.*(?:\n.+)*", read_text(lab.folder / HANDOUT)):
-        made[WRITTEN] = "\n\n\n".join([f"# {lab.title}: written answers", *questions, ""]).encode()
+        made[WRITTEN] = "\n\n\n".join(
+            [f"# {lab.title}\n\nAnswer under each question.", *questions, ""]
+        ).encode()
     return files | {name: data for name, data in made.items() if name not in files}
 
 

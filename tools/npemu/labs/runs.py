@@ -43,7 +43,7 @@ class Bench:
     def answer(self, name: str) -> str:
         answers = parse_answers(read_text(self.submission.file(ANSWERS)))
         if name not in answers:
-            raise UsageError(f"{name} is not filled in, in {ANSWERS}")
+            raise UsageError(f"{ANSWERS} has no answer for {name}")
         return answers[name]
 
     def measure(self, name: str, cases: Sequence[Case]) -> Measured:

@@ -46,7 +46,7 @@ class Submission:
 def find_submissions(lab: Lab, paths: Iterable[StrPath]) -> list[Submission]:
     """Each path is a submission, or a class: a folder of them with none of the lab's files of its own."""
     wanted, found = lab.submitted_files, list[Submission]()
-    for text in map(os.fspath, paths):
+    for text in (os.fspath(path) for path in paths):
         if not os.path.lexists(text):
             raise UsageError(f"there is no file or folder {text!r} to grade")
         path = Path(text)

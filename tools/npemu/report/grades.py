@@ -1,11 +1,12 @@
 """Labs and grades in the terminal."""
 
+import textwrap
 from collections.abc import Sequence
 
 from npemu.labs.catalog import Lab
 from npemu.labs.grading import Grade
 from npemu.report.columns import show_columns
-from npemu.report.page import Page
+from npemu.report.page import LABEL_WIDTH, Page
 from npemu.report.words import counted
 
 
@@ -27,15 +28,20 @@ def show_grades(page: Page, grades: Sequence[Grade], in_full: bool) -> None:
         page.line()
     first = grades[0]
     stamp = f"{counted(len(grades), 'submission')} of {first.lab}, seed {first.seed}, npemu {first.version}"
-    page.line((f"{stamp}. Written answers are not graded here.", "dim"))
+    page.line((f"{stamp}. written.md is not graded.", "dim"))
 
 
 def _show_marks(page: Page, grade: Grade) -> None:
-    page.line((f"{grade.submission}: {grade.points} of {grade.out_of} points".replace("\n", "\\n"), "bold"))
+    name = "This folder" if grade.submission == "." else grade.submission.replace("\n", "\\n")
+    page.line((f"{name}: {grade.points} of {grade.out_of} points", "bold"))
     told: dict[str, str] = {}
     for mark in grade.marks:
         verdict = ("  ok  ", "green") if mark.passed else ("  FAIL", "bold red")
-        page.line(verdict, f" {mark.points}/{mark.out_of}  ", (mark.task, "bold"), f": {mark.title}")
+        title, *rest = textwrap.wrap(f"{mark.task}: {mark.title}", page.width - LABEL_WIDTH)
+        points = f" {mark.points}/{mark.out_of} ".ljust(LABEL_WIDTH - len(verdict[0]))
+        page.line(verdict, points, (title[: len(mark.task)], "bold"), title[len(mark.task) :])
+        for line in rest:
+            page.row("", line)
         first = mark.task if mark.passed else told.setdefault(mark.message, mark.task)
         for line in mark.message.splitlines() if first == mark.task else [f"as for {first}"]:
             page.row("", (line, "dim" if mark.passed else ""))
