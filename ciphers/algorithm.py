@@ -94,13 +94,12 @@ def _no_schedule(_: Setup) -> Schedule:
 class KeySetup:
     """Microcode that builds from the raw key what `schedule` gives; docs/key-setup.md has each field."""
 
-    source: Path
+    source: Path | None = None
     constants: Callable[[], Schedule] = dict
     work: Mapping[str, int] = field(default_factory=dict, hash=False)
     parts: int = 1
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "source", Path(self.source))
         _require(self.parts in range(1, 129), "parts of a key set-up must be 1 to 128")
         for name, entries in self.work.items():
             _require(entries in range(1, 65537), f"work table {name} must have 1 to 65,536 entries")

@@ -65,3 +65,4 @@ _barrier_out_2#:
 _wait_2#:
     ctx_arb[_released]
 .end
+_set_up#:

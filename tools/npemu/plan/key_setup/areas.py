@@ -1,14 +1,17 @@
 """Where a key set-up keeps its constants and does its work, and the source that says so."""
 
+import os
 import struct
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
 from npemu.ciphers import Algorithm, KeySetup
 from npemu.ciphers.algorithm import RAW_KEY, ROUND_KEYS
 from npemu.ciphers.foreign import foreign_code
 from npemu.emulator.job import Load, Tier
 from npemu.errors import UsageError
+from npemu.native import microcode_path
 from npemu.plan.layout import Layout
 from npemu.plan.placement import Placed
 from npemu.plan.workload import Workload, key_bytes
@@ -74,9 +77,6 @@ class Areas:
 
     def source_lines(self) -> list[str]:
         """What goes between the algorithm and the flow's program."""
-        source = self._setup.source
-        if not source.is_file():
-            raise UsageError(f"the key set-up of {self._algorithm.name}, {source}, is not a file")
         return [
             *(f"#define {name} {value}" for name, value in self._defines()),
             "#macro _each_copy_form(action, argument)",
@@ -86,7 +86,7 @@ class Areas:
             ),
             "#endm",
             "#include <setup/lib/entries.uc>",
-            f'#include "{source.absolute().as_posix()}"',
+            *self._include(),
             "#include <setup/lib/prologue.uc>",
         ]
 
@@ -97,6 +97,16 @@ class Areas:
         if self._counter_tier != "scratch" and self._workload.barrier == "software":
             notes.append("The tables fill scratch, so the barrier's counter is in SRAM.")
         return tuple(notes)
+
+    def _include(self) -> Iterator[str]:
+        """The path is relative, as the folders above may have names that the assembler cannot read."""
+        if self._setup.source is None:
+            return
+        source = Path(self._setup.source)
+        if not source.is_file():
+            raise UsageError(f"the key set-up of {self._algorithm.name}, {source}, is not a file")
+        built_in = source.is_relative_to(microcode_path())
+        yield f"#include <{os.path.relpath(source, microcode_path() if built_in else self._algorithm.source.parent)}>"
 
     def _forms(self) -> Iterator[Form]:
         waiting = self._layout.copied_tables()  # in SRAM, until a thread starts their flow
