@@ -4,7 +4,6 @@
 // then wakes its own threads. So only one thread an ME uses the bus, and the rest sleep.
 // The caller declares _last_context, the highest in use on this ME, and the signals _gathered and _released.
 
-#define _BARRIER_CSR 0x4b10
 #define_eval _CONTEXT_STEP (8 / _CONTEXTS)     // with four contexts, they are numbered 0, 2, 4 and 6
 
 #macro _gather(context, wait)
@@ -44,13 +43,11 @@ poll#:
 
 #macro _meet_in_hardware()
 .begin
-    .reg _csr
     .reg write $_request
     .sig volatile _all_there
     .sig _sent
     immed[$_request, ((_SETUP_MES << 4) | &_all_there)]
-    immed[_csr, _BARRIER_CSR]
-    cap[write, $_request, _csr, 0, 1], sig_done[_sent]
+    cap[write, $_request, BARRIER], sig_done[_sent]
     .set_sig _all_there
     ctx_arb[_sent, _all_there]
 .end
