@@ -1,0 +1,169 @@
+"""`npemu lab`, from the command line."""
+
+import csv
+import json
+import re
+import subprocess
+
+import pytest
+from lab_help import ROOT, failures, submission
+
+import npemu
+from npemu.cli.app import execute
+from npemu.labs import grading
+from npemu.labs.cases import SAMPLE, draw_cases
+from npemu.labs.catalog import find_lab
+
+
+@pytest.fixture
+def lab(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def run(line):
+        status = execute(["lab", *line.split()])
+        return status, "".join(capsys.readouterr())
+
+    return run
+
+
+def test_list_names_the_labs(lab):
+    assert "5  small-cipher" in lab("list")[1]
+    assert json.loads(lab("list --json")[1])["labs"][7]["name"] == "architect"
+
+
+def test_start_takes_a_name_or_a_number_and_never_overwrites(lab, tmp_path):
+    assert lab("start 1 course/one")[0] == lab("start First-Program two")[0] == 0
+    names = sorted(path.name for path in (tmp_path / "two").iterdir())
+    assert names == sorted(path.name for path in (tmp_path / "course" / "one").iterdir())
+    assert {"lab.toml", "model.py"}.isdisjoint(names)
+    (tmp_path / "three").mkdir()
+    (tmp_path / "three" / "xorshift.uc").write_text("my work")
+    status, said = lab("start 1 three")
+    assert (status, "already has xorshift.uc" in said) == (2, True)
+    assert [path.read_text() for path in (tmp_path / "three").iterdir()] == ["my work"]
+
+
+@pytest.mark.parametrize(
+    ("line", "complaint"),
+    [
+        ("start 9 here", "`npemu lab list` shows the labs"),
+        ("start botleneck here", "did you mean bottleneck?"),
+        ("grade . 1", "the lab's name comes first"),
+        ("grade 1 absent", "there is no file or folder 'absent'"),
+        ("grade 1 . --seed x", "--seed: expected a whole number"),
+        ("grade 1 . --jobs 0", "--jobs"),
+        ("grade 1 . --results marks.xlsx", ".csv or .jsonl"),
+        ("grade 1 . --results absent/marks.csv", "there is no folder"),
+    ],
+)
+def test_bad_usage_is_refused(lab, line, complaint, tmp_path):
+    status, said = lab(line)
+    assert (status, complaint in said) == (2, True), said
+    assert list(tmp_path.iterdir()) == []
+
+
+BROKEN = {
+    "loops": ("again#: br[again#]", "still running at the limit"),
+    "deadlocks": (".sig never\nctx_arb[never]", "deadlock"),
+    "typo": ("alu[x, --, B]\n", "xorshift.uc:1:"),
+    "empty": ("", "no instructions"),
+    "huge": ("nop\n" * 100_000, "larger than the limit"),
+    "recursive": ("#macro m()\nm()\n#endm\nm()", "error"),
+    "binary": ("\0\1\2\0\0\0\0\3\4", "not a text file"),
+}
+
+
+def test_every_submission_of_a_class_gets_its_own_row(lab, tmp_path):
+    for name, (source, _) in BROKEN.items():
+        submission(1, tmp_path / name, files={"xorshift.uc": source})
+    odd = ["=1+1", "007", 'a,"b"', "\x1b[2J"]
+    for name in odd:
+        submission(1, tmp_path / name)
+    status, said = lab("grade 1 . --seed 7 --results marks.csv")
+    assert (status, "\x1b" in said) == (0, False)
+    with open("marks.csv", newline="") as file:
+        rows = {row["submission"]: row for row in csv.DictReader(file)}
+    for name, (_, complaint) in BROKEN.items():
+        row = rows.pop(name)
+        assert (row["points"], row["points.majority"], row["points.xorshift"]) == ("4", "2", "0")
+        assert complaint in row["feedback"]
+        assert str(tmp_path) not in row["feedback"]
+    assert sorted(rows) == ["'007", "'=1+1", "\\x1b[2J", 'a,"b"']
+    stamps = {
+        (row["points"], row["out_of"], row["lab"], row["seed"], row["version"]) for row in rows.values()
+    }
+    assert stamps == {("10", "10", "first-program", "7", npemu.__version__)}
+
+
+def test_no_python_of_a_submission_runs_even_from_inside_it(tmp_path):
+    tell = f"open({str(tmp_path / 'ran')!r}, 'w')"
+    modules = ["speck", "model", "npemu", "sitecustomize", "pickle", "struct", "json"]
+    folder = submission(5, tmp_path / "ada", files={f"{name}.py": tell for name in modules})
+    command = [ROOT / "npemu", "lab", "grade", "5", ".", "--results", "../marks.jsonl"]
+    said = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=True).stdout
+    assert "This folder: 10 of 10 points" in said
+    assert json.loads((tmp_path / "marks.jsonl").read_text())["points"] == 10
+    assert not (tmp_path / "ran").exists()
+
+
+def test_a_submission_that_takes_too_long_gets_its_row(tmp_path, monkeypatch):
+    monkeypatch.setattr(grading, "MOST_CPU_SECONDS", 0.001)
+    (grade,) = npemu.grade_lab(1, submission(1, tmp_path / "ada"))
+    assert "not graded: it took over" in failures(grade.marks)["defer"]
+
+
+def test_inputs_depend_on_the_seed_alone():
+    def drawn(seed):
+        return [case.loads["words"].data for case in draw_cases(find_lab(1), "xorshift", seed)]
+
+    assert drawn(1) == drawn(1)
+    assert len({*drawn(SAMPLE), *drawn(0), *drawn(1)}) == 7
+
+
+@pytest.fixture
+def own_lab(tmp_path):
+    """The example in the manual, whose files are each named on the line before their block."""
+    blocks = re.findall(
+        r"`(double/\S+)`:\n\n```\w*\n(.*?)```", (ROOT / "docs" / "teaching.md").read_text(), re.S
+    )
+    for name, text in [*blocks, ("double/handout.md", "# Double"), ("double/solution/double.uc", "secret")]:
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    return tmp_path / "double"
+
+
+def test_an_instructors_folder_stands_for_a_name(lab, own_lab, tmp_path):
+    assert lab("start double ada")[0] == lab("start ./double ben")[0] == 0
+    handed_out = sorted(path.name for path in (tmp_path / "ada").iterdir())
+    assert handed_out == ["answers.txt", "double.uc", "expected.txt", "handout.md", "word.bin"]
+    source = tmp_path / "ada" / "double.uc"
+    source.write_text(source.read_text().replace("alu[$out, --, B, $in]", "alu_shf[$out, --, B, $in, <<1]"))
+    (tmp_path / "ada" / "answers.txt").write_text("latency = 100")
+    grades = json.loads(lab("grade double ada ben --jobs 1 --json")[1])["grades"]
+    assert [(grade["lab"], grade["points"], grade["out_of"]) for grade in grades] == [
+        ("double", n, 4) for n in (4, 0)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "complaint"),
+    [
+        ("lab.toml", "format = 1", "format = 2", "this one is of format 2"),
+        ("lab.toml", "trials", "trails", "runs.mine.trails: there is no such key"),
+        ("lab.toml", "mine.cycles", "main.cycles", "tasks.quick: there is no run named 'main'"),
+        ("lab.toml", "mine.cycles", "open('x')", "a figure has only numbers"),
+        ("lab.toml", "read_latency.mean", "read_latency.maen", "the result has no"),
+        ("lab.toml", "trials = 3", 'choose = ["out"]', "out cannot be left to the student"),
+        ("lab.toml", 'source = "double.uc"', 'source = "double.py"', "cannot be Python"),
+        ("lab.toml", "scratch:64:4", "scratch:64:8", "gives 4 bytes, not 8"),
+        ("lab.toml", "scratch:0:4", "scratch:1M:4", "inputs.word: scratch:1M:4"),
+        ("model.py", "to_bytes", "to_bits", "model.py:2: AttributeError"),
+        ("starter/double.uc", "ctx_arb", "ctx_arp", "runs.starter"),
+    ],
+)
+def test_a_mistake_in_a_lab_is_the_instructors_and_no_students(lab, own_lab, file, old, new, complaint):
+    text = (own_lab / file).read_text()
+    assert old in text
+    (own_lab / file).write_text(text.replace(old, new))
+    status, said = lab("grade double double/starter")
+    assert (status, complaint in said) == (2, True), said

@@ -1,0 +1,96 @@
+"""Submissions as they really arrive: untidy, broken, or reaching for what is not theirs."""
+
+import os
+
+import pytest
+from lab_help import SOLUTIONS, submission
+
+from npemu.labs.answers import as_number, parse_answers
+from npemu.labs.catalog import find_lab
+from npemu.labs.submissions import find_submissions
+
+XORSHIFT = SOLUTIONS / "first-program" / "xorshift.uc"
+SPECK = SOLUTIONS / "small-cipher" / "speck.uc"
+CHIP = SOLUTIONS / "architect" / "chip.toml"
+
+
+@pytest.mark.parametrize(("lab", "solution"), [(1, XORSHIFT), (5, SPECK)])
+def test_includes_stay_inside_the_submission(lab, solution, marked, tmp_path):
+    folder = submission(lab, tmp_path / "ada")
+    (tmp_path / "theirs.uc").write_bytes(solution.read_bytes())
+    (folder / "mine.uc").write_bytes(solution.read_bytes())
+    (folder / "link.uc").symlink_to(tmp_path / "theirs.uc")
+    (folder / "up").symlink_to(tmp_path)
+    for name in ("../theirs.uc", tmp_path / "theirs.uc", "link.uc", "up/theirs.uc"):
+        (folder / solution.name).write_text(f'#include "{name}"\n')
+        assert "outside the permitted folders" in next(iter(marked(lab, folder).values()))
+    (folder / solution.name).write_text('#include "mine.uc"\n')
+    assert marked(lab, folder) == {}
+
+
+def test_a_machines_base_stays_inside_the_submission(marked, tmp_path):
+    folder = submission(8, tmp_path / "ada")
+    (tmp_path / "theirs.toml").write_bytes(CHIP.read_bytes())
+    (folder / "link.toml").symlink_to(tmp_path / "theirs.toml")
+    (folder / "relay.toml").write_text('base = "../theirs.toml"')
+    for base in ("../theirs.toml", tmp_path / "theirs.toml", "link.toml", "relay.toml", "../absent.toml"):
+        (folder / "chip.toml").write_text(f'base = "{base}"')
+        assert "base must be a preset, or a file in" in marked(8, folder)["good_chip"]
+    (folder / "mine.toml").write_text("[dram]\nbanks = 32")
+    (folder / "chip.toml").write_text('base = "mine.toml"')
+    assert "dram.banks = 32 is not for sale" in marked(8, folder)["good_chip"]
+
+
+@pytest.mark.parametrize(("name", "task"), [("xorshift.uc", "xorshift"), ("answers.txt", "trip_cycles")])
+def test_a_graded_file_must_be_the_submissions_own(name, task, marked, tmp_path):
+    folder = submission(1, tmp_path / "ada")
+    (folder / name).rename(tmp_path / name)
+    assert marked(1, folder)[task] == f"{name} is missing"
+    (folder / name).symlink_to(tmp_path / name)
+    assert "a link to something outside" in marked(1, folder)[task]
+    (folder / name).unlink()
+    os.mkfifo(folder / name)
+    assert "not an ordinary file" in marked(1, folder)[task]
+
+
+def test_files_count_however_they_were_saved(marked, tmp_path):
+    folder = submission(1, tmp_path / "ada")
+    (folder / "xorshift.uc").unlink()
+    (folder / "XorShift.UC").write_bytes(XORSHIFT.read_text().replace("\n", "\r\n").encode("utf-16"))
+    (folder / "answers.txt").write_bytes(
+        '\ufeffTrip_Cycles:\t"6 cycles"\r\n???\r\ntrip_aborted=3.0 # sure'.encode()
+    )
+    assert marked(1, folder) == {}
+
+
+@pytest.mark.parametrize(
+    ("text", "number"),
+    [("1,234", 1234), ("2,5", 2.5), ("0,125", 0.125), ("3.05x", 3.05), ("~130 cycles", 130), ("1e3", 1000)]
+    + [(text, None) for text in ("5 or 6", "100-200", "nan", "inf", "six", ".", "1.2.3")],
+)
+def test_an_answer_is_one_number(text, number):
+    assert as_number(text) == number
+
+
+def test_a_blank_line_of_the_form_does_not_erase_an_answer():
+    assert parse_answers("a = 1\na =\nb = 2\nb = 3\n# c = 4") == {"a": "1", "b": "3"}
+
+
+def test_a_class_is_a_folder_of_folders_or_files(marked, tmp_path):
+    submission(5, tmp_path / "ada")
+    submission(5, tmp_path / "ben" / "lab5")
+    (tmp_path / "cy").mkdir()
+    (tmp_path / "dee.uc").write_bytes(SPECK.read_bytes())
+    (tmp_path / "eve.uc").write_text('#include "dee.uc"')
+    (tmp_path / "fay.zip").write_bytes(b"PK")
+    (tmp_path / "gus").symlink_to(tmp_path / "ada")
+    (tmp_path / ".git").mkdir()
+    (tmp_path / "marks.csv").touch()
+    found = {os.path.basename(each.name): each for each in find_submissions(find_lab(5), [tmp_path])}
+    assert list(found) == ["ada", "ben", "cy", "dee.uc", "eve.uc", "fay.zip", "gus"]
+    assert found["ben"].file("speck.uc") == tmp_path / "ben" / "lab5" / "speck.uc"
+    assert "link" in found["gus"].refusal
+    assert "unpack" in found["fay.zip"].refusal
+    assert marked(5, tmp_path / "dee.uc") == {"key_reads": "answers.txt is missing"}
+    assert "outside the permitted folders" in marked(5, tmp_path / "eve.uc")["encrypt"]
+    assert marked(5, tmp_path / "ada" / "speck.uc") == {}
