@@ -26,6 +26,8 @@ COLOURS = (
     "#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7",
     "#56b4e9", "#332288", "#999933", "#882255", "#888888",
 )  # fmt: skip
+# An ME's states have the colours that they have on a run's page.
+_STATE_COLOURS = {"executing": "#12907c", "aborted": "#f2b632", "stalled": "#d9482b", "idle": "#c5d2e3"}
 _MARKERS = "osD^vPX"
 _MOST_TICKS = 12
 _STYLE: Any = {
@@ -104,7 +106,8 @@ def share_chart(labels: Labels, rows: Sequence[str], shares: Series, format: For
         ends = [0.0] * len(rows)
         for n, (name, values) in enumerate(shares.items()):
             widths = [value or 0 for value in values]
-            axes.barh(range(len(rows)), widths, 0.75, left=ends, color=_colour(n), label=name)
+            colour = _STATE_COLOURS.get(name, _colour(n))
+            axes.barh(range(len(rows)), widths, 0.75, left=ends, color=colour, label=name)
             ends = [end + width for end, width in zip(ends, widths, strict=True)]
         axes.set_xlim(0, 1)
         axes.xaxis.set_major_formatter(PercentFormatter(1))
