@@ -12,6 +12,7 @@ std::string pointer_name(DelayedCsrs::Slot slot) {
     switch (slot) {
     case DelayedCsrs::TIndex: return "T_INDEX";
     case DelayedCsrs::ByteIndex: return "BYTE_INDEX";
+    case DelayedCsrs::CtxPointer: return "CSR_CTX_POINTER";
     default: return text("local-memory pointer ", slot % 2);
     }
 }

@@ -142,6 +142,12 @@ bool Microengine::crc(const Instruction& inst) {
             return "two crc instructions need another instruction between them";
         });
     }
+    if (datapath_.csrs.at(DelayedCsrs::CrcRemainder, cycle_).in_flight != 0) {
+        services_.incidents.hazard("early-crc", site(), cycle_, [] {
+            return "this crc comes too soon after a write to CRC_REMAINDER, which will land on top of its "
+                   "result";
+        });
+    }
     remainder = *next;
     finish_compute(inst, 0, data, {data});
     return true;

@@ -36,6 +36,12 @@ public:
         return first == nullptr ? kNever : first->at;
     }
 
+    [[nodiscard]] bool has_nn_write(unsigned from_me, unsigned index) const {
+        return nullptr != messages_.find([&](const Message& each) {
+            return each.kind == Message::Kind::NnWrite && each.from.me == from_me && each.index == index;
+        });
+    }
+
     void cancel_timer(unsigned context) {
         Inbox kept;
         while (size() != 0) {

@@ -44,6 +44,9 @@ bool Microengine::access_csr(const isa::Instruction& inst) {
         return fail("not-modelled",
                     "access to the control store from microcode is not modelled; the host loads it");
     }
+    if (isa::is_indirect(csr)) {
+        datapath_.use_pointer(Slot::CtxPointer, pc_);
+    }
     if (inst.kind == isa::Kind::CsrRead) {
         csr_read_ = read_csr(csr, cycle_);
     }

@@ -129,6 +129,7 @@ private:
     unsigned transfer_cell(const isa::Operand& operand);
     Word& transfer_register(const isa::Operand& operand, bool written);
     [[gnu::noinline]] Word read_special(const isa::Operand& operand);
+    Word neighbor_register(const isa::Operand& operand);
     void write_special(const isa::Operand& operand, Word value);
     [[gnu::noinline]] void step_pointer(const isa::Operand& operand, bool written);
     Word& in_frame(const isa::Operand& operand) { return datapath_.cells[datapath_.frame() + operand.cell]; }

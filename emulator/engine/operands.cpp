@@ -50,11 +50,24 @@ Word& Microengine::transfer_register(const Operand& operand, bool written) {
     return datapath_.cells[cell];
 }
 
+// Only an ME's own writes can be checked: it has no business knowing what its neighbour is about to write.
+Word Microengine::neighbor_register(const Operand& operand) {
+    const unsigned index = (datapath_.frame() + operand.cell) % isa::kFileCells;
+    if (enables_.nn_self() && inbox_.has_nn_write(id_, index)) [[unlikely]] {
+        services_.incidents.hazard("early-read", site(), cycle_, [&] {
+            return text("next-neighbour register ", index,
+                        " is read before this ME's write to it has landed, which takes ",
+                        machine_.links.nn_latency, " cycles");
+        });
+    }
+    return in_frame(operand);
+}
+
 Word Microengine::read_special(const Operand& operand) {
     switch (operand.mode) {
     case Mode::Absolute: return datapath_.cells[operand.cell];
     case Mode::Local: return datapath_.local_word(operand.pointer, operand.cell, pc_);
-    case Mode::Neighbor: return in_frame(operand);
+    case Mode::Neighbor: return neighbor_register(operand);
     case Mode::NeighborRing: return datapath_.cells[isa::cell(isa::File::Nn, nn_get_)];
     default: return transfer_register(operand, false);
     }

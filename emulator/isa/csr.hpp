@@ -51,6 +51,12 @@ enum class Csr : Word {
 
 // Of each per-context pair, the ACTIVE_ register has bit 2 set. Bit 3 tells the LM pointers apart.
 constexpr bool is_active(Csr csr) { return bit(static_cast<Word>(csr), 2); }
+constexpr bool is_indirect(Csr csr) {
+    const bool per_context = (csr >= Csr::IndirectCtxSts && csr <= Csr::ActiveLmAddr1) ||
+                             csr == Csr::IndirectFutureSignal ||
+                             (csr >= Csr::IndirectLmAddr0ByteIndex && csr <= Csr::ActiveLmAddr1ByteIndex);
+    return per_context && !is_active(csr);
+}
 constexpr unsigned lm_pointer_of(Csr csr) { return bits(static_cast<Word>(csr), 3, 3); }
 
 // The fields of CTX_ENABLES.

@@ -32,6 +32,20 @@ def test_a_hazard_warns_and_stops_a_strict_run(kind):
     assert run({5: source}, strict=True, expect="fault").stop["fault"] == hazard
 
 
+@pytest.mark.parametrize(
+    ("write", "use", "between", "kind"),
+    [
+        ("local_csr_wr[CRC_REMAINDER, a]", "crc_be[crc_32, r, a]", 3, "early-crc"),
+        ("local_csr_wr[CSR_CTX_POINTER, 3]", "local_csr_wr[INDIRECT_LM_ADDR_0, 8]", 3, "early-pointer"),
+        ("local_csr_wr[BYTE_INDEX, 1]", "byte_align_be[r, a]", 3, "early-pointer"),
+        (".init_nn_mode self\n.reg n$n\nimmed[n$n, 5]", "out(n$n)", 5, "early-read"),
+    ],
+)
+def test_each_delay_is_a_hazard_up_to_its_last_cycle(write, use, between, kind):
+    assert run(f"{START}{write}\nnops({between - 1})\n{use}").hazards == [kind]
+    assert run(f"{START}{write}\nnops({between})\n{use}").hazards == []
+
+
 def test_hazards_behave_as_silicon_would():
     assert run(HAZARDS["early-read"][0], loads=[preset("scratch", 0, 7)]).log == [0]
     assert run(HAZARDS["early-overwrite"][0], dumps=[("scratch", 0, 1)]).dumps == [[2]]
