@@ -50,6 +50,7 @@
 #endm
 
 // Local memory and scratch hold one copy for each thread, not each flow. A later flow brings its own.
+// With _MAKE_COPIES every flow does, to any tier.
 #macro _copy_tables()
     #if (_COPIED_TABLES)
         alu[--, --, B, _home]
@@ -60,7 +61,7 @@
 #endm
 
 #macro _copy_table(table)
-    #if (_OWN_/**/table && ((_TIER_/**/table == _LOCAL) || (_TIER_/**/table == _SCRATCH)))
+    #if (_OWN_/**/table && ((_TIER_/**/table == _LOCAL) || (_TIER_/**/table == _SCRATCH) || _MAKE_COPIES))
     .begin
         .reg _slot _trips
         #if (_TIER_/**/table == _LOCAL)
@@ -91,8 +92,10 @@
     _transfer(_SRAM, read, $_from[0], _home, 0, count)
     alu[_home, _home, +, (4 * count)]
     _each_word(count, _copy_word, tier)
-    #if (tier == _SCRATCH)
-        _transfer(_SCRATCH, write, $_to[0], slot, 0, count)
+    #if (tier == _DRAM)
+        #error "a thread cannot copy a table to RDRAM"
+    #elif (tier != _LOCAL)
+        _transfer(tier, write, $_to[0], slot, 0, count)
         alu[slot, slot, +, (4 * count)]
     #endif
 .end

@@ -29,7 +29,7 @@ class Contents:
         per_flow = self._workload.keys == "per-flow" or (
             self._workload.stream and self._workload.mode == "icbc"
         )
-        spread = self._algorithm.hints.spread_tables
+        spread = {*self._algorithm.hints.spread_tables, *self._workload.private_tables}
         demands = [
             Demand(
                 table.name,

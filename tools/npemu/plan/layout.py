@@ -50,7 +50,8 @@ class Layout:
         self.queues = by_thread(strands)
         self.threads = Counter(me for me, _ in self.queues)
         self.most_threads = max(self.threads.values())
-        self.more_flows = len(strands) > len(self.queues)
+        self.make_copies = workload.make_copies  # a first flow then starts as a later one does
+        self.more_flows = len(strands) > len(self.queues) or self.make_copies
         self.chunk = chunk_bytes(algorithm, workload)
         self.space = AddressSpace(machine)
         self.sbox = SboxPolicy(algorithm, machine, self.most_threads, self.more_flows)
@@ -86,8 +87,9 @@ class Layout:
         self.placement = placement = self.sbox.cache(placement, *scratch)
         self._local_used = max(map(self._lay_out_local, SIDES))
         size = sum(placed.bytes for placed in self.copied_tables())
-        for _, *later in self.queues.values() if size else ():
-            self._homes |= {number: self.space.take("flows", "sram", size, number) for number in later}
+        for queue in self.queues.values() if size else ():
+            copying = queue if self.make_copies else queue[1:]
+            self._homes |= {number: self.space.take("flows", "sram", size, number) for number in copying}
         for turn, placed in enumerate(placement):
             if placed.tier in _SHARED_TIERS:
                 first = 0 if placed.cached else turn  # on SRAM channel 0, a page's number fits an operand
@@ -107,6 +109,8 @@ class Layout:
 
     def copied_tables(self) -> list[Placed]:
         """The tables that a thread copies into its own slot when it starts another flow."""
+        if self.make_copies:
+            return [placed for placed in self.placement if placed.private]
         return [placed for placed in self.placement if placed.shared_by == "thread" and self.more_flows]
 
     def descriptor_words(self) -> int:
@@ -209,7 +213,7 @@ class Layout:
             if not placed.private or placed.tier == "registers":
                 continue
             data = contents.stored(placed, strand.key)
-            if home is not None and placed.shared_by == "thread":
+            if home is not None and (placed.shared_by == "thread" or self.make_copies):
                 loads.append(Load("sram", home, data))
                 home += len(data)
             else:

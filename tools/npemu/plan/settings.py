@@ -136,6 +136,7 @@ def _flow_defines(algorithm: Algorithm, workload: Workload, layout: Layout, role
         "_DESCRIPTOR_WORDS": layout.descriptor_words() if own else 3 + 2 * layout.more_flows,
         "_CHANNEL_MASK": layout.channel_mask,
         "_MORE_FLOWS": layout.more_flows,
+        "_MAKE_COPIES": layout.make_copies,
         "_COPIED_TABLES": own * len(layout.copied_tables()),
         "_MESSAGE_BASE": layout.message_base[side_of(role)],
     }

@@ -51,6 +51,9 @@ class Workload:
     key_setup: Where = "host"
     barrier: Barrier | None = None
     stream: bool = False  # filled in from the algorithm: a chain is then a generator, with a key of its own
+    # No option sets these two. The chunks study uses them, at flow or block level with the host's key set-up.
+    private_tables: tuple[str, ...] = ()  # each strand has a copy of these, though all could share one
+    make_copies: bool = False  # each thread copies its private tables into place; the host does not
 
     @property
     def switches(self) -> frozenset[str]:
@@ -80,7 +83,7 @@ class Workload:
     def as_json(self) -> dict[str, object]:
         """Every option but the input data, under the names of the command line."""
         values = {item.name: getattr(self, item.name) for item in fields(self) if item.name != "inputs"}
-        del values["stream"]
+        del values["stream"], values["private_tables"], values["make_copies"]
         values["bytes"] = values.pop("size")
         return {name: value.hex() if isinstance(value, bytes) else value for name, value in values.items()}
 
