@@ -25,6 +25,7 @@ class Tuning:
     local: str = ""  # the table that the kernel needs in local memory
     in_scratch: Sequence[str] = ()
     overflow: str = ""  # one of those, which goes to SRAM when there are more MEs than scratch can serve
+    shortest: int = 0  # bytes of a flow, below which the classic code wins once flows must wait for a thread
 
 
 def tuning_of(classic: Algorithm) -> Tuning:
@@ -42,8 +43,8 @@ def _kernel(
     def schedule(setup: Setup) -> Schedule:
         return reshape(classic.schedule(setup))
 
-    fields = {"schedule": schedule, "switches": (), "pair_mode": None, "key_setup": None} | changes
-    return replace(classic, source=microcode_path() / "tuned" / source, **fields)
+    fields: dict[str, Any] = {"schedule": schedule, "switches": (), "pair_mode": None, "key_setup": None}
+    return replace(classic, source=microcode_path() / "tuned" / source, **fields | changes)
 
 
 def _interleaved(*tables: Sequence[int]) -> list[int]:
@@ -105,7 +106,7 @@ def _rc4(classic: Algorithm) -> Tuning:
         return {"S": [value << 24 for value in given["S"]]}
 
     kernel = _kernel(classic, "rc4.uc", reshape, block_bytes=16, tables=[Table("S", 256, scope="flow")])
-    return Tuning(kernel, threads=2, local="S")
+    return Tuning(kernel, threads=2, local="S", shortest=256)
 
 
 def _seal(classic: Algorithm) -> Tuning:

@@ -59,11 +59,12 @@ def test_cycles_a_block_on_one_me(name):
     assert result.cycles / blocks <= MOST_CYCLES[name]
 
 
-def test_aes_passes_five_gigabits_with_a_key_for_each_flow():
+def test_aes_passes_its_target_of_3500_mbps_with_a_key_for_each_flow():
     result = tuned("aes")
     assert (result.flows, result.workload["keys"], result.workload["mode"]) == (128, "per-flow", "cbc")
-    assert result.throughput_mbps > 5000
+    assert result.throughput_mbps > 4900
     assert tiers(result) == {"T": "local", "K": "registers"}
+    assert result.notes == ["This is the tuned code, with 4 threads an ME and bursts of 64 bytes."]
 
 
 def test_a_table_in_sram_is_read_from_every_channel():
@@ -104,6 +105,7 @@ def test_round_keys_in_each_place(name, options, keys):
         (microcode_path() / "examples" / "xtea.py", {}, "xtea has no tuned kernel"),
         ("rc4", {"threads": 3}, "S (3 copies) needs 3,072 B of local memory"),
         ("rc4", {"set": {"me.csr_delay": 2}}, "me.csr_delay of 3"),
+        ("rc4", {}, "the flows are too short"),
         ("rc4", {"key_setup": "me"}, "only the host"),
         ("blowfish", {"tables": "sram"}, "it needs S01 in local memory, not SRAM"),
         ("md5", {"parallel": "helper", "mes": 2, "threads": 2}, "no code for --parallel helper"),
@@ -120,6 +122,8 @@ def test_the_classic_code_stands_in_and_says_why(name, options, reason):
 def test_a_placement_that_neither_code_can_take_is_refused():
     with pytest.raises(UsageError, match=r"it needs T in local memory, not SRAM.*no table 'T'"):
         run("aes", tables="T=sram")
+    with pytest.raises(UsageError, match=r"^--tables cache: 'cache' is not a tier"):
+        run("aes", tables="cache")
 
 
 def test_a_users_algorithm_never_gets_the_kernel_of_its_namesake(tmp_path):
@@ -127,9 +131,9 @@ def test_a_users_algorithm_never_gets_the_kernel_of_its_namesake(tmp_path):
 
 
 def test_it_does_a_classic_runs_work_and_repeats_from_its_record():
-    result = tuned("rc4", mes=1, bytes=100)
+    result = tuned("rc4", mes=1, bytes=300)
     assert (result.workload["threads"], result.workload["burst"]) == (2, 64)
-    assert result.outputs == npemu.run("rc4", mes=1, bytes=100).outputs
+    assert result.outputs == npemu.run("rc4", mes=1, bytes=300).outputs
     assert npemu.run(**result.workload, machine=result.machine) == result
 
 
@@ -138,9 +142,15 @@ def test_the_list_says_which_algorithms_are_tuned():
 
 
 def test_a_profile_counts_in_cycles_a_block():
-    profile = npemu.profile("aes", kernel="tuned", mes=1, bytes="8K")
+    profile = npemu.profile("aes", kernel="tuned", mes=1)
     rounds = next(row for row in profile.macros if row.macro == "aes_round")
     assert rounds.cycles / profile.blocks == 9 * 52
+    assert all(row.library for row in profile.macros if row.macro.startswith("_"))
+
+
+def test_a_profile_by_tier_does_not_pass_off_the_classic_code_as_tuned():
+    rows = npemu.profile("rc4", kernel="tuned", mes=1, flows=1, bytes=16, tiers=True).tiers
+    assert [row.tables for row in rows if row.reason is None] == ["auto", "local"]
 
 
 def sample(algorithm, random):

@@ -96,7 +96,8 @@ class _Account:
 @cache
 def in_library(file: str) -> bool:
     """Whether a file is part of the microcode library, which a kernel's author calls but does not edit."""
-    return Path(file).is_relative_to(microcode_path() / "lib")
+    written_by_planner = file.startswith("<") and file.endswith(" settings>")
+    return written_by_planner or Path(file).is_relative_to(microcode_path() / "lib")
 
 
 def frames(image: Image, pc: int) -> list[Frame]:

@@ -33,13 +33,16 @@ def plan_tuned(algorithm: Algorithm, asked: Workload, machine: Machine, *, choos
     else:
         threads = tuning.threads if choose_threads else asked.threads
         try:
-            return _tuned_code(tuning, tuning.kernel, replace(asked, threads=threads), machine)
+            made = _tuned_code(tuning, tuning.kernel, replace(asked, threads=threads), machine)
+            if not (choose_threads and _too_short(made, tuning)):
+                return made
+            raise _UnsuitedError("the flows are too short to repay copying in a table for each")
         except _UnsuitedError as unsuited:
             reason = f"The tuned {algorithm.name} does not suit this run: {unsuited}"
     try:
         made = plan(algorithm, _with_burst(algorithm, asked), machine)
     except UsageError as refusal:
-        if tuning.kernel is None or not str(refusal).startswith("--tables"):
+        if not (tuning.local and f"no table {tuning.local!r}" in str(refusal)):
             raise
         raise UsageError(f"{reason}. For the classic code, {refusal}") from None
     note = f"{reason}. This is the classic code, with {_settings(made.workload)}."
@@ -67,6 +70,11 @@ def _tuned_code(tuning: Tuning, kernel: Algorithm, asked: Workload, machine: Mac
             raise
         reason = str(refusal).removeprefix("--tables: ").partition(". ")[0]
     raise _UnsuitedError(reason)
+
+
+def _too_short(made: Plan, tuning: Tuning) -> bool:
+    lengths = [strand.length for strand in made.strands]
+    return len(lengths) > made.threads_used and sum(lengths) < tuning.shortest * len(lengths)
 
 
 def _attempts(tuning: Tuning, kernel: Algorithm, asked: Workload) -> Iterator[tuple[Algorithm, Workload]]:
@@ -137,14 +145,16 @@ def _reason(failure: AssemblyFailedError) -> str:
 
 def _as_asked(made: Plan, asked: Workload) -> Plan:
     """Record the options as they were given, and show round keys where the rounds find them."""
-    placement = made.placement
+    placement, idle = made.placement, made.idle_switches
     if made.algorithm.hints.thread_keys:
         threads = max(program.threads for program in made.job.programs)
         keys = replace(in_registers(placement[-1]), copies=threads, shared_by="thread")
-        placement = (*placement[:-1], keys)
+        placement, idle = (*placement[:-1], keys), tuple(name for name in idle if name != "place")
     note = f"This is the tuned code, with {_settings(made.workload)}."
     workload = replace(made.workload, tables=asked.tables)
-    return replace(made, workload=workload, placement=placement, notes=(note, *made.notes))
+    # Most switches are built into the tuned rounds, so to call them idle would mislead.
+    notes = (note, *(other for other in made.notes if not other.startswith("Nothing to act on")))
+    return replace(made, workload=workload, placement=placement, idle_switches=idle, notes=notes)
 
 
 def _settings(workload: Workload) -> str:
