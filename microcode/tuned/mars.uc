@@ -9,6 +9,8 @@
 require_at_zero(S)
 index_mask(half_mask, 8, 2)
 index_mask(whole_mask, 9, 2)
+.reg global volatile every_other_byte
+.init every_other_byte 0x00010001
 
 #define ENTRY *l$index0
 
@@ -30,8 +32,6 @@ index_mask(whole_mask, 9, 2)
     point_at_four()
 .end
 #endm
-.reg global volatile every_other_byte
-.init every_other_byte 0x00010001
 
 #macro mars_use(target, op)
     alu[target, target, op, ENTRY]
@@ -142,7 +142,8 @@ index_mask(whole_mask, 9, 2)
 #macro mars_rounds(round, x)
     #for MARS_COUNT [0, 1, 2, 3, 4, 5, 6, 7]
         #define_eval MARS_TURN ((MARS_COUNT ^ (3 * DECRYPT)) & 3)
-        round(MARS_TURN, x[MARS_TURN], x[((MARS_TURN + 1) & 3)], x[((MARS_TURN + 2) & 3)], x[((MARS_TURN + 3) & 3)])
+        round(MARS_TURN, x[MARS_TURN], x[((MARS_TURN + 1) & 3)],
+              x[((MARS_TURN + 2) & 3)], x[((MARS_TURN + 3) & 3)])
     #endloop
 #endm
 
