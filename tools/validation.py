@@ -42,14 +42,14 @@ def _blocks(result: StudyResult) -> Iterator[str]:
     yield "## Method"
     yield from definition.about
     yield "## Ledger"
-    for finding, entries in by_finding(result.ledger).items():
-        yield from _finding(finding, entries)
+    for each, entries in zip(result.findings, by_finding(result.ledger).values(), strict=True):
+        yield from _finding(": ".join(filter(None, (each.finding, each.topic))), entries)
     for section in result.sections:
         yield from _section(result.name, section)
 
 
-def _finding(finding: str, entries: Sequence[Entry]) -> Iterator[str]:
-    yield f"### {finding}"
+def _finding(heading: str, entries: Sequence[Entry]) -> Iterator[str]:
+    yield f"### {heading}"
     rows = [[e.subject, e.published, e.criterion, e.measured, _verdict(e)] for e in entries]
     yield _grid(["Subject", "Published", "Criterion", "Measured", "Verdict"], rows)
     causes = [

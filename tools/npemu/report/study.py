@@ -5,6 +5,9 @@ from collections.abc import Mapping
 
 from npemu.report.page import Page
 from npemu.studies.conduct import StudyResult
+from npemu.studies.ledger import Tally
+
+_VERDICT_WIDTH = 9
 
 
 def show_studies(page: Page, titles: Mapping[str, str]) -> None:
@@ -18,12 +21,17 @@ def show_study(page: Page, result: StudyResult) -> None:
     page.paragraph("Study", result.title + (" (quick form)" if result.quick else ""))
     page.line()
     for each in result.findings:
-        text = ", fitted" if each.fitted else ""
-        if not each.holds and each.rows > 1:
-            text += f" in {len(each.differing)} of {each.rows} rows: {'; '.join(each.differing)}"
-        page.paragraph(each.finding, text, ("holds", "green") if each.holds else ("differs", "red"))
+        verdict = ("holds", "green") if each.holds else ("differs", "red")
+        page.paragraph(each.finding, " " * (_VERDICT_WIDTH - len(verdict[0])) + _details(each), verdict)
     page.line()
     for number, sentence in enumerate(result.summary):
         page.paragraph("" if number else "Result", sentence)
     if result.folder is not None:
         page.row("Report", os.path.join(result.folder, "index.html"))
+
+
+def _details(tally: Tally) -> str:
+    topic = f"{tally.topic} (fitted)" if tally.fitted else tally.topic
+    partly = 0 < tally.holding < tally.rows
+    count = f"{tally.holding} of {tally.rows} rows hold" if partly else ""
+    return ": ".join(filter(None, (topic.strip(), count)))

@@ -84,7 +84,7 @@ def study(
 def conduct(name: str, definition: Study, bench: Bench) -> StudyResult:
     findings = definition.conduct(bench)
     ledger = [enter(claim, explain=not bench.quick) for claim in findings.claims]
-    tallies = tally(ledger)
+    tallies = tally(ledger, findings.topics)
     return StudyResult(
         name=name,
         title=definition.title,

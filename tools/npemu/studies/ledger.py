@@ -1,6 +1,6 @@
 """Published claims, our measurements, and the verdicts that follow."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -32,7 +32,7 @@ class Claim:
 
 @dataclass(frozen=True)
 class Entry:
-    """A row of the ledger. `basis` says whether the machine was fitted to it."""
+    """A row of the ledger. `basis` says whether anything was fitted to it."""
 
     finding: str
     subject: str
@@ -49,6 +49,7 @@ class Tally:
     """A finding holds in full when all its rows do."""
 
     finding: str
+    topic: str
     rows: int
     holding: int
     fitted: bool
@@ -79,10 +80,11 @@ def by_finding(ledger: Iterable[Entry]) -> dict[str, list[Entry]]:
     return groups
 
 
-def tally(ledger: Iterable[Entry]) -> list[Tally]:
+def tally(ledger: Iterable[Entry], topics: Mapping[str, str]) -> list[Tally]:
     return [
         Tally(
             finding,
+            topics.get(finding, ""),
             len(rows),
             sum(row.verdict == "holds" for row in rows),
             any(row.basis == "fitted" for row in rows),

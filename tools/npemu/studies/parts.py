@@ -95,11 +95,12 @@ class Section:
 
 @dataclass(frozen=True)
 class Findings:
-    """`summary` is a few computed sentences to stand under the headline."""
+    """`summary` is a few computed sentences to stand under the headline. `topics` titles the findings."""
 
     claims: Sequence[Claim]
     sections: Sequence[Section]
     summary: Sequence[str] = ()
+    topics: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

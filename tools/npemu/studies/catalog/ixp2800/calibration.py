@@ -1,0 +1,113 @@
+"""What was fitted, to which findings, and how the ledger moves with it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from npemu.batch.tables import Row
+from npemu.diagnosis.limits import field_value
+from npemu.machine import load_machine
+from npemu.studies import Claim, Point, Section, Table
+from npemu.studies.catalog.ixp2800.findings import in_their_group, judge
+from npemu.studies.catalog.ixp2800.points import PRESET, Change, Chip, with_options
+
+
+@dataclass(frozen=True)
+class Fit:
+    """A field in which the preset differs from `ixp2800`, and other values to try."""
+
+    field: str
+    meaning: str
+    findings: tuple[str, ...]
+    others: tuple[int, ...]
+
+
+FITS = (
+    Fit("bus.command_cycles", "bus cycles for which a command holds its bus", ("A9", "A10"), (2, 4)),
+    Fit("dram.channels", "RDRAM channels", ("A9", "A11"), (2,)),
+    Fit("dram.banks", "banks that the buffers use; with one, every access waits for it", ("A9", "A11"), (4,)),
+    Fit(
+        "dram.bank_recovery",
+        "Rambus clocks for which a bank rests after an access",
+        ("A9", "A11"),
+        (4, 10, 20),
+    ),
+)
+# In view when SEAL's placement, the command bus and the depth of prefetch were settled.
+_ALSO_FITTED = {("A5", "SEAL"), ("A8", "two MEs"), ("A7", "RC4"), ("A7", "RC5"), ("A8", "RC5")}
+
+_TEXT = (
+    "The paper prints clocks and latencies, which the preset keeps. It does not give its channel count, its "
+    "buffer layout or the rate of its command bus. Those are fitted, once for all ten algorithms, by trying "
+    "a few values of each. The fit is loose: its neighbours below do about as well, and none is evidence of "
+    "what the authors had. We took the one that puts most algorithms in their group and keeps A10 and A11 "
+    "whole.",
+    "Eight MEs of MD5 need a quarter of what three RDRAM channels can move, so a fully populated chip "
+    "cannot be bound by RDRAM as A11 says. Two readings of the paper fit one channel. In the first, each "
+    "access loses 60 to 90 ME cycles. In the second it loses 25 to 35, and a hash also writes its state "
+    "back after each block. The first is the recovery of 20 below, which suits MD5 but is too hard on the "
+    "ciphers with small blocks. The study uses the second, a recovery of 7, but adds no write-back to the "
+    "hashes.",
+    "Two choices about the kernels were also made with the findings in view, and their rows are marked "
+    "fitted. SEAL runs without the place switch, so that its tables stay together in scratch: the paper "
+    "names only AES and Blowfish as split by hand. And a lone thread reads two 8-byte blocks ahead, without "
+    "which RC4 and RC5 wait on RDRAM, against A7.",
+)
+
+
+def marked(claim: Claim) -> Claim:
+    fitted = any(claim.finding in fit.findings for fit in FITS)
+    return replace(claim, fitted=fitted or (claim.finding, claim.subject) in _ALSO_FITTED)
+
+
+def _seal_split(point: Point) -> Point:
+    return point.but(opt=point.options["opt"].removesuffix("-place"))
+
+
+def _moves() -> dict[str, Change]:
+    moves = {f"{fit.field} = {n}": with_options(set={fit.field: n}) for fit in FITS for n in fit.others}
+    return moves | {
+        "SEAL's tables split": _seal_split,
+        "no field fitted: ixp2800": with_options(machine="ixp2800"),
+    }
+
+
+def _listed(claims: Sequence[Claim]) -> str:
+    subjects: dict[str, list[str]] = {}
+    for claim in claims:
+        subjects.setdefault(claim.finding, []).append(claim.subject)
+    return "; ".join(f"{finding} {', '.join(names)}" for finding, names in subjects.items()) or "none"
+
+
+def _movement(title: str, before: Sequence[Claim], after: Sequence[Claim]) -> Row:
+    moved = [new for old, new in zip(before, after, strict=True) if old.holds != new.holds]
+    whole = {claim.finding for claim in after} - {claim.finding for claim in after if not claim.holds}
+    return {
+        "Change": title,
+        "Findings": len(whole),
+        "Rows": sum(claim.holds for claim in after),
+        "Groups": len(in_their_group(after)),
+        "Rows that come to hold": _listed([claim for claim in moved if claim.holds]),
+        "Rows that come to differ": _listed([claim for claim in moved if not claim.holds]),
+    }
+
+
+def describe_fit(chip: Chip, claims: Sequence[Claim]) -> Section:
+    stock, preset = load_machine(), load_machine(PRESET)
+    fits: list[Row] = [
+        {
+            "Field": fit.field,
+            "Meaning": fit.meaning,
+            "ixp2800": field_value(stock, fit.field),
+            PRESET: field_value(preset, fit.field),
+            "Fitted to": ", ".join(fit.findings),
+        }
+        for fit in FITS
+    ]
+    tables = [Table("fitted", "Fitted fields", fits, main=True)]
+    if not chip.bench.quick:
+        rows = [_movement("none", claims, claims)]
+        for title, change in _moves().items():
+            rows.append(_movement(title, claims, judge(Chip(chip.bench, change), f"Sensitivity: {title}")))
+        heading = "Findings, rows and bottleneck groups that hold after one change"
+        tables.append(Table("sensitivity", heading, rows, main=True))
+    return Section("Calibration", _TEXT, tables=tables)
