@@ -122,15 +122,19 @@ def test_the_report_and_the_json_divide_the_time(capsys):
     assert execute([*line, "--json"]) == 0
     host = json.loads(capsys.readouterr().out)
     assert host["key_setup"] == {
-        **{"where": "host", "barrier": None, "schedules": 0, "threads": 0, "verified": None},
-        **{"setup_cycles": 0, "barrier_cycles": 0, "bulk_cycles": host["cycles"]},
+        "where": "host",
+        "barrier": None,
+        "schedules": 0,
+        "threads": 0,
+        "verified": None,
+        "setup_cycles": 0,
+        "barrier_cycles": 0,
+        "bulk_cycles": host["cycles"],
     }
     assert execute([*line, "--key-setup", "me"]) == 0
     text, result = " ".join(capsys.readouterr().out.split()), run("idea")
-    assert (
-        f"4 schedules built by 4 threads, equal to the host's. Cycles: set-up {result.key_setup.setup_cycles:,} ("
-        in text
-    )
+    assert "4 schedules built by 4 threads, equal to the host's." in text
+    assert f"Cycles: set-up {result.key_setup.setup_cycles:,} (" in text
     assert npemu.run(**result.workload, machine=result.machine) == result
 
 

@@ -105,8 +105,8 @@ class Areas:
         source = Path(self._setup.source)
         if not source.is_file():
             raise UsageError(f"the key set-up of {self._algorithm.name}, {source}, is not a file")
-        built_in = source.is_relative_to(microcode_path())
-        yield f"#include <{os.path.relpath(source, microcode_path() if built_in else self._algorithm.source.parent)}>"
+        start = microcode_path() if source.is_relative_to(microcode_path()) else self._algorithm.source.parent
+        yield f"#include <{os.path.relpath(source, start)}>"
 
     def _forms(self) -> Iterator[Form]:
         waiting = self._layout.copied_tables()  # in SRAM, until a thread starts their flow
