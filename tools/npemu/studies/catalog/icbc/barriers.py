@@ -100,7 +100,7 @@ class _Barriers:
                 "last release. A shared schedule passes two, before and after it is copied into place. RC4's "
                 "schedules pass one.",
                 "A run's gain can differ from the cycles saved, and even be negative: the MEs leave the two "
-                "barriers in different orders, so their later references meet differently.",
+                "kinds at different times, so their later references meet differently.",
             ],
             [Chart("barriers", "bar", "Mean time in barriers", counts, panels, "MEs", "Cycles", main=True)],
             [Table("barriers", title, rows, {"Gain of the run": "+.2%"})],

@@ -65,12 +65,13 @@ class _Prefetch:
     def by_clock(self) -> Iterator[Claim]:
         ciphers, factors = self.scope.probed, self.scope.clock_factors
         best = [mean(max(self.gain(c, depth, f) for depth in (1, 2)) for c in ciphers) for f in factors]
+        first = [mean(self.gain(cipher, 1, factor) for cipher in ciphers) for factor in factors]
         yield Claim(
             "B4",
             "Clock",
             "the gain grows with it",
             "the mean gain, at the better depth, rises at every step",
-            self._at_each_clock(best),
+            f"{self._at_each_clock(best)}. One ahead alone: {', '.join(f'{gain:.0%}' for gain in first)}",
             all(slower < faster for slower, faster in pairwise(best)),
         )
         second = [max(self.gain(cipher, 2, factor, over=1) for cipher in ciphers) for factor in factors]
@@ -117,7 +118,7 @@ class _Prefetch:
         depths = {"one ahead": 1, "two ahead": 2}
         panels = {
             NAMES[cipher]: {
-                name: [100 * self.gain(cipher, depth, factor) for factor in scope.clock_factors]
+                name: [1 + self.gain(cipher, depth, factor) for factor in scope.clock_factors]
                 for name, depth in depths.items()
             }
             for cipher in scope.probed
@@ -131,7 +132,7 @@ class _Prefetch:
             }
             for cipher in scope.ciphers
         ]
-        title, clocks = "Gain over no prefetch", [f"{mhz / 1000:g}" for mhz in self.clocks]
+        title, clocks = "Speed-up over no prefetch", [f"{mhz / 1000:g}" for mhz in self.clocks]
         return Section(
             "Prefetch",
             [
@@ -140,6 +141,6 @@ class _Prefetch:
                 "Reading two ahead takes a second pair of a thread's 15 signals. A kernel that wants them "
                 "for look-ups in memory, as AES does, then has fewer in flight, and loses on balance.",
             ],
-            [Chart("prefetch", "bar", title, clocks, panels, "ME clock (GHz)", "Gain (%)", main=True)],
+            [Chart("prefetch", "bar", title, clocks, panels, "ME clock (GHz)", "Speed-up", main=True)],
             [Table("prefetch", "At the stock clock", stock, {"Gain": "+.1%"}, main=True)],
         )
