@@ -29,7 +29,7 @@ bool redirects(const Instruction& inst) {
 
 }  // namespace
 
-bool Microengine::execute() {
+[[gnu::flatten]] bool Microengine::execute() {
     const Instruction& inst = store_.code[pc_];
     datapath_.set_clock(cycle_, pc_);
     if (inst.wide && (!enables_.four_contexts() || datapath_.context() % 2 != 0)) [[unlikely]] {
@@ -84,10 +84,8 @@ bool Microengine::dispatch(const Instruction& inst) {
 }
 
 void Microengine::retire(const Instruction& inst) {
-    if (!inst.plain) {
-        step_pointer(inst.a, false);
-        step_pointer(inst.b, false);
-        step_pointer(inst.dest, true);
+    if ((inst.a.step | inst.b.step | inst.dest.step) != 0) {
+        step_pointers(inst);
     }
     if (inst.kind != Kind::CsrRead) {
         csr_read_.reset();

@@ -107,11 +107,15 @@ void Microengine::stall(unsigned cause, unsigned pc, Cycle cycles) {
     cycle_ += cycles;
 }
 
+[[gnu::flatten]] void Microengine::catch_up() { settle(cycle_); }
+
 bool Microengine::see() {
     if (cycle_ >= unseen_from_) {
         return false;
     }
-    settle(cycle_);
+    if (inbox_.has_due(cycle_)) {
+        catch_up();
+    }
     return true;
 }
 

@@ -89,6 +89,7 @@ private:
     void select_context(unsigned context);
     [[nodiscard]] std::optional<unsigned> next_ready() const;
     void stall(unsigned cause, unsigned pc, Cycle cycles);
+    [[gnu::noinline]] void catch_up();
     bool see();
     [[gnu::cold, gnu::noinline]] bool fail(std::string_view kind, std::string message);
 
@@ -99,8 +100,8 @@ private:
     [[gnu::noinline]] void land_nn(const Message& message);
     void deliver_signals(const Message& message);
     void send(EngineIf& receiver, Message message, Cycle at);
-    void send_nn(Message::Kind kind, Word index, Word value, Cycle from);
-    void report_nn_get(Word index, Cycle from);
+    [[gnu::noinline]] void send_nn(Message::Kind kind, Word index, Word value, Cycle from);
+    [[gnu::noinline]] void report_nn_get(Word index, Cycle from);
     void send_signal(isa::Csr csr, Word value, Cycle now);
     [[gnu::noinline]] void arm_timer(unsigned context, Cycle now);
 
@@ -111,9 +112,9 @@ private:
     void retire(const isa::Instruction& inst);
     void compute(const isa::Instruction& inst);
     void finish_compute(const isa::Instruction& inst, Word a, Word b, const isa::Result& result);
-    bool crc(const isa::Instruction& inst);
-    void cam(const isa::Instruction& inst);
-    bool illegal(const isa::Instruction& inst);
+    [[gnu::noinline]] bool crc(const isa::Instruction& inst);
+    [[gnu::noinline]] void cam(const isa::Instruction& inst);
+    [[gnu::noinline]] bool illegal(const isa::Instruction& inst);
     bool branch(const isa::Instruction& inst);
     bool test(const isa::Instruction& inst);
     bool test_signal(unsigned signal);
@@ -131,7 +132,8 @@ private:
     [[gnu::noinline]] Word read_special(const isa::Operand& operand);
     Word neighbor_register(const isa::Operand& operand);
     void write_special(const isa::Operand& operand, Word value);
-    [[gnu::noinline]] void step_pointer(const isa::Operand& operand, bool written);
+    [[gnu::noinline]] void step_pointers(const isa::Instruction& inst);
+    void step_pointer(const isa::Operand& operand, bool written);
     Word& in_frame(const isa::Operand& operand) { return datapath_.cells[datapath_.frame() + operand.cell]; }
     Word read(const isa::Operand& operand) {
         return operand.mode == isa::Mode::Plain ? in_frame(operand) : read_special(operand);
@@ -139,7 +141,7 @@ private:
     Word& csr(DelayedCsrs::Slot slot) { return datapath_.csrs.at(slot, cycle_).value; }
 
     // local_csrs.cpp
-    bool access_csr(const isa::Instruction& inst);
+    [[gnu::noinline]] bool access_csr(const isa::Instruction& inst);
     std::optional<Word> read_csr(isa::Csr csr, Cycle now);
     std::optional<Word> read_context_csr(isa::Csr csr, Cycle now);
     bool write_csr(isa::Csr csr, Word value, Cycle now);
@@ -158,7 +160,7 @@ private:
     [[nodiscard]] unsigned stall_cause(bool held) const;
 
     // sbox.cpp
-    bool sbox(const isa::Instruction& inst);
+    [[gnu::noinline]] bool sbox(const isa::Instruction& inst);
     void fetch_sector(isa::Target tier, Word address);
     [[gnu::noinline]] void land_sector(Reference& ref, Cycle at);
 

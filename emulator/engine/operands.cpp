@@ -89,6 +89,12 @@ void Microengine::write_special(const Operand& operand, Word value) {
     }
 }
 
+void Microengine::step_pointers(const isa::Instruction& inst) {
+    step_pointer(inst.a, false);
+    step_pointer(inst.b, false);
+    step_pointer(inst.dest, true);
+}
+
 void Microengine::step_pointer(const Operand& operand, bool written) {
     if (operand.step == 0) {
         return;
