@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from chip import XTEA, execute, planned, run
 
+import npemu
 from npemu.ciphers import Algorithm, StreamFunction, Table, Vector, find_algorithm
 from npemu.errors import AssemblyError, UsageError
 
@@ -145,3 +146,10 @@ def test_when_registers_run_short_the_planner_spends_less(tmp_path, threads, con
     made = run(find_algorithm(greedy), **SMALL | {"threads": threads}).plan
     assert made.images[0].contexts == contexts
     assert ("Registers ran short, so not every constant is preloaded." in made.notes) == short
+
+
+def test_a_missing_macro_is_blamed_on_the_users_file(tmp_path):
+    npemu.new_algorithm(str(tmp_path / "mine"))
+    (tmp_path / "mine.uc").write_text("// nothing yet\n")
+    with pytest.raises(npemu.NpemuError, match=r"mine.uc must define #macro decrypt_block\(block\)"):
+        npemu.run(str(tmp_path / "mine.py"), decrypt=True, mes=1, bytes=16)

@@ -41,41 +41,45 @@ def check(
     reference, outputs = algorithm.reference, []
     mismatch = bad_padding = None
     for number, (flow, target) in enumerate(zip(flows, targets, strict=True)):
-        expected = None if reference is None or mismatch else _expected(reference, algorithm, workload, flow)
-        output, padding = _read_output(algorithm, workload, flow, target, memory)
+        # Compared in the chip's memory, so that the expected bytes have gone before the output is read.
+        if reference is not None and mismatch is None:
+            length = _written_length(algorithm, workload, flow)
+            found = _compare(_expected(reference, algorithm, workload, flow), memory, target, length)
+            mismatch = found and f"flow {number}: {found}"
+        output, padded_well = _read_output(algorithm, workload, flow, target, memory)
         outputs.append(output)
-        if padding is None:
+        if not padded_well:
             bad_padding = bad_padding or flow_name(workload, number)
-        if expected is not None and (found := _compare(expected, output, padding or b"")):
-            mismatch = f"flow {number}: {found}"
     if bad_padding and mismatch is None:
-        raise UsageError(
-            f"bad padding after decrypting {bad_padding}: the key, IV or mode is wrong, the data is damaged, "
-            "or it was encrypted with --no-pad"
-        )
+        cause = "the key, IV or mode is wrong, the data is damaged, or it was encrypted with --no-pad"
+        if workload.key is None:
+            cause = "no --key was given, so a generated one was used"
+        raise UsageError(f"bad padding after decrypting {bad_padding}: {cause}")
     if reference is None:
         return Outcome(tuple(outputs), None, "nothing")
     return Outcome(tuple(outputs), mismatch is None, reference.title, mismatch)
 
 
+def _written_length(algorithm: Algorithm, workload: Workload, flow: Flow) -> int:
+    """How much of what the chip wrote counts, padding included."""
+    if algorithm.kind == "hash":
+        return algorithm.digest_bytes
+    return flow.length if is_padded(workload) else len(flow.data)
+
+
 def _read_output(
     algorithm: Algorithm, workload: Workload, flow: Flow, target: int, memory: Memory
-) -> tuple[bytes, bytes | None]:
-    """The output, and the padding that was taken off it: None if that was not valid."""
-    block = algorithm.block_bytes
-    if algorithm.kind == "hash":
-        return memory.read("dram", target, algorithm.digest_bytes), b""
-    if not is_padded(workload):
-        return memory.read("dram", target, len(flow.data)), b""
-    if not workload.decrypt:
-        return memory.read("dram", target, flow.length), b""
-    last = memory.read("dram", target + flow.length - block, block)
-    count = block_padding_length(last)
-    return memory.read("dram", target, flow.length - (count or 0)), last[-count:] if count else None
+) -> tuple[bytes, bool]:
+    """The output, less any padding that decryption uncovered, and whether that was valid."""
+    length, block = _written_length(algorithm, workload, flow), algorithm.block_bytes
+    if not (workload.decrypt and is_padded(workload)):
+        return memory.read("dram", target, length), True
+    count = block_padding_length(memory.read("dram", target + length - block, block))
+    return memory.read("dram", target, length - (count or 0)), bool(count)
 
 
 def _expected(reference: Reference, algorithm: Algorithm, workload: Workload, flow: Flow) -> Iterable[bytes]:
-    """A stream cannot be cut up. It is computed at once, before the output takes up memory as well."""
+    """The reference's bytes, in pieces. A stream cannot be cut up."""
     if workload.mode == "icbc":
         message = flow.data + flow.padding
         answered = interleaved_cbc(algorithm, workload, flow.key, flow.iv, message, decrypt=workload.decrypt)
@@ -101,18 +105,13 @@ def _expected(reference: Reference, algorithm: Algorithm, workload: Workload, fl
     return [answer(flow.iv, flow.data)] if workload.mode is None else pieces(flow.iv)
 
 
-def _compare(expected: Iterable[bytes], output: bytes, padding: bytes) -> str | None:
-    """Describe the first byte at which the output, with its padding, is not as expected."""
-    start, length = 0, len(output) + len(padding)
-    for piece in expected:
-        found = output[start : start + len(piece)]
-        if start + len(piece) > len(output):
-            found += padding
-        if found != piece:
-            pairs = enumerate(zip(found, piece, strict=False))
-            at = next((index for index, (ours, theirs) in pairs if ours != theirs), None)
-            if at is None:
-                return f"the chip gave {length:,} bytes, and the reference {start + len(piece):,}"
+def _compare(expected: Iterable[bytes], memory: Memory, target: int, length: int) -> str | None:
+    """Describe the first byte at which the `length` bytes at `target` are not as expected."""
+    start = 0
+    for piece in (whole[at : at + _PIECE] for whole in expected for at in range(0, len(whole), _PIECE)):
+        found = memory.read("dram", target + min(start, length), max(0, min(len(piece), length - start)))
+        if found != piece[: len(found)]:
+            at = next(index for index, byte in enumerate(found) if byte != piece[index])
             return (
                 f"from byte {start + at:,} the chip gave {found[at : at + _SHOWN].hex()}, "
                 f"and the reference {piece[at : at + _SHOWN].hex()}"

@@ -14,6 +14,14 @@ from npemu.plan.settings import UNLIMITED, Budget, source_text, stage_text
 from npemu.plan.workload import Role, Workload, round_count
 
 _REGISTER_TROUBLE = {"out-of-registers", "bank-conflict"}
+_REQUIRED_MACROS = {
+    "encrypt_block": "block",
+    "decrypt_block": "block",
+    "stream_start": "iv",
+    "stream_block": "block",
+    "hash_start": "state",
+    "hash_block": "state",
+}
 
 
 @dataclass(frozen=True)
@@ -63,6 +71,7 @@ class Kernel:
                 return self.assemble(budget), budget
             except AssemblyFailedError as failure:
                 codes = {item.code for item in failure.diagnostics if item.severity == "error"}
+                self._refuse_a_missing_macro(failure)
                 if not codes <= {"control-store-full", *_REGISTER_TROUBLE}:
                     raise
                 if "control-store-full" in codes and (unroll := next(unrolls, None)):
@@ -77,6 +86,15 @@ class Kernel:
                     ) from failure
                 else:
                     raise
+
+    def _refuse_a_missing_macro(self, failure: AssemblyFailedError) -> None:
+        """The assembler finds this in the library, which is not where the mistake is."""
+        for item in failure.diagnostics:
+            name = item.message.partition(" ")[0]
+            if item.code == "unknown-instruction" and name in _REQUIRED_MACROS:
+                raise AssemblyError(
+                    f"{self.algorithm.source} must define #macro {name}({_REQUIRED_MACROS[name]})"
+                ) from failure
 
     def fewest_contexts(self) -> int:
         """Four contexts have twice the registers each, but RDRAM then fills only `$$`, and rings only `$`."""

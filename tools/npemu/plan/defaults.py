@@ -67,17 +67,21 @@ def _mode(algorithm: Algorithm, asked: Workload) -> Chaining | None:
     return asked.mode
 
 
+def _bytes(value: bytes) -> str:
+    return "1 byte" if len(value) == 1 else f"{len(value)} bytes"
+
+
 def _check_key_and_iv(algorithm: Algorithm, asked: Workload) -> None:
     if asked.key is not None and len(asked.key) not in algorithm.key_bytes:
         raise UsageError(
-            f"--key has {len(asked.key)} bytes, but {algorithm.name} takes {algorithm.key_sizes} "
+            f"--key has {_bytes(asked.key)}, but {algorithm.name} takes {algorithm.key_sizes} "
             "(a byte is two hex digits)"
         )
     all_ivs = algorithm.iv_bytes * (asked.chains or 1)
     if asked.iv is not None and len(asked.iv) not in (algorithm.iv_bytes, all_ivs):
         chains = f", or {all_ivs:,} for all {asked.chains:,} chains" if all_ivs > algorithm.iv_bytes else ""
         raise UsageError(
-            f"--iv has {len(asked.iv)} bytes, but {algorithm.name} takes {algorithm.iv_bytes}{chains} "
+            f"--iv has {_bytes(asked.iv)}, but {algorithm.name} takes {algorithm.iv_bytes}{chains} "
             "(a byte is two hex digits)"
         )
 

@@ -72,7 +72,8 @@ def _options(kernel: Kernel) -> Iterator[str]:
         missing = ["--key"] * (workload.key is None and algorithm.kind != "hash")
         missing += ["--iv"] * (workload.iv is None and bool(kernel.layout.flows[0].iv))
         if missing:
-            yield f"No {' or '.join(missing)} was given, so --seed {workload.seed} chose it."
+            them = "them" if len(missing) > 1 else "it"
+            yield f"No {' or '.join(missing)} was given, so --seed {workload.seed} chose {them}."
     if workload.mode == "ecb" and workload.iv is not None:
         yield "ECB has no IV, so --iv was ignored."
     if not algorithm.tables and any(term.strip().lower() in TIERS for term in workload.tables.split("+")):
