@@ -64,8 +64,15 @@ def test_verdicts_follow_the_runs_and_only_a_difference_gets_a_cause(toy, tmp_pa
     assert result.summary[0].startswith("1 of 2 findings hold in full (0 predicted, 1 fitted)")
     assert [row["experiment"] for row in result.runs] == ["Scaling", "Scaling", "Further runs"]
     assert not list(tmp_path.iterdir())
-    page = validation.manual_files(result)["study-toy.md"].decode()
+
+
+def test_one_command_regenerates_the_manuals_page(toy, tmp_path, monkeypatch):
+    monkeypatch.setattr(validation, "DOCS", tmp_path)
+    assert validation.main(["nothing"]) == 2
+    assert validation.main([]) == 0
+    page = (tmp_path / "study-toy.md").read_text()
     assert "| =<b>x\\|y | +" in page and "The ME is the limit." in page
+    assert "(images/toy-rate.png)" in page and (tmp_path / "images/toy-rate.png").stat().st_size < 30_000
 
 
 def test_the_command_writes_a_folder_in_which_text_stays_text(toy, tmp_path, capsys):

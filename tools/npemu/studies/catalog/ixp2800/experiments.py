@@ -195,7 +195,8 @@ def memory(chip: Chip, title: str) -> Section:
         "64-byte bursts": {"burst": 64},
         "both": {"set": FASTER_MEMORY, "burst": 64},
     }
-    variants: list[dict[str, object]] = [*changes.values(), *({"burst": size} for size in BURSTS)]
+    variants: list[dict[str, object]] = [{"burst": size} for size in BURSTS]
+    variants += changes.values()
     chip.bench.run(title, [chip.point(name, 8, 8, "all", **each) for name in TEN for each in variants])
     rates = {"as printed": [chip(name, 8, 8).mbps for name in TEN]}
     rates |= {label: [chip(name, 8, 8, **each).mbps for name in TEN] for label, each in changes.items()}

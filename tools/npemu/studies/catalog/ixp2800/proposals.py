@@ -66,7 +66,10 @@ def hardware(chip: Chip, title: str) -> Section:
         [
             "The authors proposed these and did not measure them. The extent of each is our choice, and the "
             f"ranking depends on it. They are ranked by the geometric mean gain of the ten at {FULL_LOAD}. "
-            "The machine files are in tools/npemu/studies/catalog/ixp2800/machines, and --machine takes them."
+            "The machine files are in tools/npemu/studies/catalog/ixp2800/machines, "
+            "and --machine takes them.",
+            "The ranking also inherits the fit. None of the six adds RDRAM bandwidth, so an algorithm that "
+            "is bound by it gains nothing, and the slow command bus enlarges the gains of AES and Blowfish.",
         ],
         [
             Chart(
