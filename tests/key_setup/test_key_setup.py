@@ -152,3 +152,12 @@ def test_the_report_and_the_json_divide_the_time(capsys):
 def test_refusals_say_what_is_possible(name, options, message):
     with pytest.raises(UsageError, match=message):
         npemu.run(name, **options)
+
+
+def test_a_profile_tells_the_set_up_from_the_rounds(capsys):
+    assert (
+        execute(["profile", "rc6", "--key-setup", "me", "--mes", "1", "--threads", "1", "--bytes", "256"])
+        == 0
+    )
+    lines = {line.partition(":")[0] for line in capsys.readouterr().out.splitlines()}
+    assert {"setup/rc6.uc", "microcode/rc6.uc"} <= lines and "entries.uc" not in lines

@@ -1,6 +1,5 @@
 """The report of `npemu profile`."""
 
-from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -42,13 +41,22 @@ def _shares(row: LineCycles | MacroCycles, total: int) -> list[Span]:
     return [(_tenths(row.share), "bold"), *(_tenths(ratio(getattr(row, cause), total)) for cause in CAUSES)]
 
 
+def _short_name(file: str, files: set[str]) -> str:
+    """The shortest end of a path that no other has, such as setup/rc6.uc beside microcode/rc6.uc."""
+    parts = Path(file).parts
+    for length in range(1, len(parts)):
+        if not any(Path(other).parts[-length:] == parts[-length:] for other in files - {file}):
+            return str(Path(*parts[-length:]))
+    return file
+
+
 def _show_lines(page: Page, profile: Profile, top: int) -> None:
     charged = [row for row in profile.lines if row.cycles]
     shown, rest = (charged[:top], charged[top:]) if top else (charged, [])
-    names = Counter(Path(file).name for file in {row.file for row in shown})
+    files = {row.file for row in shown}
     rows: list[list[Span]] = [
         [
-            f"{Path(row.file).name if names[Path(row.file).name] == 1 else row.file}:{row.line}",
+            f"{_short_name(row.file, files)}:{row.line}",
             *_shares(row, profile.charged_cycles),
             (" ".join(row.text.split()), "cyan"),
         ]

@@ -85,9 +85,9 @@ class Areas:
                 for number, form in enumerate(self.forms)
             ),
             "#endm",
-            "#include <setup/lib/entries.uc>",
+            "#include <lib/setup/entries.uc>",
             *self._include(),
-            "#include <setup/lib/prologue.uc>",
+            "#include <lib/setup/prologue.uc>",
         ]
 
     def notes(self) -> tuple[str, ...]:

@@ -1,4 +1,4 @@
-"""Turning the host's loads of a schedule into orders for the threads, which setup/lib/prologue.uc reads."""
+"""Turning the host's loads of a schedule into orders for the threads, which lib/setup/prologue.uc reads."""
 
 import struct
 from collections import Counter, defaultdict
