@@ -192,3 +192,8 @@ def test_the_worked_example_quotes_the_source():
     quoted = re.findall(r"```\w*\n(.*?)```", steps, re.DOTALL)
     assert len(quoted) >= 6
     assert [code for code in quoted if " ".join(code.split()) not in source] == []
+
+
+@pytest.mark.parametrize("name", ["des", "idea", "mars", "rc6", "aes"])
+def test_key_set_up_on_the_chip_needs_no_rotates(name):
+    run(name, machine("sbox", "sbox_cache", stock_rotates=False), **SMALL, key_setup="me", tables="sram")

@@ -152,6 +152,11 @@ FORMS = (
 )
 
 
+def required_switch(word: int) -> str:
+    """The machine field that the word's mnemonic needs, if any."""
+    return next((form.requires for form in FORMS if word & form.mask == form.bits), "")
+
+
 def mix_class(word: int) -> str:
     """The word's class in an instruction mix: one of `MIX_CLASSES`."""
     return next((form.mix for form in FORMS if word & form.mask == form.bits), OTHER)
