@@ -4,6 +4,16 @@ from npemu.studies import Bench, Findings, Study
 from npemu.studies.catalog.extensions import gain_claims, kernel_claims, sections
 from npemu.studies.catalog.extensions.measures import Measures
 
+TOPICS = {
+    "C1": "Rates",
+    "C2": "Operation mix",
+    "C3": "Key set-up",
+    "C4": "Gain from the extensions",
+    "C5": "No rotates",
+    "C6": "Limits",
+    "C7": "Value prediction",
+}
+
 
 def conduct(bench: Bench) -> Findings:
     measures = Measures(bench)
@@ -13,6 +23,7 @@ def conduct(bench: Bench) -> Findings:
         sorted(claims, key=lambda claim: claim.finding),
         sections.sections(measures),
         sections.summary(measures),
+        topics=TOPICS,
     )
 
 
