@@ -44,7 +44,7 @@ def _info(algorithm: Algorithm) -> AlgorithmInfo:
         block_bytes=algorithm.block_bytes,
         key_bytes=list(algorithm.key_bytes),
         iv_bytes=algorithm.iv_bytes,
-        modes=list(algorithm.modes),
+        modes=list(algorithm.modes) or ["icbc"] * algorithm.interleaves,
         parallel=list(algorithm.parallel_modes),
         kernels=["classic", "tuned"] if tuning_of(algorithm).kernel else ["classic"],
         tables=algorithm.table_bytes(),

@@ -138,7 +138,7 @@ class Options(TypedDict, total=False):
         "--burst BYTES", values.size, "Bytes that one command moves, up to 64. Default: one block.")]
     prefetch: Annotated[int | None, _KERNEL.value(
         "--prefetch N", values.between(0, 2),
-        "Bursts to read ahead, 0 to 2; in icbc, Iblocks. Default: 1 with async, else 0.")]
+        "Bursts to read ahead, 0 to 2; in icbc, Iblocks. Default: 1 or 2 with async, else 0.")]
     key_setup: Annotated[str | None, _KERNEL.value(
         "--key-setup WHERE", values.one_of("host", "me", "me-parallel"),
         "Who builds the key schedule: host (default), me, or me-parallel to share the work.")]
