@@ -1,0 +1,32 @@
+"""One reader, several workers and one writer, as Duta, Michiu and Stoica built on desktop processors."""
+
+from npemu.studies import Bench, Findings, Study
+from npemu.studies.catalog.pipeline import interleaving, shares, waiting
+
+
+def _conduct(bench: Bench) -> Findings:
+    parts = [experiment(bench) for experiment in (interleaving.conduct, shares.conduct, waiting.conduct)]
+    return Findings(
+        [claim for part in parts for claim in part.claims],
+        [section for part in parts for section in part.sections],
+        [sentence for part in parts for sentence in part.summary],
+    )
+
+
+STUDY = Study(
+    title="A pipeline of reader, workers and writer",
+    source='Duta, Michiu and Stoica, "Accelerating Encryption Algorithms Using Parallelism"',
+    about=[
+        "The paper encrypts one file with AES, in CBC and in interleaved CBC (ICBC), on desktop processors "
+        "and GPUs. Here the file is one flow in RDRAM, and the code is the classic AES-128 kernel on the "
+        "stock chip. A rate is that of the whole run, with start-up and drain.",
+        "The machines differ, so a row asks whether a finding's shape carries over. Nothing was fitted. "
+        "A criterion was fixed before its runs, and a cause was sought after them.",
+    ],
+    limits=[
+        "The paper's files have 1 MB to 1.4 GB, and these inputs are smaller than any of them.",
+        "There is no disk, file system or GPU. Reading and writing mean RDRAM and the scratch rings.",
+        "The paper did not measure polling, so those rows test its opinion and have no figure to meet.",
+    ],
+    conduct=_conduct,
+)

@@ -1,0 +1,91 @@
+"""D1: how the time divides into read, encrypt and write."""
+
+from npemu.report.words import percent, size
+from npemu.studies import Bench, Cause, Chart, Claim, Findings, Point, Section, Table
+from npemu.studies.catalog.pipeline.forms import (
+    ONE_WORKER,
+    PIPELINE,
+    SLOW_DRAM_MHZ,
+    largest,
+    lighter,
+    sizes,
+    with_slow_input,
+)
+from npemu.studies.criteria import TOLERANCE, close
+
+_PUBLISHED = {"read": 0.26, "encrypt": 0.50, "write": 0.22}
+_PUBLISHED_IO = _PUBLISHED["read"] + _PUBLISHED["write"]
+
+
+def conduct(bench: Bench) -> Findings:
+    bench.run("Shares of the time", _points(bench).values())
+    shares = _shares(bench, largest(bench, ONE_WORKER))
+    claims = [
+        Claim(
+            "D1",
+            "Order of the shares",
+            _listed(_PUBLISHED),
+            "With one worker, encrypt is the largest share and write the smallest",
+            _listed(shares),
+            shares["encrypt"] > shares["read"] > shares["write"],
+        ),
+        Claim(
+            "D1",
+            "Share of I/O",
+            f"Read and write take {percent(_PUBLISHED_IO)}",
+            f"With one worker, within {percent(TOLERANCE)} of that",
+            percent(1 - shares["encrypt"]),
+            close(1 - shares["encrypt"], _PUBLISHED_IO),
+            lambda: _memory_is_no_disk(bench),
+        ),
+    ]
+    return Findings(claims, [_section(bench)])
+
+
+def _points(bench: Bench) -> dict[str, Point]:
+    points = {f"AES-CBC, one worker, {size(n)}": ONE_WORKER.but(bytes=n) for n in sizes(bench)}
+    points[f"AES-ICBC, 14 workers, {size(sizes(bench)[-1])}"] = largest(bench, PIPELINE)
+    if not bench.quick:
+        light = lighter(ONE_WORKER)
+        points[f"RC5-CBC, one worker, {size(light.options['bytes'])}"] = light
+    return points
+
+
+def _shares(bench: Bench, point: Point) -> dict[str, float]:
+    return {stage.stage: stage.share for stage in bench[point].result.stages}
+
+
+def _listed(shares: dict[str, float]) -> str:
+    return ", ".join(f"{stage} {percent(share)}" for stage, share in shares.items()).capitalize()
+
+
+def _memory_is_no_disk(bench: Bench) -> Cause:
+    io = 1 - _shares(bench, with_slow_input(ONE_WORKER))["encrypt"]
+    return Cause(
+        "The input is in RDRAM and not in a file, so it is cheap to move beside the cost of AES.",
+        f"With RDRAM at {SLOW_DRAM_MHZ} MHz, read and write take {percent(io)}.",
+        io >= (1 - TOLERANCE) * _PUBLISHED_IO,
+    )
+
+
+def _section(bench: Bench) -> Section:
+    points = _points(bench)
+    shares = {"The paper, serial": _PUBLISHED} | {name: _shares(bench, p) for name, p in points.items()}
+    series = {stage: [row[stage] for row in shares.values()] for stage in _PUBLISHED}
+    rows = [
+        {"Run": name}
+        | {stage.stage.capitalize(): stage.cycles / result.bytes for stage in result.stages}
+        | {"Elapsed": result.cycles / result.bytes}
+        for name, point in points.items()
+        for result in [bench[point].result]
+    ]
+    return Section(
+        "Read, encrypt and write",
+        [
+            "Each stage's time is what it would take if the stages ran one after another. For the reader and "
+            "the writer, that is their own work and the whole of every wait for RDRAM. For the workers, it "
+            "is their work and their waits for memory. The paper's shares add up to 98%."
+        ],
+        [Chart("shares", "share", "Shares of the time", list(shares), {"": series}, main=True)],
+        [Table("stages", "ME cycles for each byte", rows)],
+    )
