@@ -34,6 +34,13 @@ def test_a_lone_thread_in_fork_join_waits_for_its_partner(cli):
         assert role["waiting_on_partner"] == pytest.approx(me["idle_by"]["sync"] / run["cycles"], abs=1e-6)
 
 
+def test_a_starved_worker_waits_as_long_polling_as_sleeping():
+    options = {"parallel": "pipeline", "mode": "ctr", "bytes": "4K", "threads": 1}
+    sleep, poll = (npemu.run("rc5", wait=wait, **options).roles[1] for wait in ("sleep", "poll"))
+    assert poll.waiting_on_memory >= 0
+    assert poll.waiting_on_partner == pytest.approx(sleep.waiting_on_partner, abs=0.05)
+
+
 def test_a_pipeline_counts_polling_as_waiting_and_splits_its_time():
     options = {"parallel": "pipeline", "mode": "ctr", "bytes": "4K", "strict": True}
     sleep, poll = (npemu.run("rc5", wait=wait, **options) for wait in ("sleep", "poll"))

@@ -54,18 +54,18 @@ def _pace(engine: Engine, statistics: Statistics, machine: Machine, polled: Poll
 
     busy = engine.executing + engine.aborted + engine.stalled_by["extension"]
     spinning = polled.busy if polled else min(busy, engine.polling * (1 + machine.me.signal_branch_penalty))
-    waiting = {name: float(engine.idle_by[name]) for name in MEMORIES}
-    empty_gets = polled.idle if polled else _time_in_empty_gets(engine, statistics)
-    waiting["scratch"] -= empty_gets
+    empty_gets = min(
+        engine.idle_by["sync"], polled.idle if polled else _time_in_empty_gets(engine, statistics)
+    )
     return Pace(
         engine=engine,
         computing=share(busy - spinning),
         shadowed=share(min(busy - spinning, _time_in_a_shadow(engine, statistics))),
         polling=share(spinning + empty_gets),
         stalled={cause: share(cycles) for cause, cycles in engine.stalled_by.items()},
-        waiting={name: share(cycles) for name, cycles in waiting.items()},
+        waiting={name: share(engine.idle_by[name]) for name in MEMORIES},
         timer=share(engine.idle_by["timer"]),
-        asleep=share(engine.idle_by["sync"]),
+        asleep=share(engine.idle_by["sync"] - empty_gets),
         done=share(engine.idle_by["done"]),
     )
 
@@ -86,7 +86,7 @@ def _time_in_a_shadow(engine: Engine, statistics: Statistics) -> float:
 
 
 def _time_in_empty_gets(engine: Engine, statistics: Statistics) -> float:
-    """Polling a scratch ring looks like waiting for scratch, but is waiting for the ring's producer."""
+    """The emulator counts the wait for a get that finds its ring empty as sync, along with real sleep."""
     if not any(other.links["ring_words"] for other in statistics.mes):
         return 0
-    return min(engine.idle_by["scratch"], engine.polling * statistics.memories["scratch"].read_latency.mean)
+    return engine.polling * statistics.memories["scratch"].read_latency.mean

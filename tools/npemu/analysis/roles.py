@@ -160,7 +160,7 @@ def _by_role(roles: Mapping[int, str], statistics: Statistics) -> dict[str, list
 def _cycles(engine: Engine, polling: Polling) -> tuple[int, int, int, int]:
     """Working, waiting on memory, waiting on a partner, and finished."""
     working = engine.executing + engine.aborted + engine.stalled_by["extension"] - polling.busy
-    partner = engine.idle_by["sync"] + polling.busy + polling.stalled + polling.idle
+    partner = engine.idle_by["sync"] + polling.busy + polling.stalled  # an empty get's wait is already sync
     finished = engine.idle_by["done"]
     total = engine.executing + engine.aborted + engine.stalled + engine.idle
     return working, total - working - partner - finished, partner, finished
