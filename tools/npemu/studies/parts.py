@@ -102,6 +102,16 @@ class Findings:
     summary: Sequence[str] = ()
     topics: Mapping[str, str] = field(default_factory=dict)
 
+    @classmethod
+    def joined(cls, parts: Sequence["Findings"], topics: Mapping[str, str]) -> "Findings":
+        """Those of several experiments, in order."""
+        return cls(
+            [claim for part in parts for claim in part.claims],
+            [section for part in parts for section in part.sections],
+            [sentence for part in parts for sentence in part.summary],
+            topics,
+        )
+
 
 @dataclass(frozen=True)
 class Study:

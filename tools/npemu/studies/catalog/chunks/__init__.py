@@ -3,14 +3,12 @@
 from npemu.studies import Bench, Findings, Study
 from npemu.studies.catalog.chunks import copies, input_size, workers
 
+_TOPICS = {"E1": "More workers", "E2": "Input size", "E3": "Shared against private"}
+
 
 def _conduct(bench: Bench) -> Findings:
     parts = [experiment(bench) for experiment in (workers.conduct, input_size.conduct, copies.conduct)]
-    return Findings(
-        [claim for part in parts for claim in part.claims],
-        [section for part in parts for section in part.sections],
-        [sentence for part in parts for sentence in part.summary],
-    )
+    return Findings.joined(parts, _TOPICS)
 
 
 STUDY = Study(

@@ -55,7 +55,7 @@ def _local(workers: int, size: int) -> Point:
 
 
 _Form = Callable[[int, int], Point]
-_NAMES = {_made: "in SRAM", _loaded: "in SRAM, free", _local: "in local memory"}
+_NAMES: dict[_Form, str] = {_made: "in SRAM", _loaded: "in SRAM, free", _local: "in local memory"}
 
 
 def conduct(bench: Bench) -> Findings:
@@ -143,7 +143,7 @@ def _nothing_to_win(bench: Bench, input_size: int) -> Cause:
     change = 1 / _lead(bench, _loaded, _FEW, input_size) - 1
     return Cause(
         "Two workers leave SRAM mostly idle, so there is no queue for a copy to relieve.",
-        f"The busiest channel is {percent(load)} busy, and even free copies change the rate by {change:+.1%}.",
+        f"Its channels are at most {percent(load)} busy. Even free copies change the rate by {change:+.1%}.",
         load < 0.5 and change < _NOTHING,
     )
 

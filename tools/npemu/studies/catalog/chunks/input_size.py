@@ -51,8 +51,8 @@ def _no_cache(bench: Bench, workers: int) -> Cause:
     results = [bench[chunked(workers, n)].result for n in sizes(bench)]
     costs = [(more.cycles - less.cycles) / (more.bytes - less.bytes) for less, more in pairwise(results)]
     return Cause(
-        "The chip has no data cache for a small input to fit in, so a late byte costs what an early one does.",
-        f"From each size to the next, a further byte costs {min(costs):.2f} to {max(costs):.2f} cycles.",
+        "The chip has no data cache for a small input to fit in, so every byte costs the same.",
+        f"Between sizes, each further byte costs {', '.join(f'{cost:.2f}' for cost in costs)} cycles.",
         max(costs) / min(costs) < 1 + _CLEAR,
     )
 

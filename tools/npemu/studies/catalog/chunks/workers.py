@@ -2,6 +2,7 @@
 
 from itertools import pairwise
 
+from npemu.batch.tables import Row
 from npemu.report.words import counted, figure, percent, size
 from npemu.studies import Bench, Cause, Chart, Claim, Findings, Point, Section, Table
 from npemu.studies.catalog.chunks.grid import MANY, THREADS, chunked, rate, sizes, worker_counts
@@ -102,7 +103,7 @@ def _section(bench: Bench) -> Section:
     counts, inputs = worker_counts(bench), sizes(bench)
     total = {size(n): [rate(bench, chunked(w, n)) for w in counts] for n in inputs}
     each = {size(n): [_per_me(bench, chunked(w, n)) for w in counts] for n in inputs}
-    rows = [
+    rows: list[Row] = [
         {
             "Workers": w,
             "MEs": len(run.result.mes),

@@ -3,14 +3,12 @@
 from npemu.studies import Bench, Findings, Study
 from npemu.studies.catalog.pipeline import interleaving, shares, waiting
 
+_TOPICS = {"D1": "Where the time goes", "D2": "Polling against sleeping"}
+
 
 def _conduct(bench: Bench) -> Findings:
     parts = [experiment(bench) for experiment in (interleaving.conduct, shares.conduct, waiting.conduct)]
-    return Findings(
-        [claim for part in parts for claim in part.claims],
-        [section for part in parts for section in part.sections],
-        [sentence for part in parts for sentence in part.summary],
-    )
+    return Findings.joined(parts, _TOPICS)
 
 
 STUDY = Study(

@@ -1,5 +1,6 @@
 """D1: CBC against ICBC by input size, and where the gain comes from."""
 
+from npemu.batch.tables import Row
 from npemu.report.words import figure, percent, size
 from npemu.studies import Bench, Cause, Chart, Claim, Findings, Section, Table
 from npemu.studies.catalog.pipeline.forms import (
@@ -92,7 +93,7 @@ def _section(bench: Bench) -> Section:
         for name, form in _FORMS.items()
     }
     gains = {name: [gain(bench, form, n) for n in inputs] for name, form in _FORMS.items()}
-    rows = [
+    rows: list[Row] = [
         {
             "Form": name,
             "MEs": len(bench[largest(bench, form)].result.mes),

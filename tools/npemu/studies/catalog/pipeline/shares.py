@@ -1,6 +1,8 @@
 """D1: how the time divides into read, encrypt and write."""
 
+from npemu.batch.tables import Row
 from npemu.report.words import percent, size
+from npemu.result import Result
 from npemu.studies import Bench, Cause, Chart, Claim, Findings, Point, Section, Table
 from npemu.studies.catalog.pipeline.forms import (
     ONE_WORKER,
@@ -68,17 +70,16 @@ def _memory_is_no_disk(bench: Bench) -> Cause:
     )
 
 
+def _row(name: str, result: Result) -> Row:
+    stages = {stage.stage.capitalize(): stage.cycles / result.bytes for stage in result.stages}
+    return {"Run": name, **stages, "Elapsed": result.cycles / result.bytes}
+
+
 def _section(bench: Bench) -> Section:
     points = _points(bench)
     shares = {"The paper, serial": _PUBLISHED} | {name: _shares(bench, p) for name, p in points.items()}
     series = {stage: [row[stage] for row in shares.values()] for stage in _PUBLISHED}
-    rows = [
-        {"Run": name}
-        | {stage.stage.capitalize(): stage.cycles / result.bytes for stage in result.stages}
-        | {"Elapsed": result.cycles / result.bytes}
-        for name, point in points.items()
-        for result in [bench[point].result]
-    ]
+    rows = [_row(name, bench[point].result) for name, point in points.items()]
     return Section(
         "Read, encrypt and write",
         [

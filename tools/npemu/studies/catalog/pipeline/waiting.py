@@ -52,7 +52,7 @@ def conduct(bench: Bench) -> Findings:
         _wasteful(bench, "instructions", "Its workers execute", _instructions),
     ]
     extra = _extra(bench, cases["AES"], _time)
-    return Findings(claims, [_section(bench)], [f"Polling changes the pipeline's time by {extra:+.1%}."])
+    return Findings(claims, [_section(bench)], [f"Polling changes the pipeline's time by {extra:+.2%}."])
 
 
 def _cases(bench: Bench) -> dict[str, Point]:
@@ -84,7 +84,7 @@ def _wasteful(bench: Bench, noun: str, lead: str, measure: _Measure) -> Claim:
         f"Polling wastes {noun}",
         "Polling is wasteful (not measured)",
         f"{lead} at least {percent(TOLERANCE)} more {noun} when polling",
-        f"{extra:+.1%}",
+        f"{extra:+.2%}",
         extra >= TOLERANCE,
         lambda: _seldom_waiting(bench, noun, measure),
     )
@@ -94,7 +94,7 @@ def _seldom_waiting(bench: Bench, noun: str, measure: _Measure) -> Cause:
     fed, starved = largest(bench, PIPELINE), _starved(bench)
     polls = [_extra(bench, case, _scratch_reads) for case in (fed, starved)]
     return Cause(
-        "The reader keeps ahead of the workers, so they seldom find their ring empty and there are few polls.",
+        "The reader keeps ahead of the workers, so they seldom find their ring empty.",
         f"Polling adds {percent(polls[0])} to the reads of scratch. When the workers are starved it adds "
         f"{percent(polls[1])}, and changes the {noun} by {_extra(bench, starved, measure):+.0%}.",
         polls[0] < 0.01 and not little(polls[1]),
