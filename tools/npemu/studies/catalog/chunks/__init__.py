@@ -28,7 +28,7 @@ STUDY = Study(
         "The paper's rates belong to its processors, and no row compares ours with them.",
         "An ME has no processes. E3 is our own analogy: it counts the copying of tables, and nothing of an "
         "operating system's work. A real fork copies a page only when it is written.",
-        "Outside E3, the host loads the tables and the key schedule before the first cycle, at no cost.",
+        "But for E3's copies, the host loads the tables and the key schedule, at no cost in cycles.",
     ],
     conduct=_conduct,
 )

@@ -110,9 +110,9 @@ def _copies_balance_the_channels(bench: Bench) -> Cause:
         "The copying is paid for once, and the copies then load the SRAM channels more evenly than five "
         "shared tables on four channels can.",
         f"Copying takes {short:,} cycles on {size(least)} and {long:,} on {size(most)}. The channels are "
-        f"{percent(min(shared))} to {percent(max(shared))} busy with shared tables, and at least "
-        f"{percent(min(private))} with free copies. On a chip with one channel, free copies gain "
-        f"{change:+z.1%}.",
+        f"{percent(min(shared))} to {percent(max(shared))} busy with shared tables, and the least "
+        f"used is {percent(min(private))} busy with free copies. On a chip with one channel, free copies "
+        f"change the rate by {change:+z.1%}.",
         close(long, short) and min(private) > min(shared) and abs(change) < _NOTHING,
     )
 
@@ -178,8 +178,8 @@ def _section(bench: Bench) -> Section:
         [
             "With shared tables, every worker reads the same five tables in SRAM. With private copies, each "
             "worker first copies all 5 KB to its own place in SRAM, eight words at a time, in microcode that "
-            "is part of the run. The originals are spread over the four channels. As a control, the host "
-            "loads the same copies for free.",
+            "is part of the run. The workers take their originals from the four channels in turn. As a "
+            "control, the host loads the same copies for free.",
             f"A copy can also be put nearer. The full study has a case in which each of {_ONE_EACH} workers "
             "copies the two tables that fit its ME's local memory, and shares the other three.",
         ],

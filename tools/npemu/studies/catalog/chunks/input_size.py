@@ -2,8 +2,9 @@
 
 from itertools import pairwise
 
+from npemu.batch.tables import Row
 from npemu.report.words import counted, percent, size
-from npemu.studies import Bench, Cause, Chart, Claim, Findings, Section
+from npemu.studies import Bench, Cause, Claim, Findings, Section, Table
 from npemu.studies.catalog.chunks.grid import MANY, chunked, rate, sizes, worker_counts
 
 _CLEAR = 0.01  # runs repeat exactly, so a small difference is a real one
@@ -50,25 +51,29 @@ def _smaller_wins(bench: Bench, workers: int) -> Claim:
 def _no_cache(bench: Bench, workers: int) -> Cause:
     results = [bench[chunked(workers, n)].result for n in sizes(bench)]
     costs = [(more.cycles - less.cycles) / (more.bytes - less.bytes) for less, more in pairwise(results)]
+    spread = max(costs) / min(costs) - 1
     return Cause(
-        "The chip has no data cache for a small input to fit in, so every byte costs the same.",
-        f"Between sizes, each further byte costs {', '.join(f'{cost:.2f}' for cost in costs)} cycles.",
-        max(costs) / min(costs) < 1 + _CLEAR,
+        "The chip has no data cache for a small input to fit in.",
+        f"A further byte costs {costs[0]:.1f} cycles, and that varies by {spread:.2%} over the sizes.",
+        spread < _CLEAR,
     )
 
 
 def _section(bench: Bench) -> Section:
-    inputs = sizes(bench)
-    series = {
-        counted(w, "worker"): [
-            100 * rate(bench, chunked(w, n)) / rate(bench, chunked(w, inputs[-1])) for n in inputs
-        ]
+    *smaller, most = sizes(bench)
+    rows: list[Row] = [
+        {
+            "Workers": w,
+            **{size(n): rate(bench, chunked(w, n)) / rate(bench, chunked(w, most)) - 1 for n in smaller},
+        }
         for w in worker_counts(bench)
-        if w in (_FEW[0], 8, MANY, 128)
-    }
-    title, kilobytes = "Throughput, with the largest input's as 100", [n >> 10 for n in inputs]
-    return Section(
-        "Throughput by input size",
-        ["These are the same runs. Start-up and drain weigh most where each worker has least to do."],
-        [Chart("by-size", "line", title, kilobytes, {"": series}, "Input, KB", "Percent")],
-    )
+    ]
+    text = ["These are the same runs. Start-up and drain weigh most where each worker has least to do."]
+    if against := [w for w in worker_counts(bench) if 1 / _growth(bench, w)[0] >= 1 + _CLEAR]:
+        text.append(
+            f"With {' or '.join(map(str, against))} workers the smallest input is the fastest. "
+            "The study has no experiment that says why."
+        )
+    formats = {size(n): "+.1%" for n in smaller}
+    table = Table("by-size", f"Throughput, against that on {size(most)}", rows, formats, main=True)
+    return Section("Throughput by input size", text, tables=[table])

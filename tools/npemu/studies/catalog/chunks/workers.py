@@ -54,7 +54,7 @@ def _grows(bench: Bench, subject: str, counts: list[int]) -> Claim:
         subject,
         "Throughput grows with workers",
         f"Every step up in workers adds at least {percent(TOLERANCE)}, on the largest input",
-        ", ".join(f"{step:+z.0%} to {w}" for step, w in zip(steps, counts[1:], strict=True)),
+        ", ".join(f"{step:+z.0%} at {w}" for step, w in zip(steps, counts[1:], strict=True)),
         not failing,
         lambda: _shared_path_is_full(bench, *counts[failing[0] :][:2]),
     )
@@ -117,7 +117,10 @@ def _section(bench: Bench) -> Section:
     ]
     return Section(
         "Throughput by workers",
-        ["The table's last three columns are for the largest input. Only the MEs that have a worker count."],
+        [
+            "The rate per ME is the total over the MEs that have a worker. The first eight share one "
+            "cluster's buses. The table's last three columns are for the largest input."
+        ],
         [
             Chart("total", "line", "Total throughput", counts, {"": total}, "Workers", "Mbit/s", main=True),
             Chart("per-me", "line", "Throughput of each ME in use", counts, {"": each}, "Workers", "Mbit/s"),

@@ -109,7 +109,8 @@ def _section(bench: Bench) -> Section:
             "Serial CBC is one thread that waits for each block before it encrypts it. With read ahead, it "
             "asks for the next block first. The CBC pipeline adds a reader and a writer, but its one chain "
             f"can use only one worker thread. The ICBC pipeline has {WORKER_THREADS} chains, one for each "
-            "thread of 14 worker MEs. Block mode has 128, whose threads read and write for themselves."
+            "thread of 14 worker MEs. Block mode has 128, whose threads read and write for themselves.",
+            "The pipeline passes all its data through scratch, which AES also needs for three of its tables.",
         ],
         [Chart("rate", "line", "Rate of one AES flow", kilobytes, {"": rates}, "Input, KB", "Mbit/s", True)],
         [Table("gain", "Times as fast as serial CBC, and the limit on the largest input", rows, main=True)],

@@ -126,8 +126,8 @@ def _section(bench: Bench) -> Section:
             "A sleeping worker thread is signalled when its data is on the ring. A polling one reads the "
             "ring until it gets some. Only the first in line on each ME polls, and it gives up the ME during "
             "each read, so a poll costs few instructions.",
-            "Two further cases make the workers wait. Starved AES has one thread on every ME, the reader's "
-            "too, and no read ahead. RC5 outruns the reader. "
+            "The full study has two more cases, whose workers do wait. Starved AES has one thread on every "
+            "ME, the reader's too, and no read ahead. RC5 outruns the reader. "
             '"Workers wait" is the share of the sleeping run in which a worker ME waits on another ME.',
         ],
         [
