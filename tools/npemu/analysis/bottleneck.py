@@ -87,11 +87,13 @@ def _waits(pace: Pace, resources: list[Resource], statistics: Statistics) -> lis
     """The time not spent computing: in queues, in a reference's unloaded latency, or on other threads."""
     queued: dict[Resource, float] = {}
     unloaded: dict[str, float] = {}
+    missed = dict.fromkeys(MEMORIES, 0.0) | {_most_read(statistics): pace.weight_of_missing}
     for name in MEMORIES:
+        waiting = pace.waiting[name] + missed[name]
         on_path = next(resource for resource in resources if name in resource.serves)
-        in_queues = pace.waiting[name] * statistics.memories[name].queueing
+        in_queues = waiting * statistics.memories[name].queueing
         queued[on_path] = queued.get(on_path, 0) + in_queues + pace.stalled[name]
-        unloaded[name] = pace.waiting[name] - in_queues
+        unloaded[name] = waiting - in_queues
     # An ME that waits for a grant is behind other MEs' commands, which wait for the busiest part.
     queued[resources[0]] = queued.get(resources[0], 0) + pace.stalled["command-bus"]
 
@@ -106,6 +108,11 @@ def _waits(pace: Pace, resources: list[Resource], statistics: Statistics) -> lis
     ]
 
 
+def _most_read(statistics: Statistics) -> str:
+    """Misses are not counted by memory, but where they matter they are most of the reads."""
+    return max(MEMORIES, key=lambda name: statistics.memories[name].reads)
+
+
 def _queue(resource: Resource, share: float, pace: Pace) -> _Limit:
     claim = f"{resource}, and queueing for it takes {share:.0%} of ME {pace.engine.id}'s time"
     return _Limit(resource.kind, share, claim)
@@ -114,6 +121,8 @@ def _queue(resource: Resource, share: float, pace: Pace) -> _Limit:
 def _latency_claim(pace: Pace, own_polling: float, statistics: Statistics) -> str:
     subject = f"ME {pace.engine.id}"
     waiting = sum(pace.waiting.values())
+    if pace.weight_of_missing > max(waiting, own_polling, pace.timer):
+        return f"{subject} stalls on misses of the S-box cache for {pace.missing:.0%} of the time"
     if pace.timer > max(waiting, own_polling):
         return f"{subject} waits on timers for {pace.timer:.0%} of the time"
     if own_polling > waiting:

@@ -17,6 +17,7 @@ class Pace:
     engine: Engine
     computing: float
     shadowed: float  # the part of computing that is done while the thread's own prefetch is under way
+    missing: float  # stalled on the S-box cache
     polling: float
     stalled: dict[str, float]  # by cause
     waiting: dict[str, float]  # idle, by the memory that ended the wait
@@ -32,8 +33,16 @@ class Pace:
         other's waits, so it is only the time for which a thread holds the ME or queues for it. This is
         Schweitzer's estimate of that for a closed queue.
         """
+        return self._weighted(self.computing - self.shadowed)
+
+    @property
+    def weight_of_missing(self) -> float:
+        """A miss holds the whole ME as an instruction does, so it counts in the same way."""
+        return self._weighted(self.missing)
+
+    def _weighted(self, share: float) -> float:
         threads = self.engine.live_threads
-        return (self.computing - self.shadowed) / (threads - self.computing * (threads - 1))
+        return share / (threads - (self.computing + self.missing) * (threads - 1))
 
 
 def find_pace(statistics: Statistics, machine: Machine, workers: Mapping[int, Polling]) -> Pace:
@@ -61,6 +70,7 @@ def _pace(engine: Engine, statistics: Statistics, machine: Machine, polled: Poll
         engine=engine,
         computing=share(busy - spinning),
         shadowed=share(min(busy - spinning, _time_in_a_shadow(engine, statistics))),
+        missing=share(engine.stalled_by["sbox-miss"]),
         polling=share(spinning + empty_gets),
         stalled={cause: share(cycles) for cause, cycles in engine.stalled_by.items()},
         waiting={name: share(engine.idle_by[name]) for name in MEMORIES},

@@ -13,10 +13,8 @@ from npemu.debugger.control import Control
 from npemu.debugger.shell import Interpreter, Terminal
 from npemu.errors import UsageError
 from npemu.files import read_text
-from npemu.options import OPTIONS
-from npemu.pictures.request import NAMES
 from npemu.report.page import Page
-from npemu.runner import conclude, deliver, prepare
+from npemu.runner import conclude, deliver, prepare, tracing_a_stop
 
 LONGEST_LINE = 4096
 
@@ -25,7 +23,7 @@ _Script = Annotated[
 ]
 
 
-@with_options(name for name in OPTIONS if name not in NAMES)
+@with_options()
 def command(
     target: Target = None, script: _Script = None, as_json: JsonFlag = False, **options: object
 ) -> None:
@@ -49,7 +47,7 @@ def command(
             interpreter.run_script(script or "<stdin>", _piped_lines() if lines is None else lines)
         if as_json:
             session = control.timeline.session
-            with stdout_kept_clean():
+            with stdout_kept_clean(), tracing_a_stop(prepared):
                 result = conclude(prepared, session, session.run())
             deliver(prepared, result)
             print_json(result.to_dict())

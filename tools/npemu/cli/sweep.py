@@ -29,7 +29,7 @@ def _option(usage: str, help: str) -> object:
 
 _Targets = Annotated[
     list[str] | None,
-    typer.Argument(metavar="TARGET...", help="Algorithms or programs, as for run.", show_default=False),
+    typer.Argument(metavar="TARGET", help="Algorithms or programs, as for run.", show_default=False),
 ]
 _Zip = Annotated[bool, _option("--zip", "Pair the lists' values by position, instead of combining them all.")]
 _Both = Annotated[

@@ -45,6 +45,11 @@ def show_end(page: Page, control: Control) -> None:
             say(page, f"warning: {text}")
         page.line(("The run cannot go on. Its state is intact, and you can step back.", "bold red"))
         say(page, str(error))
+        if prepared.pictures:
+            from npemu.pictures.writing import write_last_cycles
+
+            for note in write_last_cycles(prepared, prepared.pictures, error.cycle):
+                say(page, f"note: {note}")
         return
     page.line((f"The run finished at cycle {control.timeline.cycle:,}.", "bold"))
     try:
@@ -53,7 +58,8 @@ def show_end(page: Page, control: Control) -> None:
         show_result(page, result)
         for text in describe_all(result.warnings):
             say(page, f"warning: {text}")
-        deliver(prepared, result)
+        for sentence in deliver(prepared, result):
+            page.paragraph("Wrote", sentence)
     except NpemuError as error:
         say(page, f"error: {error}", "red")
 

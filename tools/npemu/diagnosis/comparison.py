@@ -21,6 +21,9 @@ _ROW_NAMES = {  # the keys that tell the rows of a list apart, so that like is c
     "arbiters": ("name",),
     "buses": ("name",),
     "channels": ("name",),
+    "roles": ("role",),
+    "links": ("kind", "source", "target"),
+    "stages": ("stage",),
     "placement": ("table",),
     "tiers": ("tier",),
     "dumps": ("tier", "address"),
@@ -170,5 +173,7 @@ def _speedup(a: Mapping[str, Any], b: Mapping[str, Any]) -> float | None:
 
 
 def _same_output(a: Mapping[str, Any], b: Mapping[str, Any]) -> bool | None:
-    digests = [[row.get("sha256") for row in run["outputs"]] or run.get("dumps") for run in (a, b)]
-    return digests[0] == digests[1] if all(digests) else None
+    """Modes fill the threads with different numbers of flows, so only those that both have are compared."""
+    if flows := list(zip(a["outputs"], b["outputs"], strict=False)):
+        return all(old.get("sha256") == new.get("sha256") for old, new in flows)
+    return bool(a["dumps"] == b["dumps"]) if a.get("dumps") and b.get("dumps") else None

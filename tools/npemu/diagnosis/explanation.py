@@ -4,10 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Unpack
 
+from npemu.batch.pool import OnStep
 from npemu.diagnosis.advice import Suggestion, advise
 from npemu.diagnosis.experiments import Experiments, GroupEffect, LimitEffect
 from npemu.diagnosis.finding import Finding, conclude
-from npemu.diagnosis.reruns import OnStep, Reruns, repeatable
+from npemu.diagnosis.reruns import Reruns, repeatable
 from npemu.files import StrPath
 from npemu.options import Options
 from npemu.result import SCHEMA, Result, plain

@@ -65,7 +65,11 @@ def _best(answers: list[_Answer]) -> _Answer | None:
 def _kinds_named(run: Result) -> set[Kind]:
     """The verdict's kinds, and those that are the same thing to a rerun."""
     kinds = {run.bottleneck.kind, *run.bottleneck.tied}
-    by_command = any(me.links["ring_words"] for me in run.mes) or run.counters["units"]["cap"]["writes"]
-    if "sync" in kinds and (by_command or any(me.links["reflector_words"] for me in run.mes)):
-        kinds.add("latency")  # these hand-overs cross the buses, as any reference does
-    return kinds
+    return kinds | {"latency"} if syncs_over_buses(run) else kinds
+
+
+def syncs_over_buses(run: Result) -> bool:
+    """Whether the verdict is sync, of hand-overs that have a latency as any reference does."""
+    words = any(me.links["ring_words"] or me.links["reflector_words"] for me in run.mes)
+    crosses = words or run.counters["units"]["cap"]["writes"] > 0
+    return crosses and "sync" in (run.bottleneck.kind, *run.bottleneck.tied)

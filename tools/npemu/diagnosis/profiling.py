@@ -10,7 +10,8 @@ from npemu.analysis.attribution import LineCycles, MacroCycles, attribute
 from npemu.analysis.statistics import MEMORIES, ratio
 from npemu.analysis.traffic import Traffic, table_traffic, tier_traffic
 from npemu.asm import MIX_CLASSES, mix_class
-from npemu.diagnosis.reruns import OnStep, Reruns, repeatable
+from npemu.batch.pool import OnStep
+from npemu.diagnosis.reruns import Reruns, repeatable
 from npemu.diagnosis.tiers import TierRun, compare_tiers
 from npemu.emulator.job import Region, Tier
 from npemu.errors import UsageError

@@ -1,4 +1,7 @@
-"""Many simulations at once. Each is a child process, so a thread for each core is enough."""
+"""Many simulations at once. Each is a child process, so a thread for each core is enough.
+
+Unlike the workers of `batch.pool`, threads share one assembled job, and can tell how far a run has got.
+"""
 
 import os
 from collections.abc import Callable, Mapping, Sequence
@@ -8,30 +11,28 @@ from pathlib import Path
 from threading import Event, Lock
 from typing import Self, TypeVar
 
+from npemu.batch.pool import OnStep, job_count
 from npemu.emulator import Session
 from npemu.emulator.replies import Stop
-from npemu.errors import NpemuError, UsageError
+from npemu.errors import NpemuError
 from npemu.files import StrPath
 from npemu.options import Settings, parse_options
+from npemu.pictures.request import NAMES as PICTURES
 from npemu.result import Result
 from npemu.runner import OnProgress, Prepared, conclude, prepare
 
 Outcome = TypeVar("Outcome")
-OnStep = Callable[[str, float, int], None]
-"""Told a few times a second, in the caller's thread: what is going on, the runs done, and their number."""
 
 Report = Callable[[float], None]  # a task says what share of it is done; this raises if it should stop
 _REFRESH_SECONDS = 0.2
-_WRITERS = ("out", "html", "trace", "vcd", "trace_window", "trace_mes")
+_WRITERS = ("out", *PICTURES)
 
 
 class Reruns:
     """A pool of simulations. Leaving it, as on Ctrl-C, stops and reaps every one."""
 
     def __init__(self, jobs: int | None = None, on_step: OnStep | None = None) -> None:
-        if jobs is not None and (not isinstance(jobs, int) or jobs < 1):
-            raise UsageError(f"--jobs: expected a whole number from 1, not {jobs!r}")
-        self._pool = ThreadPoolExecutor(jobs or _cores())
+        self._pool = ThreadPoolExecutor(job_count(jobs))
         self._on_step = on_step
         self._leaving = Event()
         self._host = Lock()  # a user's key schedule and reference need not be safe in threads
@@ -112,10 +113,6 @@ def _first_stream(target: StrPath | None, settings: Settings) -> str | None:
     return next(
         (str(path) for path in named if path.is_fifo() or path.is_char_device() or path.is_socket()), None
     )
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def repeatable(options: Mapping[str, object]) -> Settings:

@@ -53,7 +53,7 @@ def _tuned_code(tuning: Tuning, kernel: Algorithm, asked: Workload, machine: Mac
     if asked.parallel in PAIR_MODES:
         raise _UnsuitedError(f"it has no code for --parallel {asked.parallel}")
     if asked.key_setup != "host":
-        raise _UnsuitedError("only the host can build its tables and round keys")
+        raise _UnsuitedError("it needs --key-setup host")
     if kernel.kind == "stream" and asked.iblock == "chunk":
         raise _UnsuitedError("its longer blocks would cut the chunks in other places")
     if not machine.extensions.stock_rotates:

@@ -11,11 +11,12 @@ from npemu.report.words import counted, figure, percent
 LONGEST_VALUE = 34
 SLIGHT = 0.005  # a part's figure that moved by less than this is not worth a row
 _HEADLINE = re.compile(
-    r"verified|throughput_mbps|steady_mbps|cycles|time_ns|instructions|code_words|warnings"
-    r"|bottleneck\.(kind|tied)|placement\..*\.tier"
+    r"verified|throughput_mbps|steady_mbps|flow_mbps|cycles|time_ns|instructions|code_words|warnings"
+    r"|bottleneck\.(kind|tied)|placement\..*\.tier|key_setup\.(setup|barrier)_cycles"
 )
 _PARTS = re.compile(
-    r"me_time\.\w+|memories\.\w+\.(reads|writes|utilization|\w+_latency\.mean)|(arbiters|buses)\..*\.utilization"
+    r"me_time\.\w+|memories\.\w+\.(reads|writes|utilization|\w+_latency\.mean)"
+    r"|(roles|arbiters|buses)\..*\.utilization"
 )
 
 
@@ -24,7 +25,8 @@ def show_comparison(page: Page, comparison: Comparison, names: Sequence[str], ev
         page.row(label, name, (f"  {title}", "dim"))
     page.paragraph("Speed", *_speed(comparison.speedup))
     if comparison.same_output is not None:
-        page.row("Output", "the same bytes" if comparison.same_output else "different bytes")
+        scope = ", in the flows that both have" if any(c.key == "flows" for c in comparison.changes) else ""
+        page.row("Output", "the same bytes" if comparison.same_output else "different bytes", scope)
     page.line()
     if comparison.setup:
         rows = [[row.key, *_values(row, everything)] for row in comparison.setup]

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from npemu.diagnosis.advice import Suggestion
 from npemu.diagnosis.experiments import GroupEffect, LimitEffect
 from npemu.diagnosis.explanation import Explanation
+from npemu.diagnosis.finding import syncs_over_buses
 from npemu.diagnosis.limits import LIMITS
 from npemu.report.columns import show_columns
 from npemu.report.page import Page, Span
@@ -88,6 +89,8 @@ def _show_finding(page: Page, explanation: Explanation) -> None:
         text += " This bears out the verdict."
     elif set(finding.kinds) & set(named):
         text += f" The verdict named only {_listed(named)}."
+    elif "latency" in finding.kinds and syncs_over_buses(explanation.run):
+        text += " This bears out the verdict: threads wait for partners that wait for memory."
     else:
         text += f" The verdict, {_listed(named)}, is nearly as much of a limit."
     page.paragraph("Finding", text, (lead, "bold magenta"))

@@ -1,5 +1,7 @@
 """The report of a run: one terminal screen, with the answer first."""
 
+from io import StringIO
+
 from npemu.analysis.resources import MEMORY_TITLES
 from npemu.analysis.statistics import ratio
 from npemu.report.chip import show_buses, show_engines, show_memories
@@ -9,31 +11,45 @@ from npemu.report.state import show_dumps, show_registers
 from npemu.report.words import counted, duration, figure, percent, size
 from npemu.result import Placement, Result, TierFill
 
+SCREEN_LINES = 24
 LONGEST_SHOWN = 32  # bytes of a cipher's output
 
 
 def show_result(page: Page, result: Result) -> None:
+    draft = StringIO()
+    _show_run(Page(draft), result, crowded=False)
+    _show_run(page, result, crowded=draft.getvalue().count("\n") > SCREEN_LINES)
+    show_registers(page, result.registers)
+    show_dumps(page, result.dumps)
+    _show_outputs(page, result)
+
+
+def _show_run(page: Page, result: Result, crowded: bool) -> None:
+    """A report that is too `crowded` for the screen gives up its blank line and some detail."""
     show_headline(page, result)
-    page.line()
+    if not crowded:
+        page.line()
     teamwork = len(result.roles) > 1
     if teamwork:
         show_roles(page, result)
     else:
         show_engines(page, result)
     if any(arbiter.commands for arbiter in result.arbiters):
-        show_memories(page, result, brief=teamwork)
-        show_buses(page, result, brief=teamwork)
+        show_memories(page, result, brief=teamwork or crowded)
+        show_buses(page, result, brief=teamwork or crowded)
     _show_tables(page, result)
-    for index, note in enumerate(result.notes):
+    notes = [" ".join(result.notes)] if crowded and result.notes else result.notes
+    for index, note in enumerate(notes):
         page.paragraph("" if index else "Notes", note)
-    show_registers(page, result.registers)
-    show_dumps(page, result.dumps)
-    _show_outputs(page, result)
 
 
 def show_headline(page: Page, result: Result) -> None:
     """What ran, how fast, and the verdict."""
-    page.line((result.title, "bold"), f": {setting(result)}")
+    if len(f"{result.title}: {setting(result)}") <= page.width:
+        page.line((result.title, "bold"), f": {setting(result)}")
+    else:
+        page.line((result.title, "bold"), ":")
+        page.row("", setting(result))
     if result.flows:
         _show_check(page, result)
         page.paragraph("Throughput", _rates(result), (f"{figure(result.throughput_mbps)} Mbit/s", "bold"))

@@ -1,6 +1,7 @@
 """A sweep in the terminal."""
 
 import os
+from collections.abc import Iterable
 from typing import cast
 
 from npemu.report.columns import show_columns
@@ -20,14 +21,17 @@ _FAILURES = {
 def show_sweep(page: Page, sweep: Sweep, results: str | None) -> None:
     axes = sweep.axes or ["target"]
     metered = any(point.row["total_bytes"] for point in sweep.points)
-    headings = [*axes, *(["Mbit/s", "steady"] if metered else ["time"]), "cycles", "ME busy", "limit"]
+    rates = {"Mbit/s": "throughput_mbps", "steady": "steady_mbps"} if metered else {}
+    if metered and "parallel" in axes:  # what the forms of parallelism are for
+        rates["a flow"] = "flow_mbps"
+    headings = [*axes, *(rates or ["time"]), "cycles", "ME busy", "limit"]
     failed = [point for point in sweep.points if point.status != "ok"]
     reasons = {reason: n for n, reason in enumerate(dict.fromkeys(point.reason for point in failed), 1)}
     rows: list[list[Span]] = []
     for point in sweep.points:
         remark = (f"{_FAILURES.get(point.status, 'crashed')} [{reasons.get(point.reason)}]", "yellow")
         place: list[Span] = [spelled(point.row[axis]) for axis in axes]
-        rows.append([*place, *(_figures(point, metered) if point.status == "ok" else [remark])])
+        rows.append([*place, *(_figures(point, rates.values()) if point.status == "ok" else [remark])])
     sides = "".join(">" if type(sweep.points[0].row[axis]) is int else "<" for axis in axes)
     show_columns(page, sides.ljust(len(headings) - 1, ">") + "<", headings, rows)
     page.line()
@@ -41,11 +45,10 @@ def show_sweep(page: Page, sweep: Sweep, results: str | None) -> None:
         page.paragraph("Charts", f"{os.path.dirname(sweep.charts[0]) or os.curdir}: {names}")
 
 
-def _figures(point: Point, metered: bool) -> list[Span]:
+def _figures(point: Point, rates: Iterable[str]) -> list[Span]:
     row = cast(dict[str, float], point.row)
-    rates = [figure(row[name]) if row["total_bytes"] else "-" for name in ("throughput_mbps", "steady_mbps")]
+    speed = [figure(row[name]) if row["total_bytes"] else "-" for name in rates] or [duration(row["time_ns"])]
     limit = "+".join(str(point.row[name]) for name in ("bottleneck", "tied") if point.row[name])
-    speed = rates if metered else [duration(row["time_ns"])]
     return [*speed, f"{row['cycles']:,}", percent(row["executing"]), limit]
 
 

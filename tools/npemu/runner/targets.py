@@ -21,7 +21,7 @@ def prepare(target: StrPath | None, options: Mapping[str, object], microcode: Pa
     settings = parse_options(options)
     machine = machine_of(settings)
     name = None if target is None else os.fspath(target)
-    if name is not None and _is_algorithm(name):
+    if name is not None and is_algorithm(name):
         from npemu.runner.algorithm import prepare_algorithm
 
         require_scope(settings, "algorithm", name)
@@ -36,7 +36,7 @@ def prepare(target: StrPath | None, options: Mapping[str, object], microcode: Pa
     return with_pictures(_with_controls(prepared, settings), settings)
 
 
-def _is_algorithm(name: str) -> bool:
+def is_algorithm(name: str) -> bool:
     """A bare word is an algorithm's name, unless only a file is so named."""
     if name.lower().endswith(".py") or name.lower() in builtin_names():
         return True

@@ -14,12 +14,12 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from npemu.ciphers import find_algorithm
+from npemu.ciphers import Algorithm, find_algorithm
 from npemu.errors import UsageError
 from npemu.files import read_bytes, read_text
 from npemu.native import microcode_path
 from npemu.options import OPTIONS, Settings
-from npemu.runner.targets import _is_algorithm
+from npemu.runner.targets import is_algorithm
 from npemu.sweeps.axes import names_files
 
 _MOST_BYTES = 1 << 31
@@ -41,23 +41,35 @@ def pack(target: str | None, settings: Settings) -> Luggage:
     folders = settings.get("include_dirs", [])
     named = [path for path in _paths(settings) if path not in folders]
     sources = list(settings.get("programs", {}).values())
-    if target is not None and not _is_algorithm(target):
+    if target is not None and not is_algorithm(target):
         sources.append(target)
     elif target is not None:
         with _noting_opened() as opened:
-            source = find_algorithm(target).source
+            algorithm = find_algorithm(target)
         if target.lower().endswith(".py"):
             home = Path(target).absolute().parent
             named += [*_modules(Path(target), home, set()), *(path for path in opened if _is_own(path, home))]
-            if source.is_file() and not source.resolve().is_relative_to(microcode_path()):
-                sources.append(str(source))
-                folders = [str(source.parent), str(home)]
+            if own := _own_sources(algorithm, home):
+                sources += map(str, own)
+                folders = [*(str(source.parent) for source in own), str(home)]
     named += _with_includes(sources, folders)
     files = {os.path.abspath(path): read_bytes(path, most=_MOST_BYTES) for path in dict.fromkeys(named)}
     contents = sorted((os.path.relpath(path), sha256(data).hexdigest()) for path, data in files.items())
     passed = [os.curdir, *filter(os.path.isdir, folders), *map(os.path.dirname, named)]
     steps = [os.path.abspath(step) for path in passed for step in (path, *Path(path).parents)]
     return Luggage(files, [*dict.fromkeys(steps)], sha256(ascii(contents).encode()).hexdigest())
+
+
+def _own_sources(algorithm: Algorithm, home: Path) -> list[Path]:
+    """Every worker has the built-in microcode, but a module's copy looks beside itself for its neighbours."""
+    sources = (algorithm.source, algorithm.key_setup and algorithm.key_setup.source)
+    return [
+        source
+        for source in sources
+        if source
+        and source.is_file()
+        and (source.is_relative_to(home) or not source.resolve().is_relative_to(microcode_path()))
+    ]
 
 
 @contextmanager

@@ -20,12 +20,12 @@ from npemu.sweeps.luggage import Luggage, moved, unpacked, with_paths_moved
 CAUSES = ("executing", "aborted", "stalled", "idle")
 PARTS = ("command_bus", "data_bus", "scratch", "sram", "dram")
 _COPIED = (
-    "verified", "throughput_mbps", "steady_mbps", "cycles", "time_ns", "cycles_per_byte", "instructions",
-    "code_words",
+    "verified", "throughput_mbps", "steady_mbps", "flow_mbps", "cycles", "time_ns", "cycles_per_byte",
+    "instructions", "code_words",
 )  # fmt: skip
 FIGURES = (
     *_COPIED, "total_bytes", "bottleneck", "tied", *CAUSES, *(f"{part}_utilization" for part in PARTS),
-    "placement", "warnings",
+    "setup_cycles", "barrier_cycles", "placement", "warnings", "title",
 )  # fmt: skip
 
 
@@ -111,6 +111,9 @@ def figures(result: Result) -> Row:
         "tied": "+".join(result.bottleneck.tied) or None,
         "command_bus_utilization": max((arbiter.utilization for arbiter in result.arbiters), default=0.0),
         "data_bus_utilization": max((bus.utilization for bus in result.buses), default=0.0),
+        "setup_cycles": result.key_setup.setup_cycles,
+        "barrier_cycles": result.key_setup.barrier_cycles,
+        "title": result.title,
         "placement": "+".join(f"{each.table}={each.tier}" for each in result.placement) or None,
         "warnings": len(result.warnings),
     }
