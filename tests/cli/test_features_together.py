@@ -5,6 +5,7 @@ from pathlib import Path
 
 import npemu
 from npemu.native import microcode_path
+from npemu.pictures.diagram import chip_diagram
 
 EXAMPLES = microcode_path() / "examples"
 TINY = {"mes": 2, "threads": 1, "bytes": 32}
@@ -56,3 +57,21 @@ def test_the_debugger_draws_what_a_plain_run_does(cli):
     assert Path("a.html").exists() and Path("a.vcd").read_text() == Path("b.vcd").read_text()
     stopped = cli("debug --script script --max-cycles 150 --vcd c.vcd", EXAMPLES / "sum.uc")
     assert "note: wrote c.vcd" in stopped.prose
+
+
+def test_the_debugger_tells_a_kernel_from_its_key_setup(cli):
+    Path("script").write_text("break rc6_stir\ncontinue\nbreak rc6.uc:1\n")
+    ran = cli(f"debug rc6 --key-setup me {WORDS} --script script")
+    assert "at setup/rc6.uc:" in ran.out
+    assert "rc6.uc could be setup/rc6.uc or microcode/rc6.uc" in ran.err
+
+
+def test_the_page_has_the_reports_roles_links_and_key_setup(tmp_path):
+    page = tmp_path / "page.html"
+    run = npemu.run("rc5", parallel="pipeline", mes=3, threads=2, bytes=64, html=page)
+    for words in ("worker: ME 2", "Links: ring words to reader", "Stages: read", "Mbit/s a flow"):
+        assert words in page.read_text()
+    ringed = {part.label for part in chip_diagram(run).limits}
+    assert ringed == {"ME 2"}  # and not the writer, which polls
+    run = npemu.run("rc6", key_setup="me", html=page, **TINY)
+    assert f"set-up {run.key_setup.setup_cycles:,}" in page.read_text()

@@ -13,6 +13,7 @@ from npemu.asm import Image, disassemble_word
 from npemu.errors import UsageError
 from npemu.files import read_text
 from npemu.native import microcode_path
+from npemu.report.words import short_name
 
 
 class Frame(NamedTuple):
@@ -23,10 +24,11 @@ class Frame(NamedTuple):
     text: str
     macro: str | None  # the macro whose body holds the line
     use: tuple[str, int]  # tells apart the expansions of one line
+    name: str  # of the file, as short as tells it from the program's others
 
     @property
     def place(self) -> str:
-        return f"{Path(self.file).name}:{self.line}" if self.line else Path(self.file).name
+        return f"{self.name}:{self.line}" if self.line else self.name
 
 
 Sites = dict[int, int]
@@ -41,15 +43,12 @@ class Code:
         self._lines: dict[str, dict[int, str]] = {}
         for file, line, _, text in image.source_map.lines:
             self._lines.setdefault(file, {})[line] = text
+        self.names = {file: short_name(file, {*self._lines}) for file in self._lines}
         library = (microcode_path() / "lib").resolve()
         self._library = {file for file in self._lines if Path(file).resolve().is_relative_to(library)}
         self._library |= {file for file in self._lines if file.startswith("<")}  # the planner's own text
         for file, assembled in self._lines.items():
             self._lines[file] = _whole_file(file, assembled)
-
-    @property
-    def files(self) -> list[str]:
-        return list(self._lines)
 
     @cached_property
     def macros(self) -> set[str]:
@@ -94,7 +93,7 @@ class Code:
         same = [file for file in self._lines if os.path.abspath(file) == os.path.abspath(name)]
         found = same or [file for file in self._lines if f"/{file}".endswith(f"/{name}")]
         if len(found) > 1:
-            raise UsageError(f"{name} could be {' or '.join(found)}")
+            raise UsageError(f"{name} could be {' or '.join(self.names[file] for file in found)}")
         return found[0] if found else None
 
     def locate(self, text: str, default_file: str) -> Sites:
@@ -133,12 +132,13 @@ class Code:
         if not 0 <= pc < len(words):
             inside = 0 <= pc < len(self.image.words)
             text = disassemble_word(self.image.words[pc]) if inside else "(past the end of the program)"
-            return (Frame(self.image.name, 0, text, None, ("word", pc)),)
+            return (Frame(self.image.name, 0, text, None, ("word", pc), Path(self.image.name).name),)
         frames = []
         (row, call), use = words[pc], ("word", pc)
         while True:
             file, line, _, text = lines[row]
-            frames.append(Frame(file, line, text, calls[call][0] if call >= 0 else None, use))
+            macro = calls[call][0] if call >= 0 else None
+            frames.append(Frame(file, line, text, macro, use, self.names[file]))
             if call < 0:
                 return tuple(reversed(frames))
             use = ("call", call)

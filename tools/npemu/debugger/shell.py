@@ -140,7 +140,7 @@ class Interpreter(Moving):
         memories += [
             name for name, *_ in Scope(self.control.timeline, code.image, self.control.focus).regions()
         ]
-        places = [f"{label}#" for label in code.image.labels] + [f"{Path(file).name}:" for file in code.files]
+        places = [f"{label}#" for label in code.image.labels] + [f"{name}:" for name in code.names.values()]
         places += [macro for macro in code.macros if not macro.startswith("_")]
         if command in ("break", "tbreak"):
             return [*places, "cycle", "me", "thread", "if"]

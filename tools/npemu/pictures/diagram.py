@@ -1,6 +1,6 @@
 """The chip's diagram: where each part is drawn, and how busy it was."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from npemu.analysis.bottleneck import TIE
 from npemu.analysis.resources import MEMORY_TITLES, served_by
@@ -80,6 +80,8 @@ def chip_diagram(result: Result) -> Diagram:
 
 def _add_engines(diagram: Diagram, result: Result, lefts: list[int]) -> float:
     engines = {engine.id: engine for engine in result.mes}
+    # A pipeline's reader and writer look busy when they poll, but its workers set the pace.
+    servers = {me for time in result.roles if result.stages and time.role != "worker" for me in time.mes}
     each = ME_COUNT // len(lefts)
     height = _HEADING + each // 4 * (PART_HEIGHT + GAP)
     for cluster, left in enumerate(lefts):
@@ -87,7 +89,8 @@ def _add_engines(diagram: Diagram, result: Result, lefts: list[int]) -> float:
         for n in range(each):
             x, y = left + GAP + n % 4 * _PITCH, _HEADING + n // 4 * (PART_HEIGHT + GAP)
             me = cluster * each + n
-            diagram.parts.append(_engine(x, y, me, engines.get(me), result.cycles))
+            part = _engine(x, y, me, engines.get(me), result.cycles)
+            diagram.parts.append(replace(part, kind="") if me in servers else part)
     return height
 
 

@@ -15,7 +15,8 @@ from npemu.pictures.recording import Recording
 from npemu.pictures.timeline import timeline_data
 from npemu.report.chip import CAUSE_TITLES
 from npemu.report.incidents import describe_all
-from npemu.report.summary import setting
+from npemu.report.roles import link_traffic
+from npemu.report.summary import key_setup_times, setting
 from npemu.result import Result
 
 if TYPE_CHECKING:
@@ -54,6 +55,8 @@ def run_page(
             name: value for name, value in options.items() if value or (value == 0 and value is not False)
         },
         causes=CAUSE_TITLES,
+        links=link_traffic(result),
+        key_setup=key_setup_times(result),
         diagram=diagram.chip_diagram(result),
         part_size=(diagram.PART_WIDTH, diagram.PART_HEIGHT),
         memories=memory_charts(result),

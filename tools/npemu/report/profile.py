@@ -1,7 +1,6 @@
 """The report of `npemu profile`."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 from npemu.analysis.attribution import CAUSES, LineCycles, MacroCycles
 from npemu.analysis.resources import MEMORY_TITLES
@@ -13,7 +12,7 @@ from npemu.report.columns import show_columns
 from npemu.report.page import Page, Span
 from npemu.report.state import show_dumps
 from npemu.report.summary import show_headline
-from npemu.report.words import counted, figure, percent, size
+from npemu.report.words import counted, figure, percent, short_name, size
 
 _CAUSE_HEADINGS = ("exec", "abort", "stall", "idle")
 _TIER_TITLES = MEMORY_TITLES | {"cap": "CAP", "hash": "hash unit"}
@@ -41,22 +40,13 @@ def _shares(row: LineCycles | MacroCycles, total: int) -> list[Span]:
     return [(_tenths(row.share), "bold"), *(_tenths(ratio(getattr(row, cause), total)) for cause in CAUSES)]
 
 
-def _short_name(file: str, files: set[str]) -> str:
-    """The shortest end of a path that no other has, such as setup/rc6.uc beside microcode/rc6.uc."""
-    parts = Path(file).parts
-    for length in range(1, len(parts)):
-        if not any(Path(other).parts[-length:] == parts[-length:] for other in files - {file}):
-            return str(Path(*parts[-length:]))
-    return file
-
-
 def _show_lines(page: Page, profile: Profile, top: int) -> None:
     charged = [row for row in profile.lines if row.cycles]
     shown, rest = (charged[:top], charged[top:]) if top else (charged, [])
     files = {row.file for row in shown}
     rows: list[list[Span]] = [
         [
-            f"{_short_name(row.file, files)}:{row.line}",
+            f"{short_name(row.file, files)}:{row.line}",
             *_shares(row, profile.charged_cycles),
             (" ".join(row.text.split()), "cyan"),
         ]

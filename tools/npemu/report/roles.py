@@ -33,14 +33,14 @@ def show_roles(page: Page, result: Result) -> None:
         ]
         label = counted(len(time.mes), time.role) if time.role != "main" else f"{len(time.mes)} main"
         page.row(label, *page.bar(BAR, [state[:3] for state in states]), *legend)
-    page.paragraph("Links", _links(result))
+    page.paragraph("Links", link_traffic(result))
     if result.stages:
         page.paragraph(
             "Stages", ", ".join(f"{stage.stage} {percent(stage.share)}" for stage in result.stages)
         )
 
 
-def _links(result: Result) -> str:
+def link_traffic(result: Result) -> str:
     if result.stages:
         return "ring words to " + ", ".join(f"{link.target} {link.words:,}" for link in result.links)
     return ", ".join(f"{link.kind} {counted(link.words, 'word')}" for link in result.links)

@@ -56,7 +56,8 @@ def show_headline(page: Page, result: Result) -> None:
         show_parallelism(page, result)
     work = f"{counted(result.instructions, 'instruction')}, {counted(result.code_words, 'code word')}"
     page.paragraph("Run", f"{counted(result.cycles, 'cycle')} ({duration(result.time_ns)}), {work}")
-    _show_key_setup(page, result)
+    if setup := key_setup_times(result):
+        page.paragraph("Key set-up", setup)
     verdict = result.bottleneck
     tie = f", tied with {' and '.join(verdict.tied)}" if verdict.tied else ""
     page.paragraph("Bottleneck", f"{tie}. {verdict.evidence}", (verdict.kind, "bold magenta"))
@@ -86,10 +87,11 @@ def _show_check(page: Page, result: Result) -> None:
         page.paragraph("Verified", f", the output differs from {result.reference}", ("NO", "bold red"))
 
 
-def _show_key_setup(page: Page, result: Result) -> None:
+def key_setup_times(result: Result) -> str:
+    """Empty if the host built the schedules."""
     setup = result.key_setup
     if setup.where == "host":
-        return
+        return ""
     phases = {
         "set-up": setup.setup_cycles,
         f"{setup.barrier} barrier": setup.barrier_cycles,
@@ -98,7 +100,7 @@ def _show_key_setup(page: Page, result: Result) -> None:
     times = ", ".join(f"{name} {time:,} ({percent(time / result.cycles)})" for name, time in phases.items())
     built = f"{counted(setup.schedules, 'schedule')} built by {counted(setup.threads, 'thread')}"
     check = "equal to the host's" if setup.verified else "NOT equal to the host's"
-    page.paragraph("Key set-up", f"{built}, {check}. Cycles: {times}")
+    return f"{built}, {check}. Cycles: {times}"
 
 
 def _rates(result: Result) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from itertools import groupby
+from pathlib import Path
 
 
 def printable(text: str) -> str:
@@ -49,3 +50,12 @@ def numbered(noun: str, numbers: Iterable[int]) -> str:
     runs = [[n for _, n in run] for _, run in groupby(enumerate(ordered), lambda pair: pair[1] - pair[0])]
     spans = ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
     return f"{noun}{'s' if len(ordered) > 1 else ''} {spans}"
+
+
+def short_name(file: str, files: set[str]) -> str:
+    """The shortest end of a path that no other has, such as setup/rc6.uc beside microcode/rc6.uc."""
+    parts = Path(file).parts
+    for length in range(1, len(parts)):
+        if not any(Path(other).parts[-length:] == parts[-length:] for other in files - {file}):
+            return str(Path(*parts[-length:]))
+    return file
