@@ -106,7 +106,7 @@ def test_round_keys_in_each_place(name, options, keys):
         ("rc4", {"threads": 3}, "S (3 copies) needs 3,072 B of local memory"),
         ("rc4", {"set": {"me.csr_delay": 2}}, "me.csr_delay of 3"),
         ("rc4", {}, "the flows are too short"),
-        ("rc4", {"key_setup": "me"}, "only the host"),
+        ("rc4", {"key_setup": "me"}, "needs --key-setup host"),
         ("blowfish", {"tables": "sram"}, "it needs S01 in local memory, not SRAM"),
         ("md5", {"parallel": "helper", "mes": 2, "threads": 2}, "no code for --parallel helper"),
     ],
