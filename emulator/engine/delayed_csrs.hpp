@@ -52,23 +52,24 @@ public:
     }
 
     Register& at(Slot slot, Cycle now) {
-        while (head_ != tail_ && pipeline_[head_ % kPipeline].lands <= now) {
+        while (pipeline_[head_ % kPipeline].lands <= now) {
             land_oldest();
         }
         return registers_[slot];
     }
 
 private:
-    static constexpr unsigned kPipeline = 32;  // more than can be written within the longest delay
+    static constexpr unsigned kPipeline = 16;  // more than can be written within the longest delay
 
     struct Write {
-        Cycle lands;
-        Word value;
-        Slot slot;
+        Cycle lands = kNever;  // also in every place that holds no write
+        Word value = 0;
+        Slot slot{};
     };
 
     void land_oldest() {
-        const Write& write = pipeline_[head_++ % kPipeline];
+        Write& write = pipeline_[head_++ % kPipeline];
+        write.lands = kNever;
         Register& target = registers_[write.slot];
         target = {write.value, target.in_flight - 1, kNever};
     }

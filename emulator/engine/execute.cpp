@@ -48,6 +48,9 @@ bool redirects(const Instruction& inst) {
     if (values_) [[unlikely]] {
         probe_values(inst);
     }
+    if (store_.stretches.from(pc_).length > 1) {
+        --by_word_[pc_ + 1].starts;  // it has not run the rest of its stretch
+    }
     retire(inst);
     return true;
 }
@@ -90,7 +93,7 @@ void Microengine::retire(const Instruction& inst) {
     if (inst.kind != Kind::CsrRead) {
         csr_read_.reset();
     }
-    ++by_word_[pc_].steps;
+    ++by_word_[pc_].starts;
     record(Span::State::Executing, pc_, 1);
     ++pc_;
     ++cycle_;
@@ -254,7 +257,7 @@ bool Microengine::begin_redirect(const Instruction& inst, unsigned penalty, std:
 
 void Microengine::end_redirect() {
     redirect_.pending = false;
-    by_word_[redirect_.from].aborted += redirect_.lost;
+    counters_.profile.aborted[redirect_.from] += redirect_.lost;
     record(Span::State::Aborted, redirect_.from, redirect_.lost);
     cycle_ += redirect_.lost;
     pc_ = redirect_.target.value_or(pc_);

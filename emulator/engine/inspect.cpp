@@ -53,11 +53,9 @@ EngineCounters Microengine::counters(Cycle until) const {
     Count runs = 0;
     for (unsigned pc = 0; pc < store_.code.size(); ++pc) {
         const WordCounts& word = by_word_[pc];
-        runs += word.stretches;
-        profile.executing.push_back(word.steps + runs);
-        profile.aborted.push_back(word.aborted);
+        runs += word.starts;
+        profile.executing.push_back(runs);
         profile.stalled.push_back(word.stalled);
-        profile.idle.push_back(word.idle);
         runs = store_.stretches.from(pc).length > 1 ? runs : 0;
     }
 

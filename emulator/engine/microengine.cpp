@@ -28,6 +28,8 @@ Microengine::Microengine(const sc_core::sc_module_name& name, const Services& se
       by_word_(store_.code.size()),
       datapath_(machine_, services.incidents, id) {
     counters_.id = id;
+    counters_.profile.aborted.resize(store_.code.size());
+    counters_.profile.idle.resize(store_.code.size());
     csr(DelayedCsrs::CcEnable) = isa::kCcEnabled;
     select_context(0);
 }
@@ -56,7 +58,8 @@ Cycle Microengine::farthest(Cycle now) const {
     if (lockstep_ || (load_.csrs_exposed && status->remote_csr_pending())) {
         return now + 1;
     }
-    const Cycle horizon = services_.calendar.horizon();
+    // A fault that is found late can put the horizon in the past, but this cycle must still end.
+    const Cycle horizon = std::max(services_.calendar.horizon(), now + 1);
     return load_.csrs_exposed ? std::min(horizon, now + machine_.bus_cycles(machine_.bus.command_latency))
                               : horizon;
 }
@@ -69,17 +72,16 @@ bool Microengine::advance(Cycle limit) {
         pc_ = static_cast<unsigned>(std::max<std::size_t>(store_.code.size(), 1) - 1);
         return fail("end-of-code", "the thread ran off the end of the program; end it with ctx_arb[kill]");
     }
-    const isa::Instruction& inst = store_.code[pc_];
-    if (inst.is_plain_command() && !redirect_.pending && !stepwise_) {
-        return execute_command(inst);
+    if (const Stretch& stretch = store_.stretches.from(pc_); stretch.length != 0) {
+        return run_stretch(stretch, limit) || execute();
     }
-    return run_stretch(limit) || execute();
+    const isa::Instruction& inst = store_.code[pc_];
+    return inst.is_plain_command() && !redirect_.pending && !stepwise_ ? execute_command(inst) : execute();
 }
 
 // Lock-step never takes this path, so it is a check on it as well.
-bool Microengine::run_stretch(Cycle limit) {
-    const Stretch& stretch = store_.stretches.from(pc_);
-    if (stretch.length == 0 || stepwise_ || redirect_.pending || csr_read_ || cycle_ < stretches_from_ ||
+bool Microengine::run_stretch(const Stretch& stretch, Cycle limit) {
+    if (stepwise_ || redirect_.pending || csr_read_ || cycle_ < stretches_from_ ||
         cycle_ + stretch.length > limit) {
         return false;
     }
@@ -93,7 +95,7 @@ bool Microengine::run_stretch(Cycle limit) {
     }
     datapath_.set_clock(cycle_, pc_);
     store_.stretches.run(stretch, datapath_);
-    ++by_word_[pc_].stretches;
+    ++by_word_[pc_].starts;
     record(Span::State::Executing, pc_, stretch.length);
     pc_ += stretch.length;
     cycle_ += stretch.length;
@@ -183,7 +185,7 @@ bool Microengine::resume(Cycle now) {
     const Cycle idle = now - std::exchange(cycle_, now);
     counters_.idle_by[static_cast<std::size_t>(context.woken_by)] += idle;
     if (!store_.code.empty()) {
-        by_word_[context.swap_pc].idle += idle;
+        counters_.profile.idle[context.swap_pc] += idle;
     }
     if (context.waited_on != nullptr) {
         context.waited_on->exposed += idle;

@@ -73,16 +73,17 @@ private:
         std::optional<unsigned> target{};
     };
 
-    // Cycles spent at one word. Executing a stretch counts once, at the word where it began.
+    // The counts that nearly every word has, kept small: sixteen MEs' worth must stay in the host's cache.
     struct WordCounts {
-        Count steps = 0, stretches = 0, stalled = 0, aborted = 0, idle = 0;
+        Count starts = 0;  // of runs from this word to the end of its stretch, or of the word alone
+        Count stalled = 0;
     };
 
     // microengine.cpp: slices, swaps and waiting.
     bool resume(Cycle now);
     [[nodiscard]] Cycle farthest(Cycle now) const;
     bool advance(Cycle limit);
-    bool run_stretch(Cycle limit);
+    bool run_stretch(const Stretch& stretch, Cycle limit);
     bool swap_in();
     void swap_out();
     void go_idle();
@@ -221,7 +222,8 @@ private:
     Counter profile_count_{1};
     RandomNumber random_;
     SboxCache sbox_cache_;
-    bool sbox_filled_ = false;  // for the instruction that missed
+    std::optional<std::pair<Word, Word>> sbox_operands_;  // read once, however often it tries again
+    bool sbox_filled_ = false;                            // for the instruction that missed
 
     EngineCounters counters_;
     std::vector<WordCounts> by_word_;

@@ -6,8 +6,8 @@
 namespace npemu {
 
 bool Microengine::sbox(const isa::Instruction& inst) {
-    const Word table = read(inst.a);
-    const Word index = read(inst.b);
+    const auto [table, index] = sbox_operands_ ? *sbox_operands_ : std::pair{read(inst.a), read(inst.b)};
+    sbox_operands_.reset();
     const Word word = table * SboxCache::kTableWords + (index >> inst.amount & 0xff);
     if (inst.extension == isa::Extension::Sbox) {
         finish_compute(inst, table, index, {datapath_.local_at(word, pc_)});
@@ -17,6 +17,7 @@ bool Microengine::sbox(const isa::Instruction& inst) {
     const bool may_hit = std::exchange(sbox_filled_, false) || !inst.aliased;
     const std::optional<Word> value = may_hit ? sbox_cache_.find(inst.tier, word * kWordBytes) : std::nullopt;
     if (!value) {
+        sbox_operands_ = {table, index};
         fetch_sector(inst.tier, word / SboxCache::kSectorWords * SboxCache::kSectorWords * kWordBytes);
         return false;
     }

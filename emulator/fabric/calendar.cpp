@@ -64,17 +64,25 @@ sc_core::sc_time Calendar::time_until(Cycle cycle) const {
         unit->step(now_);
     }
     occupied_[slot / 64] &= ~(std::uint64_t{1} << slot % 64);
+    if (occupied_[slot / 64] == 0) {
+        groups_ &= ~(1U << slot / 64);
+    }
 }
 
 Cycle Calendar::next_due() const {
     const Cycle distant = distant_.empty() ? kNever : distant_.top().first;
-    for (Cycle from = now_; from < now_ + kSlots; from = (from | 63) + 1) {
-        const auto slot = static_cast<std::size_t>(from) % kSlots;
-        if (const std::uint64_t rest = occupied_[slot / 64] >> slot % 64; rest != 0) {
-            return std::min(distant, from + std::countr_zero(rest));
-        }
+    const auto slot = static_cast<std::size_t>(now_) % kSlots;
+    if (const std::uint64_t rest = occupied_[slot / 64] >> slot % 64; rest != 0) {
+        return std::min(distant, now_ + std::countr_zero(rest));
     }
-    return distant;
+    // Once round the wheel, ending with the part of this group that lies behind the present slot.
+    const std::uint32_t groups = std::rotr(groups_, static_cast<int>(slot / 64 + 1));
+    if (groups == 0) {
+        return distant;
+    }
+    const Cycle group = (now_ | 63) + 1 + Cycle{64} * std::countr_zero(groups);
+    return std::min(distant,
+                    group + std::countr_zero(occupied_[static_cast<std::size_t>(group) % kSlots / 64]));
 }
 
 }  // namespace npemu

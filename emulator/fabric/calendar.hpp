@@ -37,8 +37,11 @@ public:
             return;
         }
         const auto slot = static_cast<std::size_t>(at) % kSlots;
+        if (due_[slot] == 0) {
+            occupied_[slot / 64] |= std::uint64_t{1} << slot % 64;
+            groups_ |= 1U << slot / 64;
+        }
         due_[slot] |= unit.calendar_bit_;
-        occupied_[slot / 64] |= std::uint64_t{1} << slot % 64;
     }
 
     [[nodiscard]] Cycle now() const { return now_; }
@@ -57,7 +60,7 @@ public:
 
 private:
     static constexpr Cycle kSlots = 2048;
-    static constexpr Cycle kLongestBatch = 4096;
+    static constexpr Cycle kLongestBatch = 1 << 20;
     using Distant = std::pair<Cycle, std::uint64_t>;
 
     [[gnu::noinline]] void wake_much_later(const Unit& unit, Cycle at);
@@ -70,8 +73,9 @@ private:
     Cycle horizon_ = kNever;
     Cycle work_until_ = 0;
     bool hosted_ = false;
-    std::array<std::uint64_t, kSlots> due_{};  // a wheel: for each coming cycle, one bit per unit
-    std::array<std::uint64_t, kSlots / 64> occupied_{};
+    std::array<std::uint64_t, kSlots> due_{};            // a wheel: for each coming cycle, one bit per unit
+    std::array<std::uint64_t, kSlots / 64> occupied_{};  // a bit for each slot that has any
+    std::uint32_t groups_ = 0;                           // and a bit for each of those words
     std::priority_queue<Distant, std::vector<Distant>, std::greater<>> distant_;
     std::vector<Unit*> units_;
     sc_core::sc_time period_;

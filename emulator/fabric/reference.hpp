@@ -77,7 +77,7 @@ public:
         }
         Reference& ref = *free_.back();
         free_.pop_back();
-        static_cast<Route&>(ref) = {};
+        static_cast<Route&>(ref) = blank_;
         return ref;
     }
 
@@ -92,6 +92,7 @@ public:
 private:
     [[gnu::noinline]] Reference& create() { return all_.emplace_back(); }
 
+    Route blank_;  // copying this is quicker than the block fill that `= {}` compiles to
     std::deque<Reference> all_;
     std::vector<Reference*> free_;
 };

@@ -34,7 +34,8 @@ ScratchUnit::ScratchUnit(const sc_core::sc_module_name& name, const Services& se
         take_place(ref);
         request_pull(ref, kScratchLane, ref.arrives);
     }
-    if (queue.empty()) {
+    // If it has data to pull, the pull bus does the waking.
+    if (queue.empty() && ref.pull.words == 0) {
         services().calendar.wake(*this, ref.arrives);
     }
     queue.push(&ref);

@@ -84,6 +84,21 @@ def test_the_cache_hides_stores_until_a_sync_unless_the_load_is_aliased():
     assert ran.me["stalled"] == ran.me["stalled_by"]["sbox-miss"] > 3 * 130
 
 
+@pytest.mark.parametrize("lockstep", [False, True])
+def test_a_miss_reads_its_operands_once(lockstep):
+    source = """
+        .reg a r $x
+        immed[a, 0]
+        nops(20)
+        scratch[read, $x, a, 0, 1]
+        sbox[r, scratch, 2, $x, 0]      // too early: the index is still 0, and becomes 200 during the miss
+        out(r)
+    """
+    loads = [preset("scratch", 0, 200), preset("scratch", 2048, *TABLE)]
+    ran = run(source, settings=ALL | {"me.command_fifo_depth": 1}, loads=loads, lockstep=lockstep)
+    assert (ran.log, [hazard["count"] for hazard in ran.counters["hazards"]]) == ([1000], [1])
+
+
 def test_a_fifth_table_replaces_the_one_used_longest_ago():
     def misses(*tables):
         code = "".join(f"sbox[r, scratch, {table}, r, 0]\n" for table in tables)

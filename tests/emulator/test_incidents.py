@@ -100,6 +100,13 @@ def test_the_earliest_fault_wins_and_every_me_is_shown_at_its_cycle():
     assert (ran.stop["fault"]["me"], ran.stop["cycle"], len(ran.logs[1])) == (2, 50, 50)
 
 
+def test_a_strict_run_stops_at_a_lost_signal_that_is_noticed_long_afterwards():
+    source, _, cycle = HAZARDS["lost-signal"]
+    fault = run({0: source, 8: source}, strict=True, expect="fault").stop["fault"]
+    assert (fault["kind"], fault["me"]) == ("lost-signal", 0)
+    assert cycle <= fault["cycle"] <= cycle + 4  # the two MEs share scratch
+
+
 def test_a_deadlock_shows_what_each_thread_waits_for():
     ran = run(
         ".sig s\n.addr s 9\n.set_sig s\nbr=ctx[0, end#]\nctx_arb[s]\nend#:", threads=2, expect="deadlock"
