@@ -115,14 +115,14 @@ class Benchmark:
     def throughput_rows(self, native: float) -> Iterator[Row]:
         md5 = self.run("md5", "--bytes", "256K")
         aes = self.run("aes", "--tables", "scratch", "--bytes", "4K")
-        for workload, run, most in (("MD5", md5, 25), ("AES, tables in scratch", aes, 2000)):
+        for workload, run, most in (("MD5", md5, 25), ("AES in scratch", aes, 2000)):
             slowdown = native / run.byte_rate
             yield Row(workload, run, f"1/{slowdown:,.0f} of native MD5", f"1/{most:,}", slowdown <= most)
         helper = self.run("sha1", "--parallel", "helper", "--bytes", "64K")
         pair = self.run("aes", "--parallel", "fork-join", "--bytes", "8K")
         for workload, run in (("SHA-1, helper ME", helper), ("AES, fork-join", pair)):
             share = run.instruction_rate / md5.instruction_rate
-            yield Row(workload, run, f"{share:.2f} of MD5's rate", "0.10", share >= 0.1)
+            yield Row(workload, run, f"{share:.3f} of MD5's rate", "0.10", share >= 0.1)
 
     def waiting_row(self) -> Row:
         program = self.folder / "waiting.uc"
@@ -139,7 +139,7 @@ class Benchmark:
         large.write_bytes(small.read_bytes() * 10)
         first, second = (self.run("md5", "--in", str(path)) for path in (small, large))
         ratio = second.seconds / first.seconds
-        yield Row(f"MD5, {size / MB:g} MB file", second, f"{ratio:.1f} x a tenth's time", "11", ratio <= 11)
+        yield Row("10 x the input", second, f"{ratio:.1f} x the time", "11", ratio <= 11)
         # A cipher also has its output to hold.
         cipher = run_once("seal", "--in", str(large), "--burst", "64", "--out", os.devnull)
         allowed = 100 * MB + 4 * size
