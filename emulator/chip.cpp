@@ -151,7 +151,9 @@ Cycle Chip::next_change() const {
 Outcome Chip::settle() {
     const Cycle horizon = calendar_.horizon();
     for (const auto& engine : engines_) {
-        engine->settle(std::min(horizon, std::max(calendar_.now(), calendar_.work_until())));
+        // A timer that a thread left behind must not fire after the end of the run.
+        engine->settle(engine->has_ended() ? std::min(horizon, calendar_.work_until())
+                                           : std::min(horizon, kNever - 1));
     }
     if (const auto& fault = incidents_.first_fault(); fault && fault->cycle < horizon) {
         cycles_ = fault->cycle;

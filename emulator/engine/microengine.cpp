@@ -162,7 +162,7 @@ void Microengine::select_context(unsigned context) {
 
 void Microengine::go_idle() {
     state_ = State::Idle;
-    if (const Cycle next = inbox_.next_waking(); next != kNever) {
+    if (const Cycle next = inbox_.next_waking(); next != kNever && !has_ended()) {
         services_.calendar.wake(*this, next);
     }
 }

@@ -100,6 +100,25 @@ def test_breaks_stop_just_before_the_word():
         assert session.stop["reason"] == "finished"
 
 
+ALARM = """
+    .sig alarm
+    .set_sig alarm
+    local_csr_wr[ACTIVE_CTX_FUTURE_COUNT, 20]
+    local_csr_wr[ACTIVE_FUTURE_COUNT_SIGNAL, &alarm]
+"""
+
+
+def test_a_break_catches_a_thread_that_a_timer_wakes():
+    with Session(job_for(ALARM + "ctx_arb[alarm]\nnop")) as session:
+        assert session.search([Break(0, pc=3)], [])["cycle"] == 20 * 16
+
+
+def test_a_timer_does_not_fire_after_the_run_has_ended():
+    with Session(job_for(ALARM)) as session:
+        assert session.run()["cycle"] == 5
+        assert session.state(0)["contexts"][0]["signals"] == []
+
+
 def test_a_watch_stops_once_the_value_is_new():
     with Session(job_for(COPY)) as session:
         assert session.search([], [Watch("scratch", 0)]) == {"cycle": 145, "breaks": [], "watches": [0]}
