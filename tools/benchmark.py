@@ -122,7 +122,7 @@ class Benchmark:
         pair = self.run("aes", "--parallel", "fork-join", "--bytes", "8K")
         for workload, run in (("SHA-1, helper ME", helper), ("AES, fork-join", pair)):
             share = run.instruction_rate / md5.instruction_rate
-            yield Row(workload, run, f"{share:.3f} of MD5's rate", "0.10", share >= 0.1)
+            yield Row(workload, run, f"{share:.4f} of MD5's rate", "0.10", share >= 0.1)
 
     def waiting_row(self) -> Row:
         program = self.folder / "waiting.uc"
