@@ -1,0 +1,2 @@
+immed[undeclared, 0]
+ctx_arb[kill]
