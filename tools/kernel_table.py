@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Unpack
 
 import npemu
-from npemu.catalog import AlgorithmInfo
+from npemu.ciphers.catalog import AlgorithmInfo
 from npemu.errors import NpemuError
 from npemu.files import read_text, write_whole
 from npemu.options import Options
-from npemu.report.words import figure
 from npemu.result import Result
+from npemu.words import figure
 
 PAGE = Path(__file__).parent.parent / "docs" / "kernels.md"
 START, END = "<!-- tools/kernel-table writes from here -->", "<!-- to here -->"

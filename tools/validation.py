@@ -9,7 +9,7 @@ from PIL import Image
 
 from npemu.errors import NpemuError
 from npemu.files import write_folder
-from npemu.report.steps import step_bar
+from npemu.render.progress import step_bar
 from npemu.studies.conduct import StudyResult, find_study, list_studies, study
 from npemu.studies.ledger import Entry, by_finding
 from npemu.studies.parts import Chart, Section, Table

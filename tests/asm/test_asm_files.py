@@ -18,6 +18,7 @@ from npemu.asm import (
 from npemu.asm.container import seal, to_record
 from npemu.errors import UsageError
 from npemu.machine import Machine
+from npemu.plan.loading import loads_of
 
 SOURCE = """; caf\xe9
 #macro add(d, v)
@@ -119,7 +120,7 @@ def test_an_image_with_a_good_checksum_is_still_checked(source, tmp_path):
         except UsageError:
             refused += 1
         else:
-            assert all(image.source(pc) for pc in range(len(image.words))) and image.loads(0) is not None
+            assert all(image.source(pc) for pc in range(len(image.words))) and loads_of(image, 0) is not None
             disassemble_file(tmp_path / "bad").encode()
     assert 100 < refused < 200
 

@@ -5,6 +5,7 @@ from asm_help import PLACED, build, constants, errors, lines, places
 
 from npemu.asm import assemble, assemble_together
 from npemu.asm.image import Block, Data
+from npemu.plan.loading import loads_of, program_of
 
 
 @pytest.mark.parametrize(
@@ -115,12 +116,12 @@ def test_memory_and_initial_data():
         Data("gpr_a", 160, (7,)),
     )
     assert image.data[3:] == tuple(Data("gpr_b", 64 * context + 12, (0xFFFFFFFE,)) for context in range(8))
-    load = image.loads(5)[1]
+    load = loads_of(image, 5)[1]
     assert (load.space, load.me, load.data.hex()) == ("local", 5, "0000000100000021")
 
 
 def test_modes():
-    program = build(".num_contexts 4\n.init_nn_mode self\nnop").program(3, 4)
+    program = program_of(build(".num_contexts 4\n.init_nn_mode self\nnop"), 3, 4)
     assert (program.me, program.threads, program.contexts, program.nn_self) == (3, 4, 4, True)
 
 

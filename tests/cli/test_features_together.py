@@ -5,7 +5,7 @@ from pathlib import Path
 
 import npemu
 from npemu.native import microcode_path
-from npemu.pictures.diagram import chip_diagram
+from npemu.render.html.diagram import chip_diagram
 
 EXAMPLES = microcode_path() / "examples"
 TINY = {"mes": 2, "threads": 1, "bytes": 32}

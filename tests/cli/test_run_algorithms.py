@@ -103,7 +103,7 @@ def test_wrong_output_is_reported_and_not_written(cli, monkeypatch):
         return replace(prepared, job=replace(prepared.job, loads=tuple(loads)))
 
     monkeypatch.setattr(run_command, "prepare", with_damaged_tables)
-    monkeypatch.setattr("npemu.runner.prepare", with_damaged_tables)
+    monkeypatch.setattr("npemu.api.run.prepare", with_damaged_tables)
     line = "run aes --flows 1 --bytes 16 --tables scratch --out out"
     ran = cli(line)
     assert ran.status == 1 and "Verified NO" in ran.prose and "out was not written" in ran.err

@@ -12,7 +12,7 @@ from npemu.cli.app import execute
 from npemu.debugger.control import Control
 from npemu.debugger.shell import Interpreter
 from npemu.debugger.timeline import Interrupted
-from npemu.report.page import Page
+from npemu.render.terminal.page import Page
 from npemu.runner import prepare
 
 XTEA = Path(__file__).parents[2] / "microcode/examples/xtea.py"

@@ -16,8 +16,8 @@ from bound_programs import DRAM_READ, FOUR_WORDS, SCRATCH_BURST, SRAM_READ, WAIT
 import npemu
 from npemu.analysis.bottleneck import Bottleneck
 from npemu.cli.app import execute
-from npemu.diagnosis.finding import conclude
-from npemu.diagnosis.limits import LIMITS, idealise, idealise_all_but
+from npemu.experiments.finding import conclude
+from npemu.experiments.limits import LIMITS, idealise, idealise_all_but
 from npemu.machine import Machine
 
 PREFETCH = "sram[read, $data[0], zero, 0, 1], sig_done[done]\n{}ctx_arb[done]"

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from npemu.asm import assemble_text
 from npemu.emulator import Job, Load, Session
 from npemu.machine import load_machine
+from npemu.plan.loading import program_of
 
 # out(x) appends to a log in local memory, through pointer 1. clock(x) takes two cycles.
 PRELUDE = """
@@ -79,7 +80,7 @@ def job_for(sources, threads=1, loads=(), settings=None, max_cycles=200_000, **o
         )
         for source in set(sources.values())
     }
-    programs = tuple(images[source].program(me, threads) for me, source in sources.items())
+    programs = tuple(program_of(images[source], me, threads) for me, source in sources.items())
     return Job(machine, programs, tuple(loads), max_cycles=max_cycles, **options)
 
 

@@ -10,7 +10,7 @@ from playwright.sync_api import sync_playwright
 
 import npemu
 from npemu.asm import assemble_file
-from npemu.pictures.charts import histogram
+from npemu.render.html.memories import histogram
 
 # The middle of the first stretch of the threads' canvas that has exactly this colour of the page's.
 FIND_COLOUR = """name => {

@@ -6,9 +6,10 @@ from pathlib import Path
 import pytest
 
 import npemu
+from npemu.api.run import CheckFailed, deliver
 from npemu.cli.app import execute
 from npemu.emulator import Session
-from npemu.runner import CheckFailed, deliver, prepare, simulate
+from npemu.runner import prepare, simulate
 
 REFUSED = {
     "--html nowhere/p.html": "there is no folder",

@@ -9,7 +9,7 @@ import pytest
 from vcd.reader import TokenKind, tokenize
 
 import npemu
-from npemu.pictures import recording
+from npemu.runner import recording
 
 STATES = ("executing", "aborted", "stalled")
 CROWDED_AES = {"mes": 3, "bytes": 16, "tables": "sram"}

@@ -7,13 +7,13 @@ import pandas
 import pytest
 
 import npemu
-from npemu.batch.pool import run_all
-from npemu.batch.tables import as_csv
 from npemu.cli.app import execute
 from npemu.errors import UsageError
-from npemu.sweeps.axes import choices
-from npemu.sweeps.points import plan_points
-from npemu.sweeps.tasks import perform
+from npemu.experiments.pool import run_all
+from npemu.experiments.sweeps.axes import choices
+from npemu.experiments.sweeps.points import plan_points
+from npemu.experiments.sweeps.tasks import perform
+from npemu.render.tables import as_csv
 
 TINY = {"bytes": 64, "threads": 1}
 
@@ -112,13 +112,13 @@ def test_whatever_decides_a_result_changes_its_key(home, monkeypatch):
             file.write("sram.latency = 20\n" if name == "chip.toml" else "\n")
         assert tuple(old != new for old, new in zip(before, keys(), strict=True)) == changes, name
     before = key("md5")
-    monkeypatch.setattr(npemu, "__version__", "99")
+    monkeypatch.setattr("npemu.experiments.sweeps.tasks.__version__", "99")
     assert key("md5") != before
 
 
 def test_a_worker_with_other_microcode_is_refused(home, monkeypatch):
     (planned,) = plan_points(choices(["count.uc"], {"defines": {"N": 1}}, False))
-    monkeypatch.setattr("npemu.sweeps.tasks.microcode_path", lambda: home)
+    monkeypatch.setattr("npemu.experiments.sweeps.tasks.microcode_path", lambda: home)
     with pytest.raises(UsageError, match="not the one that began"):
         perform(planned.task)
 

@@ -14,7 +14,7 @@ import psutil
 import pytest
 
 import npemu
-from npemu.sweeps import sweep as sweeping
+from npemu.api import sweep as sweeping
 
 ENVIRONMENT = {"PYTHONPATH": str(Path(npemu.__file__).parents[1])}
 

@@ -9,24 +9,27 @@ Each name is imported when it is first used, so that a command pays only for wha
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from npemu.version import __version__ as __version__
+
 if TYPE_CHECKING:
-    from npemu.catalog import algorithms, new_algorithm
-    from npemu.diagnosis.comparison import Comparison, compare
-    from npemu.diagnosis.explanation import Explanation, explain
-    from npemu.diagnosis.profiling import Profile, profile
+    from npemu.api.catalog import new_algorithm
+    from npemu.api.diagnosis import explain, profile
+    from npemu.api.run import run
+    from npemu.api.sweep import sweep
+    from npemu.ciphers.catalog import algorithms
     from npemu.errors import NpemuError
+    from npemu.experiments.comparison import Comparison, compare
+    from npemu.experiments.explanation import Explanation
+    from npemu.experiments.profiling import Profile
+    from npemu.experiments.sweeps.outcome import Sweep
     from npemu.labs.catalog import list_labs
     from npemu.labs.grading import grade_lab
     from npemu.labs.handing_out import start_lab
     from npemu.machine import load_machine
     from npemu.options import Options
     from npemu.result import Result
-    from npemu.runner import run
     from npemu.studies.conduct import StudyResult, list_studies, study
-    from npemu.sweeps.outcome import Sweep
-    from npemu.sweeps.sweep import sweep
 
-__version__ = "0.1.0"
 __all__ = [
     "Comparison",
     "Explanation",
@@ -52,27 +55,27 @@ __all__ = [
 ]
 
 _HOMES = {
-    "Comparison": "diagnosis.comparison",
-    "Explanation": "diagnosis.explanation",
+    "Comparison": "experiments.comparison",
+    "Explanation": "experiments.explanation",
     "NpemuError": "errors",
     "Options": "options",
-    "Profile": "diagnosis.profiling",
+    "Profile": "experiments.profiling",
     "Result": "result",
     "StudyResult": "studies.conduct",
-    "Sweep": "sweeps.outcome",
-    "algorithms": "catalog",
-    "compare": "diagnosis.comparison",
-    "explain": "diagnosis.explanation",
+    "Sweep": "experiments.sweeps.outcome",
+    "algorithms": "ciphers.catalog",
+    "compare": "experiments.comparison",
+    "explain": "api.diagnosis",
     "grade_lab": "labs.grading",
     "list_labs": "labs.catalog",
     "list_studies": "studies.conduct",
     "load_machine": "machine",
-    "new_algorithm": "catalog",
-    "profile": "diagnosis.profiling",
-    "run": "runner",
+    "new_algorithm": "api.catalog",
+    "profile": "api.diagnosis",
+    "run": "api.run",
     "start_lab": "labs.handing_out",
     "study": "studies.conduct",
-    "sweep": "sweeps.sweep",
+    "sweep": "api.sweep",
 }
 
 if not TYPE_CHECKING:

@@ -3,18 +3,28 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from npemu.analysis.statistics import Engine, Statistics, ratio
 from npemu.analysis.throughput import mbps
 from npemu.asm import Image
 from npemu.emulator import replies
 
-if TYPE_CHECKING:
-    from npemu.plan import Strand
-
 _IN_ORDER = ("reader", "helper", "worker", "main", "partner", "writer")
 _POLLING_MACRO = "_poll"
+
+
+class Work(Protocol):
+    """A part of a flow, and the thread that does it."""
+
+    @property
+    def me(self) -> int: ...
+    @property
+    def thread(self) -> int: ...
+    @property
+    def flow(self) -> int: ...
+    @property
+    def length(self) -> int: ...
 
 
 @dataclass(frozen=True)
@@ -128,7 +138,7 @@ def pipeline_stages(times: Sequence[RoleTime], counters: replies.Counters) -> li
     ]
 
 
-def flow_mbps(size: int, strands: "Sequence[Strand]", counters: replies.Counters, clock_mhz: int) -> float:
+def flow_mbps(size: int, strands: Sequence[Work], counters: replies.Counters, clock_mhz: int) -> float:
     """All the input, over the sum of the flows' times. A flow takes as long as its slowest thread.
 
     A thread that carries several flows divides its time among them by their lengths.

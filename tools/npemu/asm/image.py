@@ -3,13 +3,9 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple, cast
+from typing import NamedTuple
 
 from npemu.asm.diagnostics import Diagnostic, Expansion, Source
-from npemu.errors import UsageError
-
-if TYPE_CHECKING:
-    from npemu.emulator.job import Load, Program, Space
 
 _CTX_ARB = 0b11100
 
@@ -82,25 +78,6 @@ class Image:
     files: tuple[str, ...] = ()
     """Every file that was read."""
     source_map: SourceMap = field(default=SourceMap(), repr=False)
-
-    def program(self, me: int, threads: int = 1) -> Program:
-        """This image as the program of one microengine."""
-        from npemu.emulator.job import Program
-
-        if threads > self.contexts:
-            raise UsageError(
-                f"{self.name} is assembled for {self.contexts} contexts, so it cannot run {threads} threads"
-            )
-        return Program(me, self.words, threads, self.contexts, self.nn_self)
-
-    def loads(self, me: int) -> tuple[Load, ...]:
-        """The `.init` data, for the microengine that runs this image."""
-        from npemu.emulator.job import Load
-
-        return tuple(
-            Load(cast("Space", space), address, b"".join(word.to_bytes(4) for word in words), me)
-            for space, address, words in self.data
-        )
 
     def source(self, pc: int) -> Source:
         """Where a word came from. A word without a source gets line 0 of the image itself."""

@@ -9,10 +9,10 @@ from typing import Annotated
 
 import typer
 
-from npemu import __version__
 from npemu.cli import INTERRUPTED
 from npemu.cli.output import report_failure
 from npemu.errors import NpemuError, UsageError
+from npemu.version import __version__
 
 # Each is `command` in the module of that name: a function, or a Typer that has commands of its own.
 COMMANDS = (

@@ -9,8 +9,8 @@ from npemu.asm import assemble_file
 from npemu.cli.output import JsonFlag, is_stdout, print_json
 from npemu.cli.shared import with_options
 from npemu.options import machine_of, parse_options
-from npemu.report.words import counted, percent, printable
 from npemu.result import plain
+from npemu.words import counted, percent, printable
 
 
 @with_options(["defines", "include_dirs", "machine", "set"], grouped=False)

@@ -6,9 +6,9 @@ from typing import Annotated
 import typer
 
 from npemu.cli.output import JsonFlag, print_json
-from npemu.diagnosis.comparison import compare
-from npemu.report.comparison import show_comparison
-from npemu.report.page import Page
+from npemu.experiments.comparison import compare
+from npemu.render.terminal.comparison import show_comparison
+from npemu.render.terminal.page import Page
 
 
 def command(

@@ -7,14 +7,15 @@ from typing import Annotated
 
 import typer
 
+from npemu.api.run import deliver, tracing_a_stop
 from npemu.cli.output import JsonFlag, print_json, stdout_kept_clean, writes_stdout
 from npemu.cli.shared import Target, with_options
 from npemu.debugger.control import Control
 from npemu.debugger.shell import Interpreter, Terminal
 from npemu.errors import UsageError
 from npemu.files import read_text
-from npemu.report.page import Page
-from npemu.runner import conclude, deliver, prepare, tracing_a_stop
+from npemu.render.terminal.page import Page
+from npemu.runner import conclude, prepare
 
 LONGEST_LINE = 4096
 

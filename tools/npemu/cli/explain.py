@@ -5,12 +5,12 @@ from typing import Annotated
 
 import typer
 
+from npemu.api.diagnosis import explain_with
 from npemu.cli.output import JsonFlag, print_json, print_warnings, stdout_kept_clean, writes_stdout
 from npemu.cli.shared import Target, with_options
-from npemu.diagnosis.explanation import explain_with
-from npemu.report.explanation import show_explanation
-from npemu.report.page import Page
-from npemu.report.steps import step_bar
+from npemu.render.progress import step_bar
+from npemu.render.terminal.explanation import show_explanation
+from npemu.render.terminal.page import Page
 
 _Jobs = Annotated[
     int | None, typer.Option("--jobs", metavar="N", help="Reruns at once. Default: one for each core.")

@@ -11,10 +11,10 @@ from npemu.cli.output import JsonFlag, print_json, stdout_kept_clean
 from npemu.labs.catalog import HANDOUT, list_labs
 from npemu.labs.grading import grade_lab
 from npemu.labs.handing_out import start_lab
+from npemu.labs.report import show_grades, show_labs
 from npemu.native import microcode_path
-from npemu.report.grades import show_grades, show_labs
-from npemu.report.page import Page
-from npemu.report.steps import step_bar
+from npemu.render.progress import step_bar
+from npemu.render.terminal.page import Page
 from npemu.result import plain
 
 command = typer.Typer(help="Hand out and grade the labs of a course.")

@@ -2,10 +2,10 @@
 
 import sys
 
-from npemu.catalog import algorithms
+from npemu.ciphers.catalog import algorithms
 from npemu.cli.output import JsonFlag, print_json
-from npemu.report.catalog import show_algorithms
-from npemu.report.page import Page
+from npemu.render.terminal.catalog import show_algorithms
+from npemu.render.terminal.page import Page
 from npemu.result import plain
 
 

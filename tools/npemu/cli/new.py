@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from npemu.catalog import new_algorithm
+from npemu.api.catalog import new_algorithm
 from npemu.cli.output import JsonFlag, print_json
-from npemu.report.words import printable
+from npemu.words import printable
 
 _Name = Annotated[
     str, typer.Argument(metavar="NAME", help="The cipher's name, which may start with a folder.")

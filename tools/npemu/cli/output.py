@@ -11,10 +11,10 @@ import typer
 
 from npemu.errors import AssemblyError, NpemuError, UsageError
 from npemu.options import parse_options
-from npemu.pictures.request import FORMATS
-from npemu.report.incidents import describe_all
-from npemu.report.words import printable
 from npemu.result import SCHEMA, Incident, Result, plain
+from npemu.runner.pictures import FORMATS
+from npemu.runner.wording import describe_all
+from npemu.words import printable
 
 MOST_WARNINGS = 20
 

@@ -5,12 +5,12 @@ from typing import Annotated
 
 import typer
 
+from npemu.api.diagnosis import profile_with
 from npemu.cli.output import JsonFlag, print_json, print_warnings, stdout_kept_clean, writes_stdout
 from npemu.cli.shared import Target, with_options
-from npemu.diagnosis.profiling import profile_with
-from npemu.report.page import Page
-from npemu.report.profile import show_profile
-from npemu.report.steps import step_bar
+from npemu.render.progress import step_bar
+from npemu.render.terminal.page import Page
+from npemu.render.terminal.profile import show_profile
 
 _Tiers = Annotated[bool, typer.Option("--tiers", metavar="", help="Also run with the tables in each tier.")]
 _Library = Annotated[

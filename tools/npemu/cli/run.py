@@ -3,13 +3,14 @@
 import sys
 from collections.abc import Sequence
 
+from npemu.api.run import CheckFailed, deliver, tracing_a_stop
 from npemu.cli.output import JsonFlag, print_json, print_warnings, stdout_kept_clean, writes_stdout
 from npemu.cli.shared import Target, with_options
-from npemu.report.page import Page
-from npemu.report.progress import progress_bar
-from npemu.report.summary import show_result
+from npemu.render.progress import progress_bar
+from npemu.render.terminal.page import Page
+from npemu.render.terminal.summary import show_result
 from npemu.result import Result
-from npemu.runner import CheckFailed, deliver, prepare, simulate, tracing_a_stop
+from npemu.runner import prepare, simulate
 
 
 @with_options()

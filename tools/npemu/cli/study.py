@@ -7,10 +7,10 @@ import typer
 
 from npemu.cli.output import JsonFlag, print_json
 from npemu.errors import UsageError
-from npemu.report.page import Page
-from npemu.report.steps import step_bar
-from npemu.report.study import show_studies, show_study
+from npemu.render.progress import step_bar
+from npemu.render.terminal.page import Page
 from npemu.studies.conduct import list_studies, study
+from npemu.studies.report import show_studies, show_study
 
 _Name = Annotated[
     str | None, typer.Argument(metavar="NAME", help="Leave it out to list the studies.", show_default=False)

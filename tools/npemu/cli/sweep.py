@@ -6,17 +6,17 @@ from typing import Annotated
 
 import typer
 
-from npemu.batch.pool import OnStep
+from npemu.api.sweep import sweep
 from npemu.cli.output import JsonFlag, print_json, report_failure, stdout_kept_clean
 from npemu.cli.shared import with_options
 from npemu.errors import CheckError, NpemuError, UsageError
+from npemu.experiments.pool import OnStep
+from npemu.experiments.sweeps.axes import NAMES
+from npemu.experiments.sweeps.outcome import Sweep
 from npemu.options import OPTIONS
-from npemu.report.page import Page
-from npemu.report.steps import step_bar
-from npemu.report.sweep import show_sweep
-from npemu.sweeps.axes import NAMES
-from npemu.sweeps.outcome import Sweep
-from npemu.sweeps.sweep import sweep
+from npemu.render.progress import step_bar
+from npemu.render.terminal.page import Page
+from npemu.render.terminal.sweep import show_sweep
 
 _LOG_SECONDS = 5
 _SWITCHES = {OPTIONS[name].flag.lstrip("-"): name for name in NAMES if OPTIONS[name].metavar is None}

@@ -13,7 +13,7 @@ from npemu.debugger.scope import nearest
 from npemu.debugger.timeline import Thread
 from npemu.emulator.session import LAST_CYCLE
 from npemu.errors import UsageError
-from npemu.report.words import numbered
+from npemu.words import numbered
 
 _QUALIFIER = re.compile(r"(?:^|\s+)(me|thread)\s+(\S+)$", re.IGNORECASE)
 

@@ -13,7 +13,7 @@ from npemu.asm import Image, disassemble_word
 from npemu.errors import UsageError
 from npemu.files import read_text
 from npemu.native import microcode_path
-from npemu.report.words import short_name
+from npemu.words import short_name
 
 
 class Frame(NamedTuple):

@@ -20,7 +20,7 @@ from npemu.debugger.expressions import Expression, no_value
 from npemu.debugger.memory import Examination, parse_address
 from npemu.debugger.timeline import Thread
 from npemu.errors import UsageError
-from npemu.report.page import Page
+from npemu.render.terminal.page import Page
 
 LISTED = 10
 

@@ -19,7 +19,7 @@ from npemu.debugger.scope import TIERS, Scope
 from npemu.debugger.views import say, show_position
 from npemu.errors import UsageError
 from npemu.files import read_text
-from npemu.report.page import Page
+from npemu.render.terminal.page import Page
 
 PROMPT = "(npemu) "
 HISTORY_LINES = 1000

@@ -4,17 +4,18 @@ import sys
 from collections.abc import Sequence
 from contextlib import redirect_stdout, suppress
 
+from npemu.api.run import deliver
 from npemu.debugger.control import Control
 from npemu.debugger.points import Firing, Point, Watchpoint
 from npemu.debugger.timeline import Interrupted, Thread
 from npemu.debugger.views import issued_at, say
 from npemu.errors import NpemuError
-from npemu.report.incidents import describe_all
-from npemu.report.page import Page
-from npemu.report.summary import show_result
-from npemu.report.words import numbered
-from npemu.runner import conclude, deliver
+from npemu.render.terminal.page import Page
+from npemu.render.terminal.summary import show_result
+from npemu.runner import conclude
 from npemu.runner.incidents import failure
+from npemu.runner.wording import describe_all
+from npemu.words import numbered
 
 MOST_DETAILS = 16
 
@@ -46,7 +47,7 @@ def show_end(page: Page, control: Control) -> None:
         page.line(("The run cannot go on. Its state is intact, and you can step back.", "bold red"))
         say(page, str(error))
         if prepared.pictures:
-            from npemu.pictures.writing import write_last_cycles
+            from npemu.api.pictures import write_last_cycles
 
             for note in write_last_cycles(prepared, prepared.pictures, error.cycle):
                 say(page, f"note: {note}")

@@ -9,11 +9,11 @@ from npemu.debugger.memory import formatted
 from npemu.debugger.scope import Reading
 from npemu.debugger.timeline import Thread
 from npemu.emulator.replies import InFlight
-from npemu.report.columns import show_columns
-from npemu.report.incidents import describe_all
-from npemu.report.page import Page
-from npemu.report.words import counted
+from npemu.render.terminal.columns import show_columns
+from npemu.render.terminal.page import Page
 from npemu.runner.incidents import warnings
+from npemu.runner.wording import describe_all
+from npemu.words import counted
 
 MOST_SIGNALS = 3  # that a row of `info threads` names as having arrived
 _STAGES = {"fifo": "command FIFO", "queue": "{} queue", "service": "{} serving", "bus": "data bus"}

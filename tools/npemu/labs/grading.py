@@ -8,15 +8,16 @@ from dataclasses import dataclass
 from functools import partial
 from typing import NoReturn
 
-from npemu import __version__
-from npemu.batch.pool import OnStep, job_count, run_all
-from npemu.batch.tables import Row, table_format, write_rows
 from npemu.errors import NpemuError
+from npemu.experiments.pool import OnStep, job_count, run_all
 from npemu.files import StrPath, check_writable
 from npemu.labs.catalog import find_lab
 from npemu.labs.marking import Mark, Marker
 from npemu.labs.submissions import Submission, find_submissions
 from npemu.options import parse_options
+from npemu.render.tables import write_rows
+from npemu.rows import Row, table_format
+from npemu.version import __version__
 
 # A last resort. The cycle limit and the assembler's limits end a runaway first, and alike on every computer.
 MOST_CPU_SECONDS = 30

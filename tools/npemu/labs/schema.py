@@ -8,7 +8,7 @@ from npemu.errors import UsageError
 from npemu.labs.figures import runs_in
 from npemu.machine.fields import fields, suggestion
 from npemu.options import OPTIONS, parse_options
-from npemu.pictures.request import NAMES as PICTURES
+from npemu.runner.pictures import NAMES as PICTURES
 
 FORMAT = 1
 _FILE_OPTIONS = {"inputs", "out", "programs", "include_dirs", "load", *PICTURES}

@@ -20,6 +20,7 @@ from npemu.plan.key_setup.areas import areas_for
 from npemu.plan.key_setup.orders import MarkedContents, Orders, give_orders
 from npemu.plan.layout import Fill, Layout
 from npemu.plan.limit import cycle_limit
+from npemu.plan.loading import loads_of, program_of
 from npemu.plan.notes import idle_switches, notes
 from npemu.plan.parallel import check_links, form_team
 from npemu.plan.placement import Placed, in_registers, parse_tables, place
@@ -157,12 +158,12 @@ def _finish(
     by_role, crew = {kernel.role: image} | kernel.others(image.contexts), _crew(kernel)
     images = {me: by_role[role] for me, (role, _) in crew.items()}
     loads = layout.loads(contents, image.contexts)
-    loads += [load for me in crew for load in images[me].loads(me)]
+    loads += [load for me in crew for load in loads_of(images[me], me)]
     registers = list(_key_registers(layout, image, contents))
     orders = give_orders(kernel.setup, layout, image, loads, registers) if kernel.setup else None
     job = Job(
         kernel.machine,
-        tuple(images[me].program(me, threads) for me, (_, threads) in crew.items()),
+        tuple(program_of(images[me], me, threads) for me, (_, threads) in crew.items()),
         orders.loads if orders else (*loads, *registers),
         layout.space.regions(),
         max_cycles=cycle_limit(layout, kernel.machine, orders.most_words if orders else 0),

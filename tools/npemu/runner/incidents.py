@@ -7,9 +7,9 @@ from dataclasses import replace
 from npemu.asm import Image, Source
 from npemu.emulator import Session, replies
 from npemu.errors import CycleLimitError, FaultError, NpemuError
-from npemu.report.incidents import describe, describe_threads
 from npemu.result import Incident
 from npemu.runner.prepared import Prepared
+from npemu.runner.wording import describe, describe_threads
 
 
 class Stopped(NpemuError):

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from npemu.asm import Image
 from npemu.emulator import Job, Session
 from npemu.options import Settings
-from npemu.pictures.request import Request
 from npemu.plan import Strand
 from npemu.result import Dump, KeySetupReport, Output, Placement, Register, TierFill
+from npemu.runner.pictures import Request
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -15,6 +15,7 @@ from npemu.machine import Machine
 from npemu.options import Settings
 from npemu.plan import Workload
 from npemu.plan.flows import engines
+from npemu.plan.loading import loads_of, program_of
 from npemu.runner.memory import Extent, parse_dump, parse_load
 from npemu.runner.prepared import Harvest, Prepared
 from npemu.runner.registers import final_registers
@@ -31,9 +32,9 @@ def prepare_program(target: str | None, settings: Settings, machine: Machine) ->
     images = _images(paths, settings, machine)
     job = Job(
         machine,
-        programs=tuple(image.program(me, threads) for me, image in images.items()),
+        programs=tuple(program_of(image, me, threads) for me, image in images.items()),
         # A user's --load comes last, and so replaces what .init put there.
-        loads=(*(load for me, image in images.items() for load in image.loads(me)), *loads),
+        loads=(*(load for me, image in images.items() for load in loads_of(image, me)), *loads),
         max_cycles=BASE_CYCLES + CYCLES_PER_LOADED_BYTE * sum(len(load.data) for load in loads),
     )
     defaults: Settings = {

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 
-from npemu import __version__
 from npemu.analysis.bottleneck import find_bottleneck
 from npemu.analysis.mix import dynamic_mix
 from npemu.analysis.roles import find_polling, flow_mbps, link_traffic, pipeline_stages, role_times
@@ -13,6 +12,7 @@ from npemu.emulator.replies import Stop
 from npemu.result import Host, KeySetupReport, Result
 from npemu.runner.incidents import failure, warnings
 from npemu.runner.prepared import Prepared
+from npemu.version import __version__
 
 OnProgress = Callable[[Stop], None]
 

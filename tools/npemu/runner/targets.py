@@ -9,7 +9,7 @@ from npemu.ciphers import builtin_names
 from npemu.errors import UsageError
 from npemu.files import StrPath
 from npemu.options import Settings, machine_of, parse_options, require_scope
-from npemu.pictures.request import with_pictures
+from npemu.runner.pictures import with_pictures
 from npemu.runner.prepared import Prepared
 
 

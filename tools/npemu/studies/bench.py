@@ -7,14 +7,14 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from npemu.asm import MIX_CLASSES, mix_class
-from npemu.batch.pool import OnStep, job_count, run_all
-from npemu.batch.tables import Row
 from npemu.errors import AssemblyError, CheckError, NpemuError, UsageError
+from npemu.experiments.pool import OnStep, job_count, run_all
+from npemu.experiments.sweeps.tasks import cells, figures
 from npemu.machine import Machine
 from npemu.options import machine_of, parse_options
 from npemu.result import Result
+from npemu.rows import Row
 from npemu.runner import Prepared, prepare, simulate
-from npemu.sweeps.tasks import cells, figures
 
 FEWEST_FOR_WORKERS = 6  # starting them costs about as much as this many small runs
 _REFUSALS = (UsageError, AssemblyError)

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field, replace
 from importlib import import_module
 from typing import Any
 
-from npemu.batch.pool import OnStep
-from npemu.batch.tables import Row
 from npemu.errors import UsageError
+from npemu.experiments.pool import OnStep
 from npemu.files import StrPath, check_writable, write_folder
 from npemu.result import SCHEMA, plain
+from npemu.rows import Row
 from npemu.studies import catalog
 from npemu.studies.bench import Bench
 from npemu.studies.ledger import Entry, Tally, enter, headline, tally

@@ -4,10 +4,10 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from npemu.batch.tables import Cell, Row
-from npemu.report.words import figure
+from npemu.rows import Cell, Row
 from npemu.studies.bench import Bench
 from npemu.studies.ledger import Claim
+from npemu.words import figure
 
 Series = Mapping[str, Sequence[float | None]]
 
@@ -29,7 +29,7 @@ class Chart:
     main: bool = False
 
     def draw(self, format: Literal["png", "svg"]) -> bytes:
-        from npemu.batch import charts
+        from npemu.render import charts
 
         labels = charts.Labels(self.title, self.x, self.y)
         if self.kind in ("line", "bar"):

@@ -3,9 +3,10 @@
 from base64 import b64encode
 from dataclasses import asdict
 
-from npemu.batch.pool import OnStep
-from npemu.batch.tables import Row, as_csv
-from npemu.pages import render
+from npemu.experiments.pool import OnStep
+from npemu.render.html import render
+from npemu.render.tables import as_csv
+from npemu.rows import Row
 from npemu.studies.conduct import StudyResult
 from npemu.studies.ledger import Entry, by_finding
 from npemu.studies.parts import Study

@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from npemu.batch.tables import Row
 from npemu.options import parse_options
-from npemu.report.words import percent, size
+from npemu.rows import Row
 from npemu.runner import Prepared
 from npemu.runner.algorithm import prepare_algorithm
 from npemu.studies import Bench, Cause, Chart, Claim, Findings, Point, Section, Table
 from npemu.studies.catalog.chunks.grid import MANY, chunked, sizes
 from npemu.studies.criteria import LITTLE, TOLERANCE, close, little
+from npemu.words import percent, size
 
 _FEW, _ONE_EACH = 2, 16
 _NOTHING = 0.01

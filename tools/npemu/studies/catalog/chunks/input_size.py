@@ -2,10 +2,10 @@
 
 from itertools import pairwise
 
-from npemu.batch.tables import Row
-from npemu.report.words import counted, percent, size
+from npemu.rows import Row
 from npemu.studies import Bench, Cause, Claim, Findings, Section, Table
 from npemu.studies.catalog.chunks.grid import MANY, chunked, rate, sizes, worker_counts
+from npemu.words import counted, percent, size
 
 _CLEAR = 0.01  # runs repeat exactly, so a small difference is a real one
 _FEW = (1, 2)

@@ -2,11 +2,11 @@
 
 from itertools import pairwise
 
-from npemu.batch.tables import Row
-from npemu.report.words import counted, figure, percent, size
+from npemu.rows import Row
 from npemu.studies import Bench, Cause, Chart, Claim, Findings, Point, Section, Table
 from npemu.studies.catalog.chunks.grid import MANY, THREADS, chunked, rate, sizes, worker_counts
 from npemu.studies.criteria import TOLERANCE
+from npemu.words import counted, figure, percent, size
 
 _SMALL_CHIPS = (1, 2)  # MEs
 _SMALL_INPUT = 16 << 10

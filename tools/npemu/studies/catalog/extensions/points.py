@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from npemu.diagnosis.limits import LIMITS, ME_SPEED, field_value, idealise_all_but
+from npemu.experiments.limits import LIMITS, ME_SPEED, field_value, idealise_all_but
 from npemu.machine import Machine
 from npemu.machine.fields import fields
 from npemu.runner import Prepared

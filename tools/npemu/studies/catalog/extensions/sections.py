@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Iterable, Mapping
 
-from npemu.batch.tables import Row
-from npemu.report.words import size
+from npemu.rows import Row
 from npemu.studies import Chart, Section, Table
 from npemu.studies.catalog.extensions.measures import Measures, each, listed
 from npemu.studies.catalog.extensions.points import ALL, ALONE, CIPHERS, NO_CACHE, NO_LIMIT, NO_ROTATES, STOCK
 from npemu.studies.catalog.extensions.profile import KINDS
+from npemu.words import size
 
 TITLES = list(CIPHERS.values())
 RATE = "bytes per 1,000 cycles"

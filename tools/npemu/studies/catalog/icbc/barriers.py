@@ -3,10 +3,10 @@
 from itertools import pairwise
 from statistics import mean
 
-from npemu.batch.tables import Row
-from npemu.report.words import size as amount
+from npemu.rows import Row
 from npemu.studies import Bench, Cause, Chart, Claim, Findings, Point, Section, Table
 from npemu.studies.catalog.icbc.points import MANY, NAMES, Scope, listed, session
+from npemu.words import size as amount
 
 PUBLISHED = "2.1% on 4, 3.8% on 8, 6.2% on 16"
 WORTH_HAVING = 0.01

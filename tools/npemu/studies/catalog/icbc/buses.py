@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from npemu.batch.tables import Row
 from npemu.machine import Machine
 from npemu.result import Result
+from npemu.rows import Row
 from npemu.studies import Bench, Cause, Chart, Claim, Findings, Section, Table
 from npemu.studies.catalog.icbc.points import IBLOCK, MANY, NAMES, Scope, bulk, listed, session
 from npemu.studies.criteria import LITTLE, TOLERANCE, close, little

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from itertools import pairwise
 from statistics import mean
 
-from npemu.batch.tables import Row
-from npemu.diagnosis.limits import faster_me
+from npemu.experiments.limits import faster_me
 from npemu.machine import Machine
+from npemu.rows import Row
 from npemu.studies import Bench, Cause, Chart, Claim, Findings, Point, Section, Table
 from npemu.studies.catalog.icbc.points import FEW, KB, NAMES, Scope, bulk, listed
 from npemu.studies.criteria import LITTLE, little

@@ -6,12 +6,12 @@ from itertools import combinations
 from statistics import mean
 
 from npemu.analysis.resources import MEMORY_TITLES
-from npemu.batch.tables import Row
-from npemu.diagnosis.limits import LIMITS, field_bound
-from npemu.report.words import size as amount
+from npemu.experiments.limits import LIMITS, field_bound
+from npemu.rows import Row
 from npemu.studies import Bench, Cause, Chart, Claim, Findings, Section, Table
 from npemu.studies.catalog.icbc.points import FEW, MANY, NAMES, Scope, bulk, listed, session
 from npemu.studies.criteria import ALMOST_LINEAR
+from npemu.words import size as amount
 
 PUBLISHED = {"idea": 14.40, "rc6": 12.90, "rc4": 11.82, "3des": 11.41}
 PUBLISHED |= {"mars": 11.26, "aes": 9.22, "blowfish": 8.46, "twofish": 7.38}

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from npemu.batch.tables import Row
-from npemu.diagnosis.limits import field_value
+from npemu.experiments.limits import field_value
 from npemu.machine import load_machine
+from npemu.rows import Row
 from npemu.studies import Claim, Point, Section, Table
 from npemu.studies.catalog.ixp2800.findings import in_their_group, judge
 from npemu.studies.catalog.ixp2800.points import PRESET, Change, Chip, with_options

@@ -3,8 +3,7 @@
 from collections.abc import Callable
 from statistics import fmean
 
-from npemu.batch.tables import Row
-from npemu.report.words import counted
+from npemu.rows import Row
 from npemu.studies import Chart, Run, Section, Table
 from npemu.studies.catalog.ixp2800.findings import CONTROL_STORE, MIX, class_title
 from npemu.studies.catalog.ixp2800.points import (
@@ -23,6 +22,7 @@ from npemu.studies.catalog.ixp2800.points import (
     mix_share,
     titles,
 )
+from npemu.words import counted
 
 LEVELS = ("none", "generic", "all")
 STATES = ("executing", "aborted", "stalled", "idle")

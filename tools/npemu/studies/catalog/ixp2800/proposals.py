@@ -3,8 +3,8 @@
 from pathlib import Path
 from statistics import geometric_mean
 
-from npemu.batch.tables import Row
 from npemu.files import read_text
+from npemu.rows import Row
 from npemu.studies import Chart, Point, Section, Table
 from npemu.studies.catalog.ixp2800.points import PAIR_MODES, TEN, TITLES, Chip, with_options
 

@@ -1,7 +1,6 @@
 """D1: CBC against ICBC by input size, and where the gain comes from."""
 
-from npemu.batch.tables import Row
-from npemu.report.words import figure, percent, size
+from npemu.rows import Row
 from npemu.studies import Bench, Cause, Chart, Claim, Findings, Section, Table
 from npemu.studies.catalog.pipeline.forms import (
     BLOCK,
@@ -17,6 +16,7 @@ from npemu.studies.catalog.pipeline.forms import (
     with_slow_input,
 )
 from npemu.studies.criteria import LITTLE, little
+from npemu.words import figure, percent, size
 
 _CBC = {"CBC, serial": SERIAL, "CBC, read ahead": READ_AHEAD, "CBC, pipeline": ONE_WORKER}
 _ICBC = {"ICBC, pipeline": PIPELINE, "ICBC, block mode": BLOCK}

@@ -1,8 +1,7 @@
 """D1: how the time divides into read, encrypt and write."""
 
-from npemu.batch.tables import Row
-from npemu.report.words import percent, size
 from npemu.result import Result
+from npemu.rows import Row
 from npemu.studies import Bench, Cause, Chart, Claim, Findings, Point, Section, Table
 from npemu.studies.catalog.pipeline.forms import (
     ONE_WORKER,
@@ -14,6 +13,7 @@ from npemu.studies.catalog.pipeline.forms import (
     with_slow_input,
 )
 from npemu.studies.criteria import TOLERANCE, close
+from npemu.words import percent, size
 
 _PUBLISHED = {"read": 0.26, "encrypt": 0.50, "write": 0.22}
 _PUBLISHED_IO = _PUBLISHED["read"] + _PUBLISHED["write"]

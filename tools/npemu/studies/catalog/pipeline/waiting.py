@@ -3,12 +3,12 @@
 from collections.abc import Callable
 
 from npemu.analysis.roles import RoleTime
-from npemu.batch.tables import Row
-from npemu.report.words import figure, percent
 from npemu.result import Result
+from npemu.rows import Row
 from npemu.studies import Bench, Cause, Chart, Claim, Findings, Point, Section, Table
 from npemu.studies.catalog.pipeline.forms import PIPELINE, gain, largest, lighter, sizes
 from npemu.studies.criteria import TOLERANCE, little
+from npemu.words import figure, percent
 
 _PUBLISHED_GAIN = 1.20
 _WAITS = ("sleep", "poll")

@@ -1,0 +1,33 @@
+"""A skeleton for a new algorithm."""
+
+import os
+import re
+from pathlib import Path
+
+from npemu.errors import UsageError
+from npemu.files import StrPath, read_text, write_folder
+from npemu.native import microcode_path
+
+SKELETON = "xtea"
+
+
+def new_algorithm(name: StrPath) -> list[Path]:
+    """Write NAME.py and NAME.uc, a working cipher to edit, unless either exists. NAME may be a path."""
+    folder, stem = os.path.split(os.fspath(name))
+    stem = re.sub(r"\.(py|uc)$", "", stem)
+    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_-]*", stem):
+        raise UsageError(
+            f"{stem!r} will not do as a name: start with a letter, then use letters, digits, _ or -"
+        )
+    paths = [Path(folder, stem + suffix) for suffix in (".py", ".uc")]
+    for path in paths:
+        if os.path.lexists(path):
+            raise UsageError(f"{path} exists already; choose another name, or remove it")
+    write_folder(folder or ".", {path.name: _skeleton(path.suffix, stem).encode() for path in paths})
+    return paths
+
+
+def _skeleton(suffix: str, name: str) -> str:
+    text = read_text(microcode_path() / "examples" / (SKELETON + suffix))
+    # Comments that say XTEA stay true until the rounds are edited; only the names that matter change.
+    return re.sub(rf'\b{SKELETON}(?="|\.py\b|\.uc\b)', name, text)

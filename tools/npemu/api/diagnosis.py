@@ -1,0 +1,66 @@
+"""`profile` and `explain`."""
+
+from collections.abc import Mapping
+from typing import Unpack
+
+from npemu.api.run import deliver, tracing_a_stop
+from npemu.errors import UsageError
+from npemu.experiments.explanation import Explanation, explain_run
+from npemu.experiments.pool import OnStep
+from npemu.experiments.profiling import Profile, for_profile, profile_run
+from npemu.experiments.reruns import Reruns, repeatable
+from npemu.experiments.tiers import compare_tiers
+from npemu.files import StrPath
+from npemu.options import Options
+from npemu.runner import prepare
+
+
+def profile(
+    target: StrPath | None = None, *, tiers: bool = False, library: bool = False, **options: Unpack[Options]
+) -> Profile:
+    """Run as `npemu.run` does, and account for the cycles and the references.
+
+    `tiers` also runs the kernel with its tables in each tier. `library` charges cycles to the library's
+    own lines, instead of the lines that call its macros.
+    """
+    return profile_with(target, options, tiers, library)
+
+
+def profile_with(
+    target: StrPath | None,
+    options: Mapping[str, object],
+    tiers: bool,
+    library: bool,
+    on_step: OnStep | None = None,
+) -> Profile:
+    prepared = for_profile(prepare(target, options))
+    if tiers and not prepared.flows:
+        raise UsageError("--tiers moves an algorithm's tables; a bare program places its own")
+    with Reruns(on_step=on_step) as reruns:
+        with tracing_a_stop(prepared):
+            run = reruns.simulate(prepared)
+        wanted = tiers and run.verified is not False
+        by_tier = compare_tiers(target, repeatable(options), run, reruns) if wanted else []
+    deliver(prepared, run)
+    return profile_run(prepared, run, by_tier, library)
+
+
+def explain(
+    target: StrPath | None = None, *, jobs: int | None = None, **options: Unpack[Options]
+) -> Explanation:
+    """Run as `npemu.run` does, and then again with each limit lifted, on `jobs` cores or on all."""
+    return explain_with(target, options, jobs)
+
+
+def explain_with(
+    target: StrPath | None, options: Mapping[str, object], jobs: int | None, on_step: OnStep | None = None
+) -> Explanation:
+    with Reruns(jobs, on_step) as reruns:
+        prepared = prepare(target, options)
+        with tracing_a_stop(prepared):
+            run = reruns.simulate(prepared)
+        if run.verified is False:
+            deliver(prepared, run)  # raises: the speed of wrong bytes needs no explaining
+        explanation = explain_run(target, options, prepared, run, reruns)
+    deliver(prepared, run, explanation)  # last, as the output may replace an input that the variants read
+    return explanation

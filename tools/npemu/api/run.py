@@ -1,0 +1,66 @@
+"""`run`, and writing the files that any command's run was asked for."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Unpack
+
+from npemu.errors import CheckError
+from npemu.files import StrPath, write_folder, write_whole
+from npemu.options import Options
+from npemu.result import Result
+from npemu.runner import Prepared, prepare, simulate
+from npemu.runner.incidents import Stopped
+
+if TYPE_CHECKING:
+    from npemu.experiments.explanation import Explanation
+
+
+class CheckFailed(CheckError):
+    """The run finished, with the wrong bytes."""
+
+    def __init__(self, message: str, result: Result | None = None) -> None:
+        super().__init__(message)
+        self.result = result
+
+
+def run(target: StrPath | None = None, **options: Unpack[Options]) -> Result:
+    """Run a built-in algorithm, an algorithm's `.py` file, or a bare program, as `npemu run` does.
+
+    Every failure is an `NpemuError`. One for output that fails its check has the run as `.result`.
+    """
+    prepared = prepare(target, options)
+    with tracing_a_stop(prepared):
+        result = simulate(prepared)
+    deliver(prepared, result)
+    return result
+
+
+def deliver(prepared: Prepared, result: Result, explanation: "Explanation | None" = None) -> list[str]:
+    """Write the outputs of a run that did not fail its check, and any run's pictures, which it describes."""
+    written = []
+    if prepared.pictures:
+        from npemu.api.pictures import write_pictures
+
+        written = write_pictures(prepared, prepared.pictures, result, explanation)
+    if result.verified is False:
+        kept = "" if prepared.out is None else f"; {prepared.out} was not written"
+        raise CheckFailed(f"the output is wrong: {result.mismatch}{kept}", result)
+    if prepared.out is not None and len(result.outputs) == 1:
+        write_whole(prepared.out, result.outputs[0].data)
+    elif prepared.out is not None:
+        write_folder(prepared.out, {output.name: output.data for output in result.outputs})
+    return written
+
+
+@contextmanager
+def tracing_a_stop(prepared: Prepared) -> Iterator[None]:
+    """A run in here that does not finish still leaves its trace and waveform, and its error says so."""
+    try:
+        yield
+    except Stopped as stop:
+        if prepared.pictures:
+            from npemu.api.pictures import write_last_cycles
+
+            notes = write_last_cycles(prepared, prepared.pictures, stop.cycle)
+            stop.args = ("\n  note: ".join([str(stop), *notes]),)
+        raise

@@ -1,1 +1,0 @@
-"""What every command of many runs needs: `pool` runs them, `tables` stores rows, `charts` draws them."""

@@ -1,1 +1,0 @@
-"""Why a run is slow: its profile, reruns on idealised machines, and the comparison of two runs."""

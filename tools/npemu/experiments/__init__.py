@@ -1,0 +1,1 @@
+"""Whatever needs many runs: profile, explain, compare and sweep."""

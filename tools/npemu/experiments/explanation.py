@@ -1,0 +1,41 @@
+"""`explain`: name the limit, and prove it by rerunning without it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from npemu.experiments.advice import Suggestion, advise
+from npemu.experiments.finding import Finding, conclude
+from npemu.experiments.lifting import Experiments, GroupEffect, LimitEffect
+from npemu.experiments.reruns import Reruns, repeatable
+from npemu.files import StrPath
+from npemu.result import SCHEMA, Result, plain
+from npemu.runner import Prepared
+
+
+@dataclass(frozen=True, kw_only=True)
+class Explanation:
+    """Its fields are the keys of `explain --json`, defined in docs/statistics.md."""
+
+    schema: int = SCHEMA
+    finding: Finding
+    limits: list[LimitEffect] = field(repr=False)
+    groups: list[GroupEffect] = field(repr=False)
+    suggestions: list[Suggestion]
+    run: Result = field(repr=False)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        document: dict[str, Any] = plain(self)
+        return document
+
+
+def explain_run(
+    target: StrPath | None, options: Mapping[str, object], prepared: Prepared, run: Result, reruns: Reruns
+) -> Explanation:
+    experiments = Experiments(prepared, run, reruns)
+    limits = experiments.limits()
+    groups = experiments.groups(limits)
+    finding = conclude(run, limits, groups)
+    suggestions = advise(target, repeatable(options), run, finding.kinds, finding.limits, reruns)
+    return Explanation(finding=finding, limits=limits, groups=groups, suggestions=suggestions, run=run)

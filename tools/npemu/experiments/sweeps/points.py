@@ -1,0 +1,101 @@
+"""Checking each of the user's choices, and turning it into a task and the start of a row."""
+
+import os
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from npemu.errors import UsageError
+from npemu.experiments.sweeps.axes import NAMES, Axis, Choice, names_files
+from npemu.experiments.sweeps.luggage import Luggage, pack
+from npemu.experiments.sweeps.outcome import Point
+from npemu.experiments.sweeps.store import FORMAT, FORMAT_COLUMN
+from npemu.experiments.sweeps.tasks import FIGURES, Task, cells, emulator_digest, source_digest
+from npemu.machine import Machine
+from npemu.options import OPTIONS, Settings, machine_of, parse_options
+from npemu.rows import Cell, Row
+from npemu.version import __version__
+
+_OPTION_COLUMNS = [name for name in NAMES if not OPTIONS[name].repeatable]
+
+
+@dataclass(frozen=True)
+class Planned:
+    """A point yet to run. One whose values are refused has the error in place of a task, and no key."""
+
+    at: Row
+    given: Row
+    task: Task | UsageError
+    key: str | None = None
+
+    def point(self, found: Row, reused: bool = False) -> Point:
+        row: Row = {FORMAT_COLUMN: FORMAT, "target": None, **self.at}
+        row |= dict.fromkeys(["status", "reason", *FIGURES, *_OPTION_COLUMNS]) | self.given | found
+        row |= {name: value for name, value in self.at.items() if value is not None}
+        row |= {"version": __version__, "point": self.key}
+        return Point(self.at, str(row["status"]), row["reason"] and str(row["reason"]) or None, reused, row)
+
+
+def plan_points(choices: Sequence[Choice]) -> list[Planned]:
+    """A missing file or target is refused here, and so is a sweep with no valid point."""
+    sources, emulator = source_digest(), emulator_digest()
+    several = len({choice.target for choice in choices}) > 1
+    machines: dict[str, Machine] = {}
+    packed: dict[str | None, Luggage] = {}  # paths are never axes, so only the target decides
+    planned = []
+    for choice in choices:
+        source = choice.options.get("machine")
+        if repr(source) not in machines:
+            machines[repr(source)] = machine_of(parse_options({"machine": source}))
+        base = machines[repr(source)]
+        if choice.target not in packed:
+            paths = {name: value for name, value in choice.options.items() if names_files(OPTIONS[name])}
+            packed[choice.target] = pack(choice.target, parse_options(paths))
+        at: Row = {"target": choice.target} if several else {}
+        at |= {axis.name: _position(axis, value, base) for axis, value in choice.varied}
+        given: Row = {"target": choice.target, "machine": _machine_name(source, base)}
+        try:
+            settings = parse_options(choice.options)
+            machine = machine_of(settings | {"machine": base})
+        except UsageError as error:
+            planned.append(Planned(at, _as_given(choice.options) | given, error))
+            continue
+        settings = {name: value for name, value in settings.items() if name not in ("machine", "set")}
+        given |= cells(settings) | cells(machine.model_dump(exclude={"name"}))
+        task = Task(choice.target, settings, machine, packed[choice.target], sources)
+        planned.append(Planned(at, given, task, task.key(emulator)))
+    if isinstance(planned[0].task, UsageError) and not any(each.key for each in planned):
+        raise planned[0].task
+    return planned
+
+
+def _machine_name(source: object, machine: Machine) -> str:
+    return os.fspath(source) if isinstance(source, str | os.PathLike) else machine.name
+
+
+def _as_given(options: Settings) -> Row:
+    settings: Settings = {}
+    for name, value in options.items():
+        with suppress(UsageError):
+            settings |= parse_options({name: value})
+    fields: Mapping[str, object] = settings.pop("set", {})
+    settings.pop("machine", None)
+    return cells(settings) | {name: _natural(value) for name, value in fields.items()}
+
+
+def _position(axis: Axis, value: object, machine: Machine) -> Cell:
+    """A value as its option reads it, so that 1K is 1024."""
+    if axis.option == "machine":
+        return _machine_name(value, machine)
+    if axis.item is None:
+        with suppress(ValueError):
+            return cells({axis.name: OPTIONS[axis.option].parse(value)})[axis.name]
+    return _natural(value)
+
+
+def _natural(value: object) -> Cell:
+    if not isinstance(value, str):
+        return value if isinstance(value, Cell) else str(value)
+    with suppress(ValueError):
+        return int(value, 0)
+    return {"true": True, "false": False}.get(value.lower(), value)

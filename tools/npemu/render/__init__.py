@@ -1,0 +1,1 @@
+"""Results as text, pages, charts, traces and tables. Nothing here runs anything."""

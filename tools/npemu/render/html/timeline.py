@@ -1,0 +1,54 @@
+"""What the page's script needs to draw the timeline, packed to keep the page small."""
+
+from itertools import pairwise
+from typing import Any
+
+from npemu.analysis.attribution import charged_line, frames
+from npemu.analysis.resources import MEMORY_TITLES
+from npemu.asm import Image
+from npemu.emulator.replies import Completed
+from npemu.render.html.listing import Listing
+from npemu.runner.recording import STAGES, Recording, stage_edges
+
+STATES = ("executing", "aborted", "stalled")
+
+
+def timeline_data(recording: Recording, listing: Listing) -> dict[str, Any]:
+    """Times count from the window's start. timeline.js unpacks the rows."""
+    kinds: dict[tuple[str, str, str, int], int] = {}
+    images = list({id(image): image for image in recording.images.values()}.values())
+
+    def packed(reference: Completed) -> list[int]:
+        target = reference["target"]
+        name = f"{MEMORY_TITLES.get(target, target)} {reference['action']} {reference['region']}".strip()
+        kind = kinds.setdefault((name, target, reference["unit"], reference["bytes"]), len(kinds))
+        stages = (end - start for start, end in pairwise(stage_edges(reference)))
+        return [kind, reference["pc"], reference["address"], reference["issued"] - recording.start, *stages]
+
+    mes: dict[int, dict[str, Any]] = {
+        me: {"id": me, "image": list(map(id, images)).index(id(image)), "threads": []}
+        for me, image in recording.images.items()
+    }
+    for thread in recording.threads:
+        spans = [[STATES.index(s.state), s.start - recording.start, s.cycles, s.pc] for s in thread.spans]
+        lanes = [list(map(packed, lane)) for lane in thread.lanes]
+        mes[thread.me]["threads"].append({"id": thread.context, "spans": spans, "lanes": lanes})
+    return {
+        "start": recording.start,
+        "cycles": max(1, recording.end - recording.start),
+        "states": STATES,
+        "stages": STAGES,
+        "kinds": list(kinds),
+        "mes": list(mes.values()),
+        "images": [_words(image, listing) for image in images],
+    }
+
+
+def _words(image: Image, listing: Listing) -> list[tuple[int, list[str]]]:
+    """For each word: which of its lines is charged for it, and their ids in the page, innermost first."""
+    numbers = {file.path: n for n, file in enumerate(listing.files)}
+    chains = (frames(image, pc) for pc in range(len(image.words)))
+    return [
+        (chain.index(charged_line(chain)), [f"f{numbers[frame.file]}-{frame.line}" for frame in chain])
+        for chain in chains
+    ]

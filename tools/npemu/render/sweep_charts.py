@@ -1,0 +1,114 @@
+"""Choosing a sweep's charts."""
+
+import math
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import cast
+
+from npemu.experiments.sweeps.outcome import Point, Sweep, spelled
+from npemu.experiments.sweeps.tasks import CAUSES, PARTS
+from npemu.files import StrPath, read_bytes, write_folder
+from npemu.render.charts import Labels, Series, bar_chart, heat_chart, is_ours, line_chart, share_chart
+
+_ROWS_A_CHART, _PANELS_A_CHART, _MOST_CHARTS = 48, 9, 10
+_NAMES = ("throughput", "time", "cycles", "utilization")
+_PART_TITLES = ("command bus", "data bus", "scratch", "SRAM", "RDRAM")
+
+
+def write_charts(folder: StrPath, sweep: Sweep) -> list[str]:
+    """The paths written. Charts left by an earlier sweep are removed."""
+    good = [point for point in sweep.points if point.status == "ok"]
+    charts = _headline(sweep, good) | _details(sweep, good) if good else {}
+    if charts:
+        write_folder(folder, charts)
+    for stale in {_file(name, page) for name in _NAMES for page in range(_MOST_CHARTS)} - {*charts}:
+        path = Path(folder, stale)
+        if path.is_file() and is_ours(read_bytes(path)):
+            path.unlink()
+    return [str(Path(folder, name)) for name in charts]
+
+
+def _file(name: str, page: int) -> str:
+    return f"{name}-{page + 1}.png" if page else f"{name}.png"
+
+
+def _pages(count: int, size: int) -> Iterable[tuple[int, slice]]:
+    return ((n, slice(n * size, (n + 1) * size)) for n in range(min(_MOST_CHARTS, math.ceil(count / size))))
+
+
+def _label(point: Point, axes: Sequence[str]) -> str:
+    return ", ".join(("" if axis == "target" else f"{axis}=") + spelled(point.at[axis]) for axis in axes)
+
+
+def _value(point: Point, column: str) -> float | None:
+    return cast(float, point.row[column]) if point.status == "ok" else None
+
+
+def _groups(sweep: Sweep) -> list[list[str]]:
+    """The axes, with those that move together, as under --zip, as one. The best for x comes first."""
+    groups: list[list[str]] = []
+
+    def count(axes: Sequence[str]) -> int:
+        return len({_label(point, axes) for point in sweep.points})
+
+    for axis in sweep.axes:
+        twins = [group for group in groups if count([*group, axis]) == count(group) == count([axis])]
+        if twins:
+            twins[0].append(axis)
+        else:
+            groups.append([axis])
+    return sorted(groups, key=lambda group: (not _is_numeric(sweep, group), -count(group)))
+
+
+def _is_numeric(sweep: Sweep, axes: Sequence[str]) -> bool:
+    good = (point for point in sweep.points if point.status == "ok")
+    return len(axes) == 1 and all(type(point.at[axes[0]]) in (int, float) for point in good)
+
+
+def _headline(sweep: Sweep, good: Sequence[Point]) -> dict[str, bytes]:
+    """Throughput; or time, if there are bare programs, which have no input to measure it by."""
+    metered = all(point.row["total_bytes"] for point in good)
+    name, column, unit = ("throughput", "throughput_mbps", "Mbit/s") if metered else ("time", "time_ns", "ns")
+    across, *others = _groups(sweep) or [[]]
+    within, between = others[:1] and others[0], [axis for group in others[1:] for axis in group]
+    numeric = _is_numeric(sweep, across)
+
+    def place(point: Point) -> str:
+        return ", ".join(spelled(point.at[axis]) for axis in across) or spelled(point.row["target"])
+
+    places = {place(point): point for point in (good if numeric else sweep.points)}
+    found: dict[str, dict[str, dict[str, float | None]]] = {}
+    for point in good:
+        series = found.setdefault(_label(point, between), {}).setdefault(_label(point, within or []), {})
+        series[place(point)] = _value(point, column)
+    panels: list[tuple[str, Series]] = [
+        (title, {line: [values.get(x) for x in places] for line, values in lines.items()})
+        for title, lines in found.items()
+    ]
+    labels = Labels(_title(name.capitalize(), good), ", ".join(across), unit)
+    pages = {_file(name, n): dict(panels[part]) for n, part in _pages(len(panels), _PANELS_A_CHART)}
+    if not numeric:
+        return {file: bar_chart(labels, list(places), page) for file, page in pages.items()}
+    xs = [cast(float, point.at[across[0]]) for point in places.values()]
+    return {file: line_chart(labels, xs, page) for file, page in pages.items()}
+
+
+def _title(text: str, points: Sequence[Point]) -> str:
+    targets = {point.row["target"] for point in points}
+    return f"{text}: {targets.pop()}" if len(targets) == 1 and None not in targets else text
+
+
+def _details(sweep: Sweep, good: Sequence[Point]) -> dict[str, bytes]:
+    charts = {}
+    columns = {"MEs": "executing"} | {
+        title: f"{part}_utilization" for title, part in zip(_PART_TITLES, PARTS, strict=True)
+    }
+    for page, part in _pages(len(good), _ROWS_A_CHART):
+        points = good[part]
+        rows = [_label(point, sweep.axes) for point in points]
+        causes = {cause: [_value(point, cause) for point in points] for cause in CAUSES}
+        busy = {title: [_value(point, column) for point in points] for title, column in columns.items()}
+        labels = Labels(_title("Where the MEs' cycles went", good), "share of cycles")
+        charts[_file("cycles", page)] = share_chart(labels, rows, causes)
+        charts[_file("utilization", page)] = heat_chart(Labels(_title("Utilization", good)), rows, busy)
+    return charts

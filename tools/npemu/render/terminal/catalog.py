@@ -1,0 +1,64 @@
+"""The table of `npemu list`."""
+
+from collections.abc import Sequence
+from itertools import groupby
+from typing import get_args
+
+from npemu.ciphers.algorithm import Parallel
+from npemu.ciphers.catalog import AlgorithmInfo
+from npemu.render.terminal.page import Page
+
+_HEADINGS = ("Name", "Kind", "Block", "Key", "Modes", "Tables")
+
+
+def show_algorithms(page: Page, algorithms: Sequence[AlgorithmInfo]) -> None:
+    rows = [_HEADINGS, *map(_cells, algorithms)]
+    widths = [max(map(len, column)) + 2 for column in zip(*rows, strict=True)]
+    for row in rows:
+        name, *rest = (cell.ljust(width) for cell, width in zip(row, widths, strict=True))
+        page.line((name, "bold"), ("".join(rest), "bold" if row is _HEADINGS else ""))
+    page.line()
+    for mode in get_args(Parallel):
+        label = "--parallel" if mode == "flow" else ""
+        page.paragraph(label, f": {_takers(algorithms, mode)}", (mode, "bold"))
+    untuned = ", ".join(algorithm.name for algorithm in algorithms if "tuned" not in algorithm.kernels)
+    page.paragraph("--kernel", ": all", ("classic", "bold"))
+    page.paragraph("", f": all but {untuned}, which keep the classic code", ("tuned", "bold"))
+    page.line()
+    page.line(("Sizes are in bytes. K is one key's round keys. Try: npemu run aes", "dim"))
+
+
+def _takers(algorithms: Sequence[AlgorithmInfo], mode: str) -> str:
+    """The algorithms that have a form of parallelism: as a group, if they are one."""
+    names = [algorithm.name for algorithm in algorithms if mode in algorithm.parallel]
+    groups = {
+        "all": ("block", "stream", "hash"),
+        "all ciphers": ("block", "stream"),
+        "block ciphers": ("block",),
+    }
+    for title, kinds in groups.items():
+        if names == [algorithm.name for algorithm in algorithms if algorithm.kind in kinds]:
+            return title
+    return ", ".join(names)
+
+
+def _cells(algorithm: AlgorithmInfo) -> tuple[str, ...]:
+    modes = " ".join(algorithm.modes) or "-"
+    keys, tables = _keys(algorithm.key_bytes), _tables(algorithm.tables)
+    return algorithm.name, algorithm.kind, str(algorithm.block_bytes), keys, modes, tables
+
+
+def _keys(sizes: list[int]) -> str:
+    if len(sizes) > 3 and sizes == list(range(sizes[0], sizes[-1] + 1)):
+        return f"{sizes[0]} to {sizes[-1]}"
+    return ", ".join(map(str, sizes)) or "-"
+
+
+def _tables(tables: dict[str, int]) -> str:
+    """Neighbours of one size are told together, as in "T0..T4 1024 each, K 176"."""
+    runs = [(size, list(names)) for size, names in groupby(tables, tables.__getitem__)]
+    return ", ".join(f"{_names(names)} {size}{' each' * (len(names) > 1)}" for size, names in runs) or "-"
+
+
+def _names(names: list[str]) -> str:
+    return f"{names[0]}..{names[-1]}" if len(names) > 2 else " ".join(names)

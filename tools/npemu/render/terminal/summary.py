@@ -1,0 +1,147 @@
+"""The report of a run: one terminal screen, with the answer first."""
+
+from io import StringIO
+
+from npemu.analysis.resources import MEMORY_TITLES
+from npemu.analysis.statistics import ratio
+from npemu.render.terminal.chip import show_buses, show_engines, show_memories
+from npemu.render.terminal.page import Page
+from npemu.render.terminal.roles import show_parallelism, show_roles
+from npemu.render.terminal.state import show_dumps, show_registers
+from npemu.result import Placement, Result, TierFill
+from npemu.words import counted, duration, figure, percent, size
+
+SCREEN_LINES = 24
+LONGEST_SHOWN = 32  # bytes of a cipher's output
+
+
+def show_result(page: Page, result: Result) -> None:
+    draft = StringIO()
+    _show_run(Page(draft), result, crowded=False)
+    _show_run(page, result, crowded=draft.getvalue().count("\n") > SCREEN_LINES)
+    show_registers(page, result.registers)
+    show_dumps(page, result.dumps)
+    _show_outputs(page, result)
+
+
+def _show_run(page: Page, result: Result, crowded: bool) -> None:
+    """A report that is too `crowded` for the screen gives up its blank line and some detail."""
+    show_headline(page, result)
+    if not crowded:
+        page.line()
+    teamwork = len(result.roles) > 1
+    if teamwork:
+        show_roles(page, result)
+    else:
+        show_engines(page, result)
+    if any(arbiter.commands for arbiter in result.arbiters):
+        show_memories(page, result, brief=teamwork or crowded)
+        show_buses(page, result, brief=teamwork or crowded)
+    _show_tables(page, result)
+    notes = [" ".join(result.notes)] if crowded and result.notes else result.notes
+    for index, note in enumerate(notes):
+        page.paragraph("" if index else "Notes", note)
+
+
+def show_headline(page: Page, result: Result) -> None:
+    """What ran, how fast, and the verdict."""
+    if len(f"{result.title}: {setting(result)}") <= page.width:
+        page.line((result.title, "bold"), f": {setting(result)}")
+    else:
+        page.line((result.title, "bold"), ":")
+        page.row("", setting(result))
+    if result.flows:
+        _show_check(page, result)
+        page.paragraph("Throughput", _rates(result), (f"{figure(result.throughput_mbps)} Mbit/s", "bold"))
+        show_parallelism(page, result)
+    work = f"{counted(result.instructions, 'instruction')}, {counted(result.code_words, 'code word')}"
+    page.paragraph("Run", f"{counted(result.cycles, 'cycle')} ({duration(result.time_ns)}), {work}")
+    if setup := key_setup_times(result):
+        page.paragraph("Key set-up", setup)
+    verdict = result.bottleneck
+    tie = f", tied with {' and '.join(verdict.tied)}" if verdict.tied else ""
+    page.paragraph("Bottleneck", f"{tie}. {verdict.evidence}", (verdict.kind, "bold magenta"))
+
+
+def setting(result: Result) -> str:
+    """Such as "128 flows of 1 KB on 16 MEs x 8 threads, ixp2800"."""
+    workload = result.workload
+    mes = workload["mes"] if result.flows else len(result.mes)
+    chip = f"{counted(mes, 'ME')} x {counted(workload['threads'], 'thread')}"
+    if result.flows:
+        sizes = {output.input_bytes for output in result.outputs}
+        amount = f" of {size(sizes.pop())}" if len(sizes) == 1 else f", {size(result.bytes)} in all,"
+        chip = f"{counted(result.flows, 'flow')}{amount} on {chip}"
+    return f"{chip}, {result.machine['name']}"
+
+
+def _show_check(page: Page, result: Result) -> None:
+    if result.verified:
+        total = counted(sum(output.bytes for output in result.outputs), "byte")
+        page.paragraph(
+            "Verified", f", {total} of output checked against {result.reference}", ("yes", "bold green")
+        )
+    elif result.verified is None:
+        page.paragraph("Verified", ", as there is no reference to check against", ("no", "bold yellow"))
+    else:
+        page.paragraph("Verified", f", the output differs from {result.reference}", ("NO", "bold red"))
+
+
+def key_setup_times(result: Result) -> str:
+    """Empty if the host built the schedules."""
+    setup = result.key_setup
+    if setup.where == "host":
+        return ""
+    phases = {
+        "set-up": setup.setup_cycles,
+        f"{setup.barrier} barrier": setup.barrier_cycles,
+        "bulk": setup.bulk_cycles,
+    }
+    times = ", ".join(f"{name} {time:,} ({percent(time / result.cycles)})" for name, time in phases.items())
+    built = f"{counted(setup.schedules, 'schedule')} built by {counted(setup.threads, 'thread')}"
+    check = "equal to the host's" if setup.verified else "NOT equal to the host's"
+    return f"{built}, {check}. Cycles: {times}"
+
+
+def _rates(result: Result) -> str:
+    if not result.bytes:
+        return ", as the input is empty"
+    differs = figure(result.steady_mbps) != figure(result.throughput_mbps)
+    steady = f" ({figure(result.steady_mbps)} steady)" if differs else ""
+    each = f" ({figure(result.cycles_per_byte * len(result.mes))} per ME)" if len(result.mes) > 1 else ""
+    return f"{steady}, {figure(result.cycles_per_byte)} cycles/byte{each}"
+
+
+def _show_tables(page: Page, result: Result) -> None:
+    fills = {fill.tier: fill for fill in result.tiers}
+    for index, tier in enumerate(dict.fromkeys(row.tier for row in result.placement)):
+        text = f"{MEMORY_TITLES.get(tier, tier)}: "
+        text += ", ".join(_table(row) for row in result.placement if row.tier == tier)
+        if fill := fills.get(tier):
+            text += f"; {_fill(fill)}"
+        page.paragraph("" if index else "Tables", text)
+
+
+def _fill(fill: TierFill) -> str:
+    capacity = size(fill.capacity)
+    used = f"{fill.used:,}" if capacity.endswith(" B") else size(fill.used)
+    return f"{used} of {capacity} ({percent(ratio(fill.used, fill.capacity))})"
+
+
+def _table(row: Placement) -> str:
+    copies = f" x {row.copies:,}" if row.copies > 1 else ""
+    side = f" ({row.side})" if row.tier == "local" and row.side != "main" else ""
+    return f"{row.table}{copies}{' packed' if row.packed else ''}{side}"
+
+
+def _show_outputs(page: Page, result: Result) -> None:
+    """Short outputs of the user's own files, such as digests, in the form that md5sum prints."""
+    shown = [
+        (output.hex, path)
+        for output, path in zip(result.outputs, result.workload.get("inputs", ()), strict=False)
+        if output.hex and output.bytes <= LONGEST_SHOWN and result.verified is not False
+    ]
+    if shown:
+        page.line()
+    for digits, path in shown:
+        page.line((digits, "bold"), "  ", path.replace("\n", "\\n"))

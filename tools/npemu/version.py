@@ -1,0 +1,3 @@
+"""npemu's version."""
+
+__version__ = "0.1.0"
