@@ -1,11 +1,17 @@
 """The failures a user can meet. Each has its exit status and its `error.kind` in JSON."""
 
+from typing import Any
+
 
 class NpemuError(Exception):
     """A failure whose message is meant for the user."""
 
     kind = "internal"
     exit_status = 70
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Cross to another process whole, whatever arguments a subclass's constructor takes."""
+        return type(self).__new__, (type(self), *self.args), vars(self)
 
 
 class CheckError(NpemuError):

@@ -55,6 +55,14 @@ class KeySetupReport:
 
 
 @dataclass(frozen=True)
+class KnownAnswers:
+    """How many of an algorithm's published vectors were tried, and how many came out right."""
+
+    run: int = 0
+    passed: int = 0
+
+
+@dataclass(frozen=True)
 class Output:
     """What the chip made of one flow."""
 
@@ -124,6 +132,7 @@ class Result:
     verified: bool | None
     reference: str | None
     mismatch: str | None
+    known_answers: KnownAnswers = KnownAnswers()
     cycles: int
     time_ns: float
     bytes: int

@@ -138,15 +138,15 @@ def pipeline_stages(times: Sequence[RoleTime], counters: replies.Counters) -> li
     ]
 
 
-def flow_mbps(size: int, strands: Sequence[Work], counters: replies.Counters, clock_mhz: int) -> float:
+def flow_mbps(size: int, work_items: Sequence[Work], counters: replies.Counters, clock_mhz: int) -> float:
     """All the input, over the sum of the flows' times. A flow takes as long as its slowest thread.
 
     A thread that carries several flows divides its time among them by their lengths.
     """
     ends = {me["id"]: [end for end in me["finished"] if end is not None] for me in counters["mes"]}
     loads: dict[tuple[int, int], Counter[int]] = {}
-    for strand in strands:
-        loads.setdefault((strand.me, strand.thread), Counter())[strand.flow] += strand.length
+    for item in work_items:
+        loads.setdefault((item.me, item.thread), Counter())[item.flow] += item.length
     times: dict[int, float] = {}
     for (me, thread), lengths in loads.items():
         per_byte = ratio(ends[me][thread], lengths.total())

@@ -14,9 +14,9 @@ from npemu.options import OPTIONS, Settings
 from npemu.plan import Plan, Workload, plan
 from npemu.plan.tuned import plan_tuned
 from npemu.result import Output, Placement, TierFill
-from npemu.runner.key_setup import harvest_with_setup
+from npemu.runner.key_setup import read_back_with_setup
 from npemu.runner.outputs import check_destination, output_names
-from npemu.runner.prepared import Harvest, Prepared
+from npemu.runner.prepared import Prepared, ReadBack
 
 LONGEST_HEX = 256  # bytes of output that a result spells out
 
@@ -36,11 +36,11 @@ def prepare_algorithm(
         workload=_record(target, planned.workload, settings),
         job=planned.job,
         images=planned.images,
-        harvest=partial(harvest_with_setup, planned, partial(_harvest, planned, names)),
+        read_back=partial(read_back_with_setup, planned, partial(_read_back, planned, names)),
         out=settings.get("out"),
         flows=len(planned.flows),
         roles=planned.roles,
-        strands=planned.strands,
+        work_items=planned.strands,
         input_bytes=planned.input_bytes,
         padded_bytes=planned.padded_bytes,
         blocks=sum(strand.length for strand in planned.strands) // algorithm.block_bytes,
@@ -100,7 +100,7 @@ def _code(algorithm: Algorithm, planned: Plan, settings: Settings) -> str:
     return ", classic code" if planned.algorithm.source == algorithm.source else ", tuned"
 
 
-def _harvest(planned: Plan, names: list[str], session: Session) -> Harvest:
+def _read_back(planned: Plan, names: list[str], session: Session) -> ReadBack:
     outcome = planned.check(session)
     outputs = [
         Output(
@@ -115,4 +115,6 @@ def _harvest(planned: Plan, names: list[str], session: Session) -> Harvest:
         for index, (name, flow, data) in enumerate(zip(names, planned.flows, outcome.outputs, strict=True))
     ]
     reference = None if outcome.verified is None else outcome.reference
-    return Harvest(verified=outcome.verified, reference=reference, mismatch=outcome.mismatch, outputs=outputs)
+    return ReadBack(
+        verified=outcome.verified, reference=reference, mismatch=outcome.mismatch, outputs=outputs
+    )

@@ -7,12 +7,14 @@ from npemu.emulator import Session
 from npemu.plan import Plan
 from npemu.plan.key_setup.measure import measure
 from npemu.result import KeySetupReport
-from npemu.runner.prepared import Harvest
+from npemu.runner.prepared import ReadBack
 
 
-def harvest_with_setup(planned: Plan, harvest: Callable[[Session], Harvest], session: Session) -> Harvest:
+def read_back_with_setup(
+    planned: Plan, read_back: Callable[[Session], ReadBack], session: Session
+) -> ReadBack:
     if planned.key_setup is None:
-        return harvest(session)
+        return read_back(session)
     measured = measure(session.job, planned.images, planned.key_setup)
     report = KeySetupReport(
         where=planned.workload.key_setup,
@@ -25,7 +27,7 @@ def harvest_with_setup(planned: Plan, harvest: Callable[[Session], Harvest], ses
         bulk_cycles=session.counters()["cycles"] - measured.setup_cycles - measured.barrier_cycles,
     )
     if measured.mismatch:  # the outputs would only show its consequences, such as bad padding
-        return Harvest(
+        return ReadBack(
             verified=False, reference="the host's key schedule", mismatch=measured.mismatch, key_setup=report
         )
-    return replace(harvest(session), key_setup=report)
+    return replace(read_back(session), key_setup=report)

@@ -3,21 +3,22 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from npemu.analysis.roles import Work
 from npemu.asm import Image
 from npemu.emulator import Job, Session
 from npemu.options import Settings
-from npemu.plan import Strand
-from npemu.result import Dump, KeySetupReport, Output, Placement, Register, TierFill
+from npemu.result import Dump, KeySetupReport, KnownAnswers, Output, Placement, Register, TierFill
 from npemu.runner.pictures import Request
 
 
 @dataclass(frozen=True, kw_only=True)
-class Harvest:
+class ReadBack:
     """What is read back from the chip when its threads have ended."""
 
     verified: bool | None = None
     reference: str | None = None
     mismatch: str | None = None
+    known_answers: KnownAnswers = KnownAnswers()
     key_setup: KeySetupReport | None = None
     outputs: list[Output] = field(default_factory=list)
     dumps: list[Dump] = field(default_factory=list)
@@ -32,12 +33,12 @@ class Prepared:
     workload: Settings  # the target and every option but the machine, with defaults filled in
     job: Job
     images: Mapping[int, Image]  # by ME
-    harvest: Callable[[Session], Harvest]
+    read_back: Callable[[Session], ReadBack]
     out: str | None = None
     pictures: Request | None = None
     flows: int = 0
     roles: Mapping[int, str] = field(default_factory=dict)  # by ME
-    strands: Sequence[Strand] = ()
+    work_items: Sequence[Work] = ()
     input_bytes: int = 0
     padded_bytes: int = 0  # what the chip has to read
     blocks: int = 0  # of the algorithm, with padding

@@ -17,7 +17,7 @@ from npemu.plan import Workload
 from npemu.plan.flows import engines
 from npemu.plan.loading import loads_of, program_of
 from npemu.runner.memory import Extent, parse_dump, parse_load
-from npemu.runner.prepared import Harvest, Prepared
+from npemu.runner.prepared import Prepared, ReadBack
 from npemu.runner.registers import final_registers
 
 BASE_CYCLES = 10_000_000
@@ -49,7 +49,7 @@ def prepare_program(target: str | None, settings: Settings, machine: Machine) ->
         workload={name: settings.get(name, default) for name, default in defaults.items()},
         job=job,
         images=images,
-        harvest=partial(_harvest, images, threads, dumps),
+        read_back=partial(_read_back, images, threads, dumps),
     )
 
 
@@ -120,8 +120,10 @@ def _check_apart(images: Mapping[str, Image]) -> None:
                 )
 
 
-def _harvest(images: Mapping[int, Image], threads: int, dumps: Sequence[Extent], session: Session) -> Harvest:
-    return Harvest(
+def _read_back(
+    images: Mapping[int, Image], threads: int, dumps: Sequence[Extent], session: Session
+) -> ReadBack:
+    return ReadBack(
         dumps=[extent.dump(session) for extent in dumps],
         registers=[
             item for me, image in images.items() for item in final_registers(session, me, image, threads)

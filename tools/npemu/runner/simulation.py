@@ -29,7 +29,7 @@ def conclude(prepared: Prepared, session: Session, stop: Stop) -> Result:
         raise failure(prepared, session, stop)
     machine, counters = prepared.job.machine, session.counters()
     statistics = Statistics.of(counters, machine)
-    harvest = prepared.harvest(session)
+    read_back = prepared.read_back(session)
     clock = machine.me.clock_mhz
     throughput = mbps(prepared.input_bytes, statistics.cycles, clock)
     drain = statistics.cycles - max(engine.idle_by["done"] for engine in statistics.mes)
@@ -43,18 +43,19 @@ def conclude(prepared: Prepared, session: Session, stop: Stop) -> Result:
         title=prepared.title,
         workload=prepared.workload,
         machine=machine.model_dump(),
-        verified=harvest.verified,
-        reference=harvest.reference,
-        mismatch=harvest.mismatch,
+        verified=read_back.verified,
+        reference=read_back.reference,
+        mismatch=read_back.mismatch,
+        known_answers=read_back.known_answers,
         cycles=statistics.cycles,
         time_ns=round(1000 * statistics.cycles / clock, 3),
         bytes=prepared.input_bytes,
         flows=prepared.flows,
         throughput_mbps=throughput,
         steady_mbps=steady or throughput,
-        flow_mbps=flow_mbps(prepared.input_bytes, prepared.strands, counters, clock),
+        flow_mbps=flow_mbps(prepared.input_bytes, prepared.work_items, counters, clock),
         cycles_per_byte=round(ratio(statistics.cycles, prepared.input_bytes), 4),
-        key_setup=harvest.key_setup or KeySetupReport(bulk_cycles=statistics.cycles),
+        key_setup=read_back.key_setup or KeySetupReport(bulk_cycles=statistics.cycles),
         instructions=sum(engine.executing for engine in statistics.mes),
         code_words=max(len(program.words) for program in prepared.job.programs),
         mix=dynamic_mix(prepared.job.programs, counters["mes"]),
@@ -68,11 +69,11 @@ def conclude(prepared: Prepared, session: Session, stop: Stop) -> Result:
         bottleneck=find_bottleneck(statistics, machine, workers),
         placement=prepared.placement,
         tiers=prepared.tiers,
-        outputs=harvest.outputs,
+        outputs=read_back.outputs,
         notes=prepared.notes,
         warnings=warnings(prepared, counters["hazards"]),
-        dumps=harvest.dumps,
-        registers=harvest.registers,
+        dumps=read_back.dumps,
+        registers=read_back.registers,
         host=Host(round(session.seconds, 6)),
         counters=counters,
         queues=session.trace()["queues"] if prepared.job.trace else [],
