@@ -5,8 +5,9 @@ import random
 import pytest
 from asm_help import PLACED, build
 
-from npemu.asm import MIX_CLASSES, Image, disassemble, disassemble_word, encode, isa, mix_class, target
-from npemu.asm.decode import SHOW
+from npemu.asm import MIX_CLASSES, Image, disassemble, disassemble_word, isa, mix_class, target
+from npemu.asm.disasm.decode import SHOW
+from npemu.asm.encode.shapes import SHAPES
 from npemu.machine import Machine
 
 PUBLISHED = [
@@ -166,7 +167,7 @@ def test_mix_classes():
 
 
 def test_every_shape_can_be_assembled_and_shown():
-    assert {form.shape for form in isa.FORMS} == set(encode.SHAPES) == set(SHOW)
+    assert {form.shape for form in isa.FORMS} == set(SHAPES) == set(SHOW)
 
 
 def test_default_target_is_the_default_machine():

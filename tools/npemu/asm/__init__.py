@@ -4,9 +4,9 @@ from npemu.asm.assembler import assemble, assemble_text, assemble_together, conf
 from npemu.asm.commands import assemble_file, disassemble_file
 from npemu.asm.container import is_image, load_image, save_image
 from npemu.asm.diagnostics import AssemblyFailedError, Diagnostic, Expansion, Source
+from npemu.asm.disasm.views import disassemble, disassemble_word, listing
 from npemu.asm.image import Image, Symbol
 from npemu.asm.isa import MIX_CLASSES, mix_class
-from npemu.asm.views import disassemble, disassemble_word, listing
 
 __all__ = [
     "MIX_CLASSES",

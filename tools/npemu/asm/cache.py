@@ -14,7 +14,7 @@ from pathlib import Path
 from npemu.asm.container import diagnostic_from_row, from_record, seal, to_record, unseal
 from npemu.asm.diagnostics import AssemblyFailedError
 from npemu.asm.image import Image
-from npemu.asm.sources import Sources, read_source
+from npemu.asm.preprocess.sources import Sources, read_source
 from npemu.errors import UsageError
 
 MOST_BYTES, MOST_ENTRIES = 64 << 20, 1000
@@ -29,7 +29,7 @@ def _digest(text: str) -> str:
 @cache
 def _own_code() -> str:
     return sha256(
-        b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+        b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
     ).hexdigest()
 
 

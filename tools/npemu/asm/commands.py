@@ -6,8 +6,8 @@ from typing import Unpack
 
 from npemu.asm.assembler import Options, assemble
 from npemu.asm.container import is_image, load_image, save_image
+from npemu.asm.disasm.views import disassemble, listing
 from npemu.asm.image import Image
-from npemu.asm.views import disassemble, listing
 from npemu.errors import UsageError
 from npemu.files import StrPath, check_writable, write_whole
 

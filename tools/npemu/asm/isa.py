@@ -22,7 +22,7 @@ class Form(NamedTuple):
 
     mnemonic: str
     shape: str
-    """Names the function that reads its operands (`encode.SHAPES`) and the one that shows them."""
+    """Names the function that reads its operands (`encode.shapes.SHAPES`) and the one that shows them."""
     operands: str
     bits: int
     mask: int

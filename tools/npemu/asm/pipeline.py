@@ -2,22 +2,22 @@
 
 from collections.abc import Mapping, Sequence
 
-from npemu.asm.allocate import allocate
+from npemu.asm.allocate.allocator import allocate
+from npemu.asm.allocate.flow import Flow
+from npemu.asm.allocate.link import link
+from npemu.asm.check.pointers import check_pointers
+from npemu.asm.check.sequences import check_sequences
 from npemu.asm.diagnostics import AssemblyFailedError, Diagnostic
-from npemu.asm.directives import DIRECTIVES, check_scopes_closed
-from npemu.asm.emit import emit
-from npemu.asm.flow import Flow
+from npemu.asm.encode.emit import emit
 from npemu.asm.image import Block, Image
-from npemu.asm.lexer import Line, SourceFile, Tokens
-from npemu.asm.link import link
-from npemu.asm.memory import Layout
-from npemu.asm.pointers import check_pointers
-from npemu.asm.preprocessor import Preprocessor
-from npemu.asm.program import Program
+from npemu.asm.parse.directives import DIRECTIVES, check_scopes_closed
+from npemu.asm.parse.memory import Layout
+from npemu.asm.parse.program import Program
+from npemu.asm.parse.structured import WORDS, Structure
+from npemu.asm.preprocess.lexer import Line, SourceFile, Tokens
+from npemu.asm.preprocess.preprocessor import Preprocessor
+from npemu.asm.preprocess.sources import Sources
 from npemu.asm.report import Report, Site, SourceError, suggest
-from npemu.asm.sequences import check_sequences
-from npemu.asm.sources import Sources
-from npemu.asm.structured import WORDS, Structure
 from npemu.asm.target import Target
 
 

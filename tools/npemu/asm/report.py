@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from npemu.asm import limits
 from npemu.asm.diagnostics import AssemblyFailedError, Diagnostic, Expansion, Source
-from npemu.asm.lexer import Line, Tokens, split, untagged
+from npemu.asm.preprocess.lexer import Line, Tokens, split, untagged
 
 _LONGEST_MESSAGE = 600
 

@@ -1,0 +1,1 @@
+"""Instructions to words. Operands are read at once, and the bits are filled in after allocation."""

@@ -1,0 +1,1 @@
+"""Statements to a program: its names, scopes, memory and structured control."""

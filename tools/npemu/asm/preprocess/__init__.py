@@ -1,0 +1,1 @@
+"""Text to plain statements: tokens, includes, macros and constant expressions."""

@@ -1,0 +1,340 @@
+"""The preprocessor: runs the # directives and macro calls, and hands on plain statements."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterator, Mapping
+from typing import NamedTuple
+
+from npemu.asm import limits
+from npemu.asm.preprocess.expression import Names, Value, constant, evaluate
+from npemu.asm.preprocess.lexer import OPENERS, Line, SourceFile, Tokens, is_name, is_word, spell, tokenize
+from npemu.asm.preprocess.outline import Arm, Body, outline
+from npemu.asm.preprocess.sources import Sources
+from npemu.asm.preprocess.substitution import Arguments, Define, Substituter, define
+from npemu.asm.report import Call, FatalError, Report, Site, SourceError, bracketed, limit, suggest
+
+_FREE_TEXT = ("#error", "#warning", "#pragma", "#include")
+_LOOK_ALIKES = {
+    "\u2010": "-",
+    "\u2011": "-",
+    "\u2212": "-",
+    "\u2013": "- or --",
+    "\u2014": "--",
+    "\xd7": "x or *",
+}
+_INCLUDE = re.compile(r'\s*(?:["\u201c]([^"\u201d\n]+)["\u201d]|<([^>\n]+)>)')
+
+
+class Macro(NamedTuple):
+    parameters: Tokens
+    body: Body
+    head: Line
+
+
+class _Text(Names):
+    def __init__(self, imported: set[str]) -> None:
+        self.imported = imported
+
+    def is_load_time(self, name: str) -> bool:
+        return name in self.imported or "#" in name
+
+
+class _Truth(_Text):
+    def value(self, name: str) -> Value:
+        return 0  # as in C, a name that is not defined
+
+
+class Preprocessor:
+    """Labels leave here as `name#N`, N being the expansion in whose text they were written."""
+
+    def __init__(self, sources: Sources, report: Report, defines: Mapping[str, str]) -> None:
+        self.macros: dict[str, dict[int, Macro]] = {}
+        self.parents = [0]  # of each expansion, by number; 0 is the top level
+        self.imported: set[str] = set()
+        self._sources, self._report = sources, report
+        self._text = Substituter()
+        self._text.defines.update({name: define(tokenize(value)) for name, value in defines.items()})
+        self._as_text, self._as_truth = _Text(self.imported), _Truth(self.imported)
+        self._outlines: dict[SourceFile, Body] = {}
+        self._including: list[SourceFile] = []
+        self._once: set[SourceFile] = set()
+        self._depth = self._lines = 0
+        self._directives: dict[str, Callable[[Site], None]] = {
+            "#define": self._define,
+            "#define_eval": self._define_eval,
+            "#undef": self._undef,
+            "#include": self._include,
+            "#error": self._message,
+            "#warning": self._message,
+            "#pragma": self._pragma,
+        }
+
+    def run(self, file: SourceFile, emit: Callable[[Tokens, Site], None]) -> None:
+        self._emit = emit
+        self._file(file, None)
+
+    def _file(self, file: SourceFile, call: Call | None) -> None:
+        if file not in self._outlines:
+            self._outlines[file] = outline(file, self._report, call)
+        self._including.append(file)
+        self._body(self._outlines[file], call)
+        self._including.pop()
+
+    def _body(self, body: Body, call: Call | None) -> None:
+        self._depth += 1
+        self._lines += len(body) + 1
+        if self._depth > limits.NESTING:
+            hint = "look for a macro that calls itself without end"
+            raise limit(
+                f"macros, includes, loops and conditionals nest more than {limits.NESTING} deep", hint
+            )
+        if self._lines > limits.EXPANDED_LINES:
+            hint = "look for a loop or a macro that expands far more often than intended"
+            raise limit(f"the source expands to more than {limits.EXPANDED_LINES:,} lines", hint)
+        for item in body:
+            site = Site(item if isinstance(item, Line) else item[0].head, call)
+            try:
+                if isinstance(item, Line):
+                    self._statement(site)
+                else:
+                    self._construct(item, site)
+            except SourceError as problem:
+                self._report.error(site, problem)
+        self._depth -= 1
+
+    def _statement(self, site: Site) -> None:
+        line = site.line
+        word = line.tokens[0]
+        if line.stray and word not in _FREE_TEXT:
+            raise _stray(line.stray)
+        if word[0] == "#":
+            if word not in self._directives:
+                known = [*self._directives, "#ifdef", "#ifndef", "#endif", "#macro", "#endm", "#endloop"]
+                hint = suggest(word, known, "note that comments start with ; or //")
+                raise SourceError("unknown-directive", f"there is no directive {word}", hint)
+            self._directives[word](site)
+        elif word[0] == "." and word.lower() == ".import_var":
+            self.imported.update(line.tokens[1:])
+        elif tokens := self._expand(line.tokens, site):
+            if tokens[0] in self.macros and (len(tokens) == 1 or tokens[1] in OPENERS):
+                self._call(tokens, site)
+            else:
+                self._emit(tokens, site)
+
+    def _expand(self, tokens: Tokens, site: Site) -> Tokens:
+        line, call = site
+        tokens = self._text.expand(tokens, call.arguments if call else {}, line.special)
+        if "#" in "".join(tokens):
+            tag = str(call.number if call else 0)
+            tokens = [token + tag if token[-1] == "#" and is_word(token) else token for token in tokens]
+        return tokens
+
+    def _call(self, tokens: Tokens, site: Site) -> None:
+        name = tokens[0]
+        values, end = bracketed(tokens, 1) if len(tokens) > 1 else ([], 1)
+        macro = self.macros[name].get(len(values))
+        if macro is None:
+            forms = " or ".join(f"{name}({', '.join(m.parameters)})" for m in self.macros[name].values())
+            message = f"macro {name} does not take {len(values)} argument{'s' * (len(values) != 1)}"
+            raise SourceError("macro-arguments", message, f"it is defined as {forms}")
+        if end < len(tokens):
+            hint = "a macro call takes nothing after its arguments"
+            raise SourceError("syntax", f"unexpected {spell(tokens[end:])}", hint, tokens[end])
+        call = Call(name, site, len(self.parents), dict(zip(macro.parameters, values, strict=True)))
+        self.parents.append(site.call.number if site.call else 0)
+        self._body(macro.body, call)
+
+    def _construct(self, arms: list[Arm], site: Site) -> None:
+        head, body = arms[0]
+        word = head.tokens[0]
+        if head.stray:
+            raise _stray(head.stray)
+        if word == "#macro":
+            self._macro(body, site)
+        elif word.startswith("#if"):
+            for head, body in arms:
+                if self._holds(Site(head, site.call)):
+                    self._body(body, site.call)
+                    break
+        else:
+            passes = {"#for": self._for, "#while": self._while, "#repeat": self._repeat}[word](site)
+            for count, _ in enumerate(passes):
+                if count == limits.LOOP_PASSES:
+                    hint = "does the body change what the loop tests, with #define_eval?"
+                    raise limit(f"this {word} makes more than {limits.LOOP_PASSES:,} passes", hint)
+                self._body(body, site.call)
+
+    def _holds(self, site: Site) -> bool:
+        tokens = site.line.tokens
+        try:
+            if tokens[0] == "#else":
+                if len(tokens) > 1 and tokens[1] == "if":
+                    raise SourceError("syntax", "#else takes no condition", "write #elif", "if")
+                return True
+            if tokens[0] in ("#ifdef", "#ifndef"):
+                return (self._name(site)[0] in self._text.defines) == (tokens[0] == "#ifdef")
+            tokens = self._replace_defined(tokens[1:], site)
+            return constant(self._expand(tokens, site), self._as_truth) != 0
+        except SourceError as problem:
+            self._report.error(site, problem)
+            return False
+
+    def _replace_defined(self, tokens: Tokens, site: Site) -> Tokens:
+        while "defined" in tokens:
+            start = tokens.index("defined")
+            enclosed = tokens[start + 1 : start + 2] == ["("]
+            name, end = self._text.name(tokens, start + 1 + enclosed, _arguments(site))
+            if enclosed and tokens[end : end + 1] != [")"]:
+                raise SourceError("syntax", "defined takes one name", "write defined(NAME)", "defined")
+            tokens = [*tokens[:start], str(int(name in self._text.defines)), *tokens[end + enclosed :]]
+        return tokens
+
+    def _while(self, site: Site) -> Iterator[None]:
+        errors = self._report.errors  # an error in the body may be why the loop would never end
+        while self._holds(site):
+            yield
+            if self._report.errors > errors:
+                return
+
+    def _repeat(self, site: Site) -> Iterator[None]:
+        for _ in range(constant(self._expand(site.line.tokens[1:], site), self._as_text)):
+            yield
+
+    def _for(self, site: Site) -> Iterator[None]:
+        name, at = self._name(site)
+        tokens = self._expand(site.line.tokens[at:], site)
+        if not tokens or tokens[0] not in OPENERS or bracketed(tokens, 0)[1] != len(tokens):
+            raise SourceError("syntax", "#for needs a list", "write #for NAME [a, b, c]")
+        defines = self._text.defines
+        before = defines.get(name)
+        for item in bracketed(tokens, 0)[0]:
+            defines[name] = Define(item, None, True)
+            yield
+        defines.pop(name, None)
+        if before:
+            defines[name] = before
+
+    def _name(self, site: Site) -> tuple[str, int]:
+        name, at = self._text.name(site.line.tokens, 1, _arguments(site))
+        if not name or not is_word(name) or name[0].isdigit():
+            message = f"{site.line.tokens[0]} needs a name" + (f", not {name}" if name else "")
+            raise SourceError("syntax", message, "a name starts with a letter or _", name)
+        return name, at
+
+    def _macro(self, body: Body, site: Site) -> None:
+        name, at = self._name(site)
+        tokens = site.line.tokens
+        parameters, end = _parameters(tokens, at) if at < len(tokens) else ([], at)
+        if end < len(tokens):
+            raise SourceError(
+                "syntax", f"unexpected {tokens[end]}", "start the body on a new line", tokens[end]
+            )
+        earlier = self.macros.setdefault(name, {}).get(len(parameters))
+        self.macros[name][len(parameters)] = Macro(parameters, body, site.line)
+        if earlier and earlier.head is not site.line:
+            message = f"macro {name} replaces the one at {Site(earlier.head).where()}"
+            self._report.warning(site, SourceError("redefined", message, "rename one of them", name))
+
+    def _define(self, site: Site) -> None:
+        name, at = self._name(site)
+        tokens, offsets = site.line.tokens, site.line.offsets
+        parameters = None
+        if tokens[at : at + 1] == ["("] and offsets[at] == offsets[at - 1] + len(tokens[at - 1]):
+            parameters, at = _parameters(tokens, at)
+        outer = {key: value for key, value in _arguments(site).items() if key not in (parameters or ())}
+        body: Tokens = []
+        for token in tokens[at:]:
+            body += self._expand([token], site) if outer and token[0] == "'" else outer.get(token, [token])
+        earlier = self._text.defines.get(name)
+        self._text.defines[name] = define(body, parameters)
+        if earlier and earlier.body != body:
+            message = f"{name} was already defined, as {spell(earlier.body) or 'nothing'}"
+            hint = f"#undef it first, or guard a default with #ifndef {name}"
+            self._report.warning(site, SourceError("redefined", message, hint, name))
+
+    def _define_eval(self, site: Site) -> None:
+        name, at = self._name(site)
+        tokens = self._expand(self._replace_defined(site.line.tokens[at:], site), site)
+        if tokens and _is_operand(tokens):
+            self._text.defines[name] = Define(tokens, None, True)
+            return
+        value = evaluate(tokens, self._as_text)
+        self._text.defines[name] = Define(
+            tokenize(value) if isinstance(value, str) else _number_tokens(value), None, True
+        )
+
+    def _undef(self, site: Site) -> None:
+        self._text.defines.pop(self._name(site)[0], None)
+
+    def _include(self, site: Site) -> None:
+        line = site.line
+        match = _INCLUDE.match(line.file.text, line.offsets[1]) if len(line.tokens) > 1 else None
+        match = match or _INCLUDE.match(spell(self._expand(line.tokens[1:], site)).replace("'", '"'))
+        if not match or "\0" in match[0]:
+            raise SourceError("syntax", "#include needs a file name", 'write #include "file.uc" or <file.uc>')
+        file = self._sources.find(match[1] or match[2], bool(match[1]), line.file.name)
+        if file in self._once:
+            return
+        if self._including.count(file) > 1:  # a guarded cycle enters a file twice, and stops there
+            cycle = self._including[len(self._including) - 1 - self._including[::-1].index(file) :]
+            message = f"include cycle: {' -> '.join(f.name for f in [*cycle, file])}"
+            raise FatalError("include-cycle", message, "guard each file with #ifndef, #define and #endif")
+        self._file(file, site.call)
+
+    def _message(self, site: Site) -> None:
+        line = site.line
+        text = ""
+        for at, token in enumerate(line.tokens[1:], 1):
+            gap = line.offsets[at] > line.offsets[at - 1] + len(line.tokens[at - 1])
+            shown = token if token[0] == '"' else spell(self._expand([token], site))
+            text += " " * gap + (shown[1:-1] if len(token) > 1 and token[0] in "'\"" else shown)
+        word = line.tokens[0]
+        problem = SourceError(f"user-{word[1:]}", text.strip() or word, f"the source raises this with {word}")
+        if word == "#error":
+            raise problem
+        self._report.warning(site, problem)
+
+    def _pragma(self, site: Site) -> None:
+        """Other pragmas steer an optimiser or number warnings, and there is neither here."""
+        if site.line.tokens[1:] == ["once"]:
+            self._once.add(site.line.file)
+
+
+def _arguments(site: Site) -> Arguments:
+    return site.call.arguments if site.call else {}
+
+
+def _number_tokens(value: Value) -> Tokens:
+    text = str(value)
+    return ["-", text[1:]] if text[0] == "-" else [text]
+
+
+def _is_operand(tokens: Tokens) -> bool:
+    """Whether #define_eval was given the like of `x[2]`, `*l$index0` or a label, which it keeps."""
+    return tokens[0] in ("*", "--") or "#" in tokens[0][1:-1] or (is_name(tokens[0]) and tokens[1:2] == ["["])
+
+
+def _parameters(tokens: Tokens, at: int) -> tuple[Tokens, int]:
+    items, end = bracketed(tokens, at) if tokens[at] in OPENERS else ([[]], at)
+    names = [item[0] for item in items if len(item) == 1 and is_word(item[0]) and not item[0][0].isdigit()]
+    if len(set(names)) != len(items):
+        hint = "write NAME(a, b, c)"
+        raise SourceError(
+            "syntax", "parameters must be distinct names, with commas between", hint, tokens[at]
+        )
+    return names, end
+
+
+def _stray(token: str) -> SourceError:
+    if token == "/*":
+        return SourceError("syntax", "this comment is never closed", "end it with */", token)
+    if token in "'\"":
+        return SourceError("syntax", f"this {token} is never closed", "close it on the same line", token)
+    plain = _LOOK_ALIKES.get(token) or unicodedata.normalize("NFKC", token)
+    name = unicodedata.name(token, "control character").lower()
+    hint = (
+        f"type {plain} in its place"
+        if plain != token and plain.isascii()
+        else "delete it, or retype the line"
+    )
+    return SourceError("stray-character", f"stray character U+{ord(token):04X} ({name})", hint, token)
