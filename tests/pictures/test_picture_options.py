@@ -14,8 +14,8 @@ from npemu.runner import prepare, simulate
 REFUSED = {
     "--html nowhere/p.html": "there is no folder",
     "--vcd .": "it is a folder",
-    "--trace pair.uc": "--trace cannot write pair.uc, as the run reads it",
-    "--load sram:0=old --html ./old": "as the run reads it",
+    "--trace pair.uc": "--trace cannot write pair.uc, as this command reads it",
+    "--load sram:0=old --html ./old": "as this command reads it",
     "--html old --vcd old": "--vcd cannot write old, as --html writes it",
     "--trace-window 0:10": "--trace-window needs --html, --trace or --vcd",
     "--trace-mes 0": "--trace-mes needs",

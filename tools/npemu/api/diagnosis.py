@@ -11,6 +11,7 @@ from npemu.experiments.profiling import Profile, for_profile, profile_run
 from npemu.experiments.reruns import Reruns, repeatable
 from npemu.experiments.tiers import compare_tiers
 from npemu.files import StrPath
+from npemu.guard import guarded
 from npemu.options import Options
 from npemu.runner import prepare
 
@@ -26,6 +27,7 @@ def profile(
     return profile_with(target, options, tiers, library)
 
 
+@guarded()
 def profile_with(
     target: StrPath | None,
     options: Mapping[str, object],
@@ -52,6 +54,7 @@ def explain(
     return explain_with(target, options, jobs)
 
 
+@guarded()
 def explain_with(
     target: StrPath | None, options: Mapping[str, object], jobs: int | None, on_step: OnStep | None = None
 ) -> Explanation:

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from npemu.errors import UsageError
 from npemu.files import write_whole
+from npemu.guard import check_again
 from npemu.render.chrome import chrome_trace
 from npemu.render.waveform import waveform
 from npemu.result import Result
@@ -48,6 +49,7 @@ def _timelines(request: Request, recording: Recording) -> dict[str, str]:
 
 
 def _write(texts: dict[str, str], recording: Recording) -> str:
+    check_again()
     for path, text in texts.items():
         write_whole(path, text.encode(errors="backslashreplace"))  # a file's name need not be UTF-8
     return f"{', '.join(texts)}: {recording}"

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Unpack
 
 from npemu.errors import CheckError
 from npemu.files import StrPath, write_folder, write_whole
+from npemu.guard import check_again, guarded
 from npemu.options import Options
 from npemu.result import Result
 from npemu.runner import Prepared, prepare, simulate
@@ -23,6 +24,7 @@ class CheckFailed(CheckError):
         self.result = result
 
 
+@guarded()
 def run(target: StrPath | None = None, **options: Unpack[Options]) -> Result:
     """Run a built-in algorithm, an algorithm's `.py` file, or a bare program, as `npemu run` does.
 
@@ -37,6 +39,7 @@ def run(target: StrPath | None = None, **options: Unpack[Options]) -> Result:
 
 def deliver(prepared: Prepared, result: Result, explanation: "Explanation | None" = None) -> list[str]:
     """Write the outputs of a run that did not fail its check, and any run's pictures, which it describes."""
+    check_again()
     written = []
     if prepared.pictures:
         from npemu.api.pictures import write_pictures

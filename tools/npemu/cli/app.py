@@ -12,6 +12,7 @@ import typer
 from npemu.cli import INTERRUPTED
 from npemu.cli.output import report_failure
 from npemu.errors import NpemuError, UsageError
+from npemu.guard import guarded
 from npemu.version import __version__
 
 # Each is `command` in the module of that name: a function, or a Typer that has commands of its own.
@@ -83,7 +84,7 @@ def _invoke(arguments: Sequence[str], ready: Callable[[], None]) -> int:
     group = typer.main.get_command(_application(names))
     ready()
     try:
-        with group.make_context("npemu", list(arguments) or ["--help"]) as context:
+        with guarded(), group.make_context("npemu", list(arguments) or ["--help"]) as context:
             group.invoke(context)
     except typer.Exit as leave:
         return leave.exit_code

@@ -14,6 +14,7 @@ from npemu.debugger.control import Control
 from npemu.debugger.shell import Interpreter, Terminal
 from npemu.errors import UsageError
 from npemu.files import read_text
+from npemu.guard import note_read
 from npemu.render.terminal.page import Page
 from npemu.runner import conclude, prepare
 
@@ -30,6 +31,8 @@ def command(
 ) -> None:
     """Step through a run, forwards and backwards, with gdb's commands."""
     lines = None if script is None else read_text(script).split("\n")
+    if script is None:
+        note_read("/dev/stdin")  # a script too, if the shell has put one there
     interactive = lines is None and sys.stdin is not None and sys.stdin.isatty()
     if interactive and as_json:
         raise UsageError(

@@ -1,9 +1,13 @@
 """`--out`: the names of its files, refused before a run if they cannot be written."""
 
+import os
 from collections.abc import Sequence
+from itertools import zip_longest
 from pathlib import Path
 
 from npemu.files import check_writable
+from npemu.guard import same_file, will_write, will_write_outputs
+from npemu.result import Incident
 
 
 def output_names(inputs: Sequence[str] | None, flows: int) -> list[str]:
@@ -24,3 +28,18 @@ def check_destination(out: str | None, names: Sequence[str]) -> None:
     if len(names) > 1 and Path(out).is_dir():
         for name in names:
             check_writable(Path(out, name))
+
+
+def claim_outputs(out: str, names: Sequence[str], inputs: Sequence[str], reversible: bool) -> list[Incident]:
+    """Refuse, or warn of, what `--out` would destroy. An input can be had back from a `reversible` output."""
+    if len(names) > 1:
+        will_write(out, "--out", folder=True)
+        own = inputs if reversible else ()
+        will_write_outputs({os.path.join(out, name): path for name, path in zip_longest(names, own)}, "--out")
+        return []
+    check_writable(out)
+    will_write_outputs({out: inputs[0] if inputs else None}, "--out")
+    if inputs and not reversible and os.path.isfile(out) and same_file(out, inputs[0]):
+        message = "--out replaces this input with its digest, from which it cannot be recovered"
+        return [Incident("input-replaced", message, file=inputs[0])]
+    return []

@@ -1,12 +1,11 @@
 """Which pictures are wanted, checked before the run."""
 
-import os
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from npemu.emulator.job import TraceWindow
 from npemu.errors import UsageError
-from npemu.files import check_writable
+from npemu.guard import will_write
 from npemu.options import OPTIONS, Settings
 from npemu.words import numbered
 
@@ -34,7 +33,8 @@ def with_pictures(prepared: "Prepared", settings: Settings) -> "Prepared":
         if idle := next((name for name in NAMES if name in settings), None):
             raise UsageError(f"{OPTIONS[idle].flag} needs --html, --trace or --vcd to act on")
         return prepared
-    _check_paths(paths, _other_files(prepared, settings))
+    for name, path in paths.items():
+        will_write(path, OPTIONS[name].flag)
     request = Request(paths, _window(settings.get("trace_window")), _mes(prepared, settings))
     job = replace(prepared.job, trace=TraceWindow(0, 0, request.mes)) if "html" in paths else prepared.job
     return replace(prepared, pictures=request, job=job)
@@ -55,27 +55,3 @@ def _mes(prepared: "Prepared", settings: Settings) -> tuple[int, ...]:
             f"this run uses {numbered('ME', prepared.images)}"
         )
     return tuple(sorted(mes))
-
-
-def _other_files(prepared: "Prepared", settings: Settings) -> dict[str, str]:
-    """The files that the run reads or writes already, each with the reason."""
-    inputs = [
-        prepared.workload["target"],
-        settings.get("machine"),
-        *settings.get("inputs", ()),
-        *settings.get("programs", {}).values(),
-        *(load.partition("=")[2] for load in settings.get("load", ())),
-        *(file for image in prepared.images.values() for file in image.files),
-    ]
-    files = {path: "the run reads it" for path in inputs if isinstance(path, str) and os.path.isfile(path)}
-    return files | ({prepared.out: "--out writes it"} if prepared.out else {})
-
-
-def _check_paths(paths: dict[str, str], others: dict[str, str]) -> None:
-    taken = {os.path.realpath(path): reason for path, reason in others.items()}
-    for name, path in paths.items():
-        check_writable(path)
-        real = os.path.realpath(path)
-        if real in taken and real != os.devnull:
-            raise UsageError(f"--{name} cannot write {path}, as {taken[real]}")
-        taken[real] = f"--{name} writes it"

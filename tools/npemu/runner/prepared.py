@@ -7,7 +7,7 @@ from npemu.analysis.roles import Work
 from npemu.asm import Image
 from npemu.emulator import Job, Session
 from npemu.options import Settings
-from npemu.result import Dump, KeySetupReport, KnownAnswers, Output, Placement, Register, TierFill
+from npemu.result import Dump, Incident, KeySetupReport, KnownAnswers, Output, Placement, Register, TierFill
 from npemu.runner.pictures import Request
 
 
@@ -45,3 +45,4 @@ class Prepared:
     placement: list[Placement] = field(default_factory=list)
     tiers: list[TierFill] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    warnings: list[Incident] = field(default_factory=list)  # about the options

@@ -71,7 +71,7 @@ def conclude(prepared: Prepared, session: Session, stop: Stop) -> Result:
         tiers=prepared.tiers,
         outputs=read_back.outputs,
         notes=prepared.notes,
-        warnings=warnings(prepared, counters["hazards"]),
+        warnings=[*prepared.warnings, *warnings(prepared, counters["hazards"])],
         dumps=read_back.dumps,
         registers=read_back.registers,
         host=Host(round(session.seconds, 6)),

@@ -8,11 +8,13 @@ from pathlib import Path
 from npemu.ciphers import builtin_names
 from npemu.errors import UsageError
 from npemu.files import StrPath
+from npemu.guard import guarded
 from npemu.options import Settings, machine_of, parse_options, require_scope
 from npemu.runner.pictures import with_pictures
 from npemu.runner.prepared import Prepared
 
 
+@guarded()
 def prepare(target: StrPath | None, options: Mapping[str, object], microcode: Path | None = None) -> Prepared:
     """Check the options, read the files, plan and assemble. Bad input is refused here, before any run.
 
