@@ -3,11 +3,11 @@
 from collections import Counter
 
 import pytest
-from chip import STOCK, planned, run, tiers
+from chip import STOCK, algorithm, planned, run, tiers
 
 from npemu.errors import UsageError
 from npemu.machine import load_machine
-from npemu.plan import Workload, plan
+from npemu.plan import Workload, inapplicable, plan
 from npemu.plan.strands import deal
 from npemu.plan.workload import parse_switches
 
@@ -51,6 +51,22 @@ def test_switches_are_added_and_removed():
 def test_bad_options_are_refused(name, options, message):
     with pytest.raises(UsageError, match=message):
         planned(name, **options)
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "unused"),
+    [
+        ("aes", {"mode": "cbc", "chains": 4, "iblock": 32}, {"chains", "iblock"}),
+        ("aes", {"mode": "icbc", "chains": 4, "wait": "poll", "barrier": "hardware"}, {"wait", "barrier"}),
+        ("aes", {"parallel": "pipeline", "wait": "poll", "key_setup": "me", "barrier": "hardware"}, set()),
+        ("rc4", {"mode": "icbc", "chains": 4}, set()),
+        ("seal", {"mode": "icbc", "chains": 4, "decrypt": True}, {"mode", "chains"}),
+        ("md5", {"mode": "ctr", "key_setup": "me", "barrier": "software"}, {"mode", "key_setup", "barrier"}),
+        ("md5", {"key_setup": "host", "decrypt": False}, set()),
+    ],
+)
+def test_options_that_a_run_has_no_use_for(name, options, unused):
+    assert set(inapplicable(algorithm(name), options)) == unused
 
 
 def test_aes_keeps_two_tables_on_the_me_and_three_in_scratch():

@@ -5,7 +5,8 @@ from npemu.plan.flows import Flow
 from npemu.plan.layout import Fill
 from npemu.plan.placement import Placed
 from npemu.plan.planner import Plan, plan
+from npemu.plan.scope import inapplicable
 from npemu.plan.strands import Strand
 from npemu.plan.workload import Workload
 
-__all__ = ["Fill", "Flow", "Outcome", "Placed", "Plan", "Strand", "Workload", "plan"]
+__all__ = ["Fill", "Flow", "Outcome", "Placed", "Plan", "Strand", "Workload", "inapplicable", "plan"]

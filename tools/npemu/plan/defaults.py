@@ -9,6 +9,7 @@ from npemu.emulator.job import ME_COUNT
 from npemu.errors import UsageError
 from npemu.plan.key_setup.options import resolve_barrier
 from npemu.plan.parallel import carrying_threads, resolve_parallel
+from npemu.plan.scope import inapplicable
 from npemu.plan.workload import DRAM_UNIT, MAX_BURST, MAX_FLOWS, MAX_THREADS, Keys, Workload, key_bytes
 
 DEFAULT_SIZE = 1024
@@ -21,7 +22,8 @@ def resolve(algorithm: Algorithm, asked: Workload) -> Workload:
     """The result is valid as input again."""
     _check_range("--mes", asked.mes, 1, ME_COUNT)
     _check_range("--threads", asked.threads, 1, MAX_THREADS)
-    _refuse_what_does_not_apply(algorithm, asked)
+    for refusal in inapplicable(algorithm, vars(asked) | {"no_pad": not asked.pad}).values():
+        raise UsageError(refusal)
     asked = _with_chains(
         algorithm, replace(asked, mode=_mode(algorithm, asked), stream=algorithm.kind == "stream")
     )
@@ -41,22 +43,6 @@ def resolve(algorithm: Algorithm, asked: Workload) -> Workload:
 def _check_range(option: str, value: int, low: int, high: int) -> None:
     if not low <= value <= high:
         raise UsageError(f"{option} must be {low} to {high:,}, not {value}")
-
-
-def _refuse_what_does_not_apply(algorithm: Algorithm, asked: Workload) -> None:
-    given: dict[str, bool] = {}
-    if algorithm.kind != "block":
-        given["--mode"] = asked.mode is not None and not (asked.mode == "icbc" and algorithm.interleaves)
-    if algorithm.kind == "hash":
-        given["--decrypt"] = asked.decrypt
-        given["--key"] = asked.key is not None
-        given["--keys"] = asked.keys is not None
-        given["--no-pad"] = not asked.pad
-    given["--iv"] = asked.iv is not None and not algorithm.iv_bytes
-    kind = "a hash" if algorithm.kind == "hash" else f"a {algorithm.kind} cipher"
-    for option, present in given.items():
-        if present:
-            raise UsageError(f"{option} does not apply to {algorithm.name}, which is {kind}")
 
 
 def _mode(algorithm: Algorithm, asked: Workload) -> Chaining | None:
@@ -130,9 +116,6 @@ def _rounds(algorithm: Algorithm, asked: Workload) -> int | None:
 
 def _with_chains(algorithm: Algorithm, asked: Workload) -> Workload:
     if asked.mode != "icbc":
-        if asked.chains is not None or asked.iblock is not None:
-            suits = "add --mode icbc" if algorithm.interleaves else f"{algorithm.name} is not a block cipher"
-            raise UsageError(f"--chains and --iblock are for interleaved CBC; {suits}")
         return asked
     chains = DEFAULT_CHAINS if asked.chains is None else asked.chains
     _check_range("--chains", chains, 1, MAX_FLOWS)

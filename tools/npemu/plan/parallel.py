@@ -68,8 +68,6 @@ def resolve_parallel(algorithm: Algorithm, asked: Workload) -> Workload:
         modes = [m for m in get_args(Parallel) if not _obstacle(algorithm, replace(workload, parallel=m))]
         raise UsageError(f"{reason}. With these options, --parallel can be {_either(modes)}.")
     if workload.parallel != "pipeline":
-        if workload.wait is not None:
-            raise UsageError("--wait is for the workers of --parallel pipeline")
         return workload
     if workload.wait not in (None, *get_args(Wait)):
         raise UsageError(f"--wait must be sleep or poll, not {workload.wait!r}")

@@ -9,13 +9,14 @@ from pathlib import Path
 from npemu.ciphers import Algorithm, find_algorithm
 from npemu.emulator import Session
 from npemu.files import read_bytes
+from npemu.guard import reading_input
 from npemu.machine import Machine
 from npemu.options import OPTIONS, Settings
 from npemu.plan import Plan, Workload, plan
 from npemu.plan.tuned import plan_tuned
 from npemu.result import Output, Placement, TierFill
 from npemu.runner.key_setup import read_back_with_setup
-from npemu.runner.outputs import check_destination, output_names
+from npemu.runner.outputs import claim_outputs, output_names
 from npemu.runner.prepared import Prepared, ReadBack
 
 LONGEST_HEX = 256  # bytes of output that a result spells out
@@ -30,14 +31,15 @@ def prepare_algorithm(
     paths = settings.get("inputs")
     planned = _plan(algorithm, settings, machine)
     names = output_names(paths, len(planned.flows))
-    check_destination(settings.get("out"), names)
+    out, reversible = settings.get("out"), algorithm.kind != "hash"
     return Prepared(
         title=_title(algorithm, planned) + _code(algorithm, planned, settings),
         workload=_record(target, planned.workload, settings),
         job=planned.job,
         images=planned.images,
         read_back=partial(read_back_with_setup, planned, partial(_read_back, planned, names)),
-        out=settings.get("out"),
+        out=out,
+        warnings=claim_outputs(out, names, paths or (), reversible) if out else [],
         flows=len(planned.flows),
         roles=planned.roles,
         work_items=planned.strands,
@@ -65,9 +67,10 @@ def _workload(settings: Settings, machine: Machine) -> Workload:
     given = {name: value for name, value in settings.items() if name in Workload.__dataclass_fields__}
     given |= {name: bytes.fromhex(settings[name]) for name in ("key", "iv") if name in settings}
     if "inputs" in settings:
-        given["inputs"] = tuple(
-            read_bytes(path, most=machine.dram.size_mb << 20) for path in settings["inputs"]
-        )
+        with reading_input():
+            given["inputs"] = tuple(
+                read_bytes(path, most=machine.dram.size_mb << 20) for path in settings["inputs"]
+            )
     return Workload(**given, size=settings.get("bytes"), pad=not settings.get("no_pad"))
 
 

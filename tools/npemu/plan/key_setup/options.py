@@ -19,11 +19,7 @@ def resolve_barrier(
     if barrier not in (None, *get_args(Barrier)):
         raise UsageError(f"--barrier must be software or hardware, not {barrier!r}")
     if where == "host":
-        if barrier is not None:
-            raise UsageError("--barrier ends a key set-up on the chip: add --key-setup me or me-parallel")
         return None
-    if algorithm.kind == "hash":
-        raise UsageError(f"--key-setup {where} does not apply to {algorithm.name}, which is a hash")
     if algorithm.key_setup is None:
         raise UsageError(
             f"--key-setup {where}: this kernel of {algorithm.name} has no key set-up in microcode. "
