@@ -1,9 +1,9 @@
 """Rates in Mbit/s: over a whole run, and without its start-up and drain."""
 
 from collections.abc import Sequence
-from statistics import linear_regression
+from statistics import fmean, linear_regression
 
-from npemu.analysis.statistics import ratio
+from npemu.analysis.statistics import Statistics, ratio
 from npemu.emulator.replies import Counters
 
 # The part of the input read before the drain that counts as steady. It starts late because reads run fast
@@ -12,30 +12,45 @@ WINDOW = (0.5, 0.95)
 FEWEST_SAMPLES = 4
 # Threads that read only a few times do so in waves, and a slope through those says nothing.
 FEWEST_READS_PER_THREAD = 8
+SLACK = 1.01  # a true slope may pass the whole run's bound by this much, as start-up is work too
 
 
 def mbps(size: float, cycles: float, clock_mhz: int) -> float:
     return round(ratio(8 * size * clock_mhz, cycles), 3)
 
 
-def can_be_steady(counters: Counters, meter: str, threads: int) -> bool:
-    """Whether the threads read their input often enough to settle into a rhythm."""
-    metered = counters["regions"].get(meter)
-    return metered is not None and metered["reads"] >= FEWEST_READS_PER_THREAD * threads
+def reading_mbps(counters: Counters, meter: str, threads: int, clock_mhz: int) -> float | None:
+    """How fast the input was read in the middle of the run. None if the threads never fell into a rhythm.
 
-
-def steady_mbps(progress: Sequence[tuple[int, int]], size: int, drain: int, clock_mhz: int) -> float | None:
-    """The slope of input read against time, in the middle of the run. None if the run is too short.
-
-    `progress` holds (cycle, bytes read so far), and `size` is what the flows hold, padding included.
-    `drain` is the cycle at which the first ME ran out of work.
+    By then every buffer is full, so a thread reads only as fast as it finishes what it has read.
     """
-    total = progress[-1][1] if progress else 0
-    early = [(read, cycle) for cycle, read in progress if cycle <= drain]
-    low, high = (share * early[-1][0] if early else 0 for share in WINDOW)
-    samples = [(read, cycle) for read, cycle in early if low < read <= high]
-    if not size or len({read for read, _ in samples}) < FEWEST_SAMPLES:
+    drain = counters["cycles"] - max(engine["idle_by"].get("done", 0) for engine in counters["mes"])
+    early = [(cycle, read) for cycle, read in counters["progress"] if cycle <= drain]
+    if not early:
         return None
-    cycles_per_byte = linear_regression(*zip(*samples, strict=True)).slope
-    passes = max(1, total // size)  # a kernel that takes a byte from each 8-byte read sees it all 8 times
-    return mbps(1, cycles_per_byte * passes, clock_mhz) or None
+    traffic = counters["regions"][meter]
+    if early[-1][1] * traffic["reads"] < FEWEST_READS_PER_THREAD * threads * traffic["read_bytes"]:
+        return None
+    return slope_mbps(early, clock_mhz)
+
+
+def slope_mbps(progress: Sequence[tuple[int, int]], clock_mhz: int) -> float | None:
+    """The rate over the `WINDOW` of a series of (cycle, bytes so far)."""
+    low, high = (share * progress[-1][1] for share in WINDOW)
+    samples = [(read, cycle) for cycle, read in progress if low < read <= high]
+    if len({read for read, _ in samples}) < FEWEST_SAMPLES:
+        return None
+    return mbps(1, linear_regression(*zip(*samples, strict=True)).slope, clock_mhz) or None
+
+
+def steady_mbps(mid_run: float, overall: float, statistics: Statistics) -> float | None:
+    """The rate of payload in mid-run, if that part of the run can stand for the whole.
+
+    It cannot if it is slower than the `overall` rate, or faster than the busiest sort of part could go on.
+    """
+    issue = ratio(sum(engine.executing for engine in statistics.mes), statistics.cycles * len(statistics.mes))
+    memories = (
+        fmean(each.utilization for each in memory.channels) for memory in statistics.memories.values()
+    )
+    bound = overall / max(issue, *memories)
+    return round(min(mid_run, bound), 3) if overall < mid_run <= SLACK * bound else None

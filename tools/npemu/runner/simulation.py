@@ -6,9 +6,9 @@ from npemu.analysis.bottleneck import find_bottleneck
 from npemu.analysis.mix import dynamic_mix
 from npemu.analysis.roles import find_polling, flow_mbps, link_traffic, pipeline_stages, role_times
 from npemu.analysis.statistics import Statistics, ratio
-from npemu.analysis.throughput import can_be_steady, mbps, steady_mbps
+from npemu.analysis.throughput import mbps, reading_mbps, steady_mbps
 from npemu.emulator import Session
-from npemu.emulator.replies import Stop
+from npemu.emulator.replies import Counters, Stop
 from npemu.result import Host, KeySetupReport, Result
 from npemu.runner.incidents import failure, warnings
 from npemu.runner.prepared import Prepared
@@ -32,9 +32,11 @@ def conclude(prepared: Prepared, session: Session, stop: Stop) -> Result:
     read_back = prepared.read_back(session)
     clock = machine.me.clock_mhz
     throughput = mbps(prepared.input_bytes, statistics.cycles, clock)
-    drain = statistics.cycles - max(engine.idle_by["done"] for engine in statistics.mes)
-    settles = throughput and can_be_steady(counters, prepared.job.meter, _readers(prepared))
-    steady = steady_mbps(counters["progress"], prepared.padded_bytes, drain, clock) if settles else None
+    key_setup = read_back.key_setup or KeySetupReport(bulk_cycles=statistics.cycles)
+    mid_run, long_flow = _mid_run_rates(prepared, counters)
+    steady = mid_run and steady_mbps(
+        mid_run, mbps(prepared.input_bytes, key_setup.bulk_cycles, clock), statistics
+    )
     polling = find_polling(prepared.roles, prepared.images, counters)
     roles = role_times(prepared.roles, statistics, polling)
     workers = {me: polled for me, polled in polling.items() if prepared.roles[me] == "worker"}
@@ -55,7 +57,7 @@ def conclude(prepared: Prepared, session: Session, stop: Stop) -> Result:
         steady_mbps=steady or throughput,
         flow_mbps=flow_mbps(prepared.input_bytes, prepared.work_items, counters, clock),
         cycles_per_byte=round(ratio(statistics.cycles, prepared.input_bytes), 4),
-        key_setup=read_back.key_setup or KeySetupReport(bulk_cycles=statistics.cycles),
+        key_setup=key_setup,
         instructions=sum(engine.executing for engine in statistics.mes),
         code_words=max(len(program.words) for program in prepared.job.programs),
         mix=dynamic_mix(prepared.job.programs, counters["mes"]),
@@ -76,10 +78,18 @@ def conclude(prepared: Prepared, session: Session, stop: Stop) -> Result:
         registers=read_back.registers,
         host=Host(round(session.seconds, 6)),
         counters=counters,
+        long_flow_mbps=long_flow or throughput,
         queues=session.trace()["queues"] if prepared.job.trace else [],
     )
 
 
-def _readers(prepared: Prepared) -> int:
-    """At most this many threads read input."""
-    return sum(program.threads for program in prepared.job.programs)
+def _mid_run_rates(prepared: Prepared, counters: Counters) -> tuple[float, float]:
+    """In Mbit/s of payload, and of whole blocks. Both are 0 if the run has no such rate."""
+    job = prepared.job
+    threads = sum(program.threads for program in job.programs)
+    reading = prepared.input_bytes and reading_mbps(counters, job.meter, threads, job.machine.me.clock_mhz)
+    if not reading:
+        return 0, 0
+    # Padding and the unused end of a burst take as long to read as payload does.
+    read = counters["progress"][-1][1]
+    return reading * prepared.input_bytes / read, reading * prepared.padded_bytes / read
