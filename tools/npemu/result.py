@@ -162,6 +162,7 @@ class Result:
     registers: list[Register] = field(repr=False)
     host: Host = field(compare=False)
     counters: "Counters" = _python_only()
+    tuned: bool = _python_only()  # `--kernel tuned` may fall back on the classic code
     long_flow_mbps: float = _python_only()  # what flows of a few KB foretell of endless ones: padding counts
     queues: "list[QueueDepth]" = _python_only()  # recorded only for a job with a trace window
 

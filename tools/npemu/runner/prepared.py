@@ -37,6 +37,7 @@ class Prepared:
     out: str | None = None
     pictures: Request | None = None
     flows: int = 0
+    tuned: bool = False  # whether tuned code runs: `--kernel tuned` may fall back on the classic
     roles: Mapping[int, str] = field(default_factory=dict)  # by ME
     work_items: Sequence[Work] = ()
     input_bytes: int = 0

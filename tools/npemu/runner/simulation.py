@@ -78,6 +78,7 @@ def conclude(prepared: Prepared, session: Session, stop: Stop) -> Result:
         registers=read_back.registers,
         host=Host(round(session.seconds, 6)),
         counters=counters,
+        tuned=prepared.tuned,
         long_flow_mbps=long_flow or throughput,
         queues=session.trace()["queues"] if prepared.job.trace else [],
     )
