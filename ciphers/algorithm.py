@@ -21,7 +21,7 @@ RoundSwitch = Literal["reduce", "preload", "unroll"]
 ROUND_KEYS = "K"
 RAW_KEY = "KEY"  # the key, as a table of a key set-up
 MAX_KEYED_TABLES = 6  # with K and the IV, their addresses fill a flow's descriptor
-_BLOCK_BYTES = {"block": (8, 16), "stream": (8, 16, 32), "hash": (64,)}
+_BLOCK_BYTES = {"block": (8, 16), "stream": (8, 16, 32, 64), "hash": (64,)}
 
 
 @dataclass(frozen=True)

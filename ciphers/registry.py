@@ -24,15 +24,17 @@ def find_algorithm(name: str | os.PathLike[str]) -> Algorithm:
     text = os.fspath(name)
     if text.lower().endswith(".py"):
         return _from_file(Path(text))
-    names = builtin_names()
+    names = {name.replace("-", ""): name for name in builtin_names()}
     wanted = text.lower().replace("-", "")
     if wanted not in names:
         nearest = difflib.get_close_matches(wanted, names, n=1)
-        hint = f" Did you mean {nearest[0]}?" if nearest else ""
-        raise UsageError(f"unknown algorithm {text!r}.{hint} The built-in ones are {', '.join(names)}.")
-    # A module's name cannot start with a digit.
-    module = "triple_des" if wanted == "3des" else wanted
-    return _offered_by(importlib.import_module(f"npemu.ciphers.{module}"), wanted)
+        hint = f" Did you mean {names[nearest[0]]}?" if nearest else ""
+        raise UsageError(
+            f"unknown algorithm {text!r}.{hint} The built-in ones are {', '.join(names.values())}."
+        )
+    # A module's name cannot start with a digit, or hold a dash.
+    module = "triple_des" if wanted == "3des" else names[wanted].replace("-", "_")
+    return _offered_by(importlib.import_module(f"npemu.ciphers.{module}"), names[wanted])
 
 
 def _from_file(path: Path) -> Algorithm:
