@@ -1,6 +1,7 @@
 """What must hold for every registered algorithm. A new one is picked up by its files."""
 
 import os
+from dataclasses import replace
 from random import Random
 
 import pytest
@@ -8,20 +9,21 @@ from chip import NAMES, STOCK, algorithm, planned, run
 
 from npemu.errors import UsageError
 from npemu.plan import Workload
-from npemu.plan.planner import known_answer_failures
 from npemu.plan.workload import SWITCHES
+from npemu.runner.known_answers import wrong_answers
 
 # NPEMU_SAMPLES=50 makes this a long soak test.
 SAMPLES = int(os.environ.get("NPEMU_SAMPLES", "3"))
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_known_answers_on_the_chip(name):
+def test_known_answers_on_the_chip_and_by_the_reference(name):
     subject = algorithm(name)
     assert subject.vectors
     for decrypt in (False, True) if subject.kind == "block" else (False,):
         like = Workload(mode="ecb", decrypt=decrypt, opt="all-unroll")
-        assert list(known_answer_failures(subject, like, STOCK)) == []
+        assert list(wrong_answers(replace(subject, reference=None), like, STOCK)) == []
+        assert list(wrong_answers(subject, like, STOCK)) == []
 
 
 @pytest.mark.parametrize("name", NAMES)

@@ -4,11 +4,14 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from chip import XTEA, execute, planned, run
+from chip import STOCK, XTEA, planned, run
 
 import npemu
 from npemu.ciphers import Algorithm, StreamFunction, Table, Vector, find_algorithm
-from npemu.errors import AssemblyError, UsageError
+from npemu.errors import AssemblyError, CheckError, UsageError
+from npemu.plan import Workload
+from npemu.result import KnownAnswers
+from npemu.runner.known_answers import wrong_answers
 
 SMALL = {"mes": 1, "threads": 2, "size": 20, "rounds": 2}
 
@@ -59,11 +62,36 @@ def test_mistakes_in_the_microcode_are_named(tmp_path, old, new, message):
         planned(find_algorithm(copy_xtea(tmp_path, microcode=(old, new))), **SMALL)
 
 
-def test_vectors_alone_can_fail_a_kernel_but_not_verify_it():
-    xtea = replace(find_algorithm(XTEA), reference=None)
-    assert execute(planned(xtea, **SMALL)).outcome.verified is None
-    wrong = replace(xtea, vectors=[Vector("00" * 8, "00" * 8, key="00" * 16)])
-    assert execute(planned(wrong, **SMALL)).outcome.verified is False
+NO_REFERENCE = ("reference=BlockFunctions(encrypt, decrypt)", "reference=None")
+OTHER_DELTA = ("0x9E3779B9", "0x9E3779B8")
+
+
+def test_vectors_alone_cannot_verify_a_run(tmp_path):
+    result = npemu.run(copy_xtea(tmp_path, python=NO_REFERENCE), mes=1, bytes=16)
+    assert (result.verified, result.known_answers) == (None, KnownAnswers(run=1, passed=1))
+
+
+@pytest.mark.parametrize(("edits", "culprit"), [([], "its Python reference"), ([NO_REFERENCE], "the chip")])
+def test_a_constant_that_is_wrong_everywhere_fails_the_known_answers(tmp_path, edits, culprit):
+    module = copy_xtea(tmp_path, python=OTHER_DELTA)
+    for old, new in edits:
+        module.write_bytes(module.read_bytes().replace(old.encode(), new.encode()))
+    with pytest.raises(CheckError, match=f"known answer 1 of xtea is .*, but {culprit} gave") as failure:
+        npemu.run(module, mes=1, bytes=16)
+    assert failure.value.result.known_answers == KnownAnswers(run=1, passed=0)
+
+
+def test_a_wrong_cipher_is_blamed_before_the_padding_that_it_spoils(tmp_path):
+    npemu.run(XTEA, flows=1, bytes=20, key="00" * 16, mode="ecb", out=tmp_path / "secret")
+    with pytest.raises(CheckError, match="known answer 1"):
+        wrong = copy_xtea(tmp_path, python=OTHER_DELTA)
+        npemu.run(wrong, inputs=tmp_path / "secret", key="00" * 16, mode="ecb", decrypt=True)
+
+
+def test_a_vector_that_cannot_be_tried_is_named():
+    xtea = replace(find_algorithm(XTEA), vectors=[Vector("00" * 8, "00" * 8)])
+    with pytest.raises(UsageError, match="known answer 1 of xtea cannot be tried: --key has 0 bytes"):
+        list(wrong_answers(xtea, Workload(), STOCK))
 
 
 def test_an_unknown_name_gets_the_nearest():

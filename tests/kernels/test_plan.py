@@ -76,6 +76,20 @@ def test_aes_keeps_two_tables_on_the_me_and_three_in_scratch():
     assert {region.name for region in made.job.regions} == {"input", "output", "flows", "T2", "T3", "T4", "K"}
 
 
+def test_a_tier_counts_what_it_holds_and_not_the_gaps():
+    made = planned("aes", mes=1, tables="K=sram", **QUICK)
+    used = {fill.tier: fill.used for fill in made.fill}
+    # Eight flows, each with 44 words of round keys and a descriptor, and two blocks both in and out.
+    assert (used["sram"], used["dram"]) == (8 * (176 + 64), 8 * 2 * 32)
+
+
+def test_only_a_switch_that_was_named_is_reported_idle():
+    assert planned("aes", **QUICK).notes == ()
+    assert planned("aes", size=16, opt="memory+reduce").notes == (
+        "Nothing to act on in this run of aes: reduce.",
+    )
+
+
 def test_without_place_the_tables_stay_together():
     assert list(tiers(planned("aes", size=16, opt="none")).values()) == ["scratch"] * 5 + ["local"]
 

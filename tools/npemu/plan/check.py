@@ -18,6 +18,10 @@ _PIECE = 1 << 20  # a block cipher is checked a piece at a time, which spares a 
 _SHOWN = 16
 
 
+class BadPaddingError(UsageError):
+    """The chip decrypted as the reference does, and the result does not end in padding."""
+
+
 class Memory(Protocol):
     """A finished run, such as an emulator `Session`."""
 
@@ -54,7 +58,7 @@ def check(
         cause = "the key, IV or mode is wrong, the data is damaged, or it was encrypted with --no-pad"
         if workload.key is None:
             cause = "no --key was given, so a generated one was used"
-        raise UsageError(f"bad padding after decrypting {bad_padding}: {cause}")
+        raise BadPaddingError(f"bad padding after decrypting {bad_padding}: {cause}")
     if reference is None:
         return Outcome(tuple(outputs), None, "nothing")
     return Outcome(tuple(outputs), mismatch is None, reference.title, mismatch)

@@ -27,7 +27,7 @@ _SHARED_TIERS: tuple[Tier, ...] = ("scratch", "sram", "dram")
 
 @dataclass(frozen=True)
 class Fill:
-    """How full a tier is, in bytes. Local memory is counted for one ME: the fuller, of a pair."""
+    """The bytes of a tier that hold something. Local memory is counted for one ME: the fuller, of a pair."""
 
     tier: TableTier
     used: int
@@ -118,7 +118,7 @@ class Layout:
         return 3 + 2 * self.more_flows + private + len(self.strands[0].iv) // 4
 
     def fill(self) -> tuple[Fill, ...]:
-        shared = (Fill(tier, self.space.used(tier), self.space.capacity(tier)) for tier in _SHARED_TIERS)
+        shared = (Fill(tier, self.space.filled[tier], self.space.capacity(tier)) for tier in _SHARED_TIERS)
         return (Fill("local", self._local_used, self._local_capacity), *shared)
 
     def loads(self, contents: Contents, contexts: int) -> list[Load]:
@@ -175,6 +175,8 @@ class Layout:
     def _lay_out_descriptors(self) -> None:
         size, channels = _THREAD_NUMBERS * DESCRIPTOR_BYTES, range(self.channel_mask + 1)
         self._first_descriptors = [self.space.take("flows", "sram", size, channel) for channel in channels]
+        threads = len(self.queues) * (2 if self.team.partners else 1)
+        self.space.filled["sram"] += threads * DESCRIPTOR_BYTES - size * len(channels)  # the rest stay empty
         later = (number for queue in self.queues.values() for number in queue[1:])
         self._descriptors = {n: self.space.take("flows", "sram", DESCRIPTOR_BYTES, n) for n in later}
 

@@ -1,5 +1,7 @@
 """Handing out addresses, and remembering them as the job's regions."""
 
+from collections import Counter
+
 from npemu.emulator.job import Region, Tier
 from npemu.errors import UsageError
 from npemu.machine import Machine
@@ -26,6 +28,7 @@ class AddressSpace:
             "dram": machine.dram.size_mb << 20,
         }
         self._tops: dict[Tier, list[int]] = {"scratch": [0], "sram": [0] * machine.sram.channels, "dram": [0]}
+        self.filled: Counter[Tier] = Counter()  # bytes that hold something, as gaps do not
         self._spans: dict[tuple[str, Tier, int], tuple[int, int]] = {}
 
     def capacity(self, tier: Tier) -> int:
@@ -48,6 +51,7 @@ class AddressSpace:
             if start + size <= self._sizes[tier]:
                 address = channel << _CHANNEL_SHIFT | start
                 tops[channel] = start + size
+                self.filled[tier] += size
                 low, _ = self._spans.get((name, tier, channel), (address, 0))
                 self._spans[name, tier, channel] = (low, address + size)
                 return address

@@ -13,8 +13,11 @@ from npemu.plan.workload import DRAM_UNIT, SWITCHES
 
 
 def idle_switches(kernel: Kernel, budget: Budget, placing: frozenset[str]) -> tuple[str, ...]:
-    """The switches that are on and leave the code as it is. Those in `placing` changed the placement."""
+    """The switches that `--opt` names and that leave the code as it is. Those in `placing` moved tables."""
     placement, workload = kernel.layout.placement, kernel.workload
+    named = [name for name in SWITCHES if name in workload.switches and name in workload.opt.lower()]
+    if not named:
+        return ()
     acting = {"async", *placing, *_switches_of_rounds(kernel, budget)}
     keys_in_memory = any(p.table == ROUND_KEYS and p.tier in TIERS[1:] for p in placement)
     if keys_in_memory or (workload.burst or 0) > DRAM_UNIT:
@@ -22,7 +25,7 @@ def idle_switches(kernel: Kernel, budget: Budget, placing: frozenset[str]) -> tu
     tables = ((placed, side) for side in SIDES for placed in kernel.layout.tables_of(side))
     if budget.hold_bases and any(base_needs_loading(placed, kernel.layout, side) for placed, side in tables):
         acting.add("preload")
-    return tuple(switch for switch in SWITCHES if switch in workload.switches - acting)
+    return tuple(switch for switch in named if switch not in acting)
 
 
 def notes(kernel: Kernel, budget: Budget, idle: Sequence[str]) -> tuple[str, ...]:

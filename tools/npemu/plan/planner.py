@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import cast
 
 from npemu.asm import Image
-from npemu.ciphers import Algorithm, Vector
+from npemu.ciphers import Algorithm
 from npemu.ciphers.algorithm import ROUND_KEYS
 from npemu.emulator.job import Job, Load, Space
-from npemu.errors import AssemblyError, FaultError, UsageError
+from npemu.errors import AssemblyError, UsageError
 from npemu.machine import Machine
 from npemu.plan.check import Memory, Outcome, check
 from npemu.plan.code import Kernel
@@ -60,13 +60,7 @@ class Plan:
 
     def check(self, session: Memory) -> Outcome:
         """Read, unpad and verify the outputs of a finished run. Bad padding is a `UsageError`."""
-        outcome = check(self.algorithm, self.workload, self.flows, self.targets, session)
-        if self.algorithm.reference is not None or not self.algorithm.vectors:
-            return outcome
-        # Known answers can show that the kernel is wrong, but not that these bytes are right.
-        mismatch = next(known_answer_failures(self.algorithm, self.workload, self.job.machine), None)
-        verified = False if mismatch else None
-        return replace(outcome, verified=verified, reference="its known answers", mismatch=mismatch)
+        return check(self.algorithm, self.workload, self.flows, self.targets, session)
 
 
 def plan(algorithm: Algorithm, workload: Workload, machine: Machine) -> Plan:
@@ -104,41 +98,6 @@ def plan(algorithm: Algorithm, workload: Workload, machine: Machine) -> Plan:
             return _finish(kernel, *kernel.fit(), contents, placing)
         return _finish(kernel, *kernel.fit(4), contents, placing)  # the partner may need their registers
     return _finish(kernel, *kernel.fit(), contents, placing)
-
-
-def known_answer_failures(algorithm: Algorithm, like: Workload, machine: Machine) -> Iterator[str]:
-    """Run the algorithm's vectors on one thread, with the switches and direction of a workload."""
-    from npemu.emulator import Session
-
-    for number, vector in enumerate(algorithm.vectors, start=1):
-        workload, expected = _vector_workload(algorithm, vector, like)
-        trial = plan(algorithm, workload, machine)
-        with Session(trial.job) as session:
-            if (reason := session.run()["reason"]) != "finished":
-                raise FaultError(f"known answer {number} of {algorithm.name} ended in a {reason}")
-            found = check(algorithm, trial.workload, trial.flows, trial.targets, session).outputs[0]
-        if found != expected:
-            yield f"known answer {number}: the chip gave {found.hex()}, and not {expected.hex()}"
-
-
-def _vector_workload(algorithm: Algorithm, vector: Vector, like: Workload) -> tuple[Workload, bytes]:
-    given, expected = bytes.fromhex(vector.input), bytes.fromhex(vector.output)
-    if like.inverse:
-        given, expected = expected, given
-    workload = Workload(
-        mes=1,
-        threads=1,
-        mode="ecb" if algorithm.kind == "block" else None,
-        decrypt=like.inverse,
-        key=bytes.fromhex(vector.key) or None,
-        iv=bytes.fromhex(vector.iv) or None,
-        pad=algorithm.kind != "block",
-        rounds=vector.rounds,
-        inputs=(given,),
-        opt=like.opt,
-        tables=like.tables,
-    )
-    return workload, expected
 
 
 def _keys_may_fit_registers(kernel: Kernel) -> bool:

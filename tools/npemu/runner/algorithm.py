@@ -12,10 +12,12 @@ from npemu.files import read_bytes
 from npemu.guard import reading_input
 from npemu.machine import Machine
 from npemu.options import OPTIONS, Settings
-from npemu.plan import Plan, Workload, plan
+from npemu.plan import Outcome, Plan, Workload, plan
+from npemu.plan.check import BadPaddingError
 from npemu.plan.tuned import plan_tuned
-from npemu.result import Output, Placement, TierFill
+from npemu.result import KnownAnswers, Output, Placement, TierFill
 from npemu.runner.key_setup import read_back_with_setup
+from npemu.runner.known_answers import wrong_answers
 from npemu.runner.outputs import claim_outputs, output_names
 from npemu.runner.prepared import Prepared, ReadBack
 
@@ -104,7 +106,16 @@ def _code(algorithm: Algorithm, planned: Plan, settings: Settings) -> str:
 
 
 def _read_back(planned: Plan, names: list[str], session: Session) -> ReadBack:
-    outcome = planned.check(session)
+    wrong = list(wrong_answers(planned.algorithm, planned.workload, planned.job.machine))
+    tried = len(planned.algorithm.vectors)
+    try:
+        outcome = planned.check(session)
+    except BadPaddingError:
+        if not wrong:
+            raise
+        outcome = Outcome((), False, "")  # the fault is the cipher's, and not the input's
+    if wrong:
+        outcome = replace(outcome, verified=False, reference="its known answers", mismatch=wrong[0])
     outputs = [
         Output(
             flow=index,
@@ -115,9 +126,13 @@ def _read_back(planned: Plan, names: list[str], session: Session) -> ReadBack:
             hex=data.hex() if len(data) <= LONGEST_HEX else None,
             data=data,
         )
-        for index, (name, flow, data) in enumerate(zip(names, planned.flows, outcome.outputs, strict=True))
+        for index, (name, flow, data) in enumerate(zip(names, planned.flows, outcome.outputs, strict=False))
     ]
     reference = None if outcome.verified is None else outcome.reference
     return ReadBack(
-        verified=outcome.verified, reference=reference, mismatch=outcome.mismatch, outputs=outputs
+        verified=outcome.verified,
+        reference=reference,
+        mismatch=outcome.mismatch,
+        known_answers=KnownAnswers(tried, tried - len(wrong)),
+        outputs=outputs,
     )
