@@ -1,7 +1,10 @@
 """`explain`: its machines, its agreement with `run`, and its advice."""
 
+import contextlib
+import io
 import json
 import os
+import re
 import shlex
 import signal
 import subprocess
@@ -168,11 +171,44 @@ def test_the_advice_runs_and_gains_what_it_says(tmp_path, monkeypatch, capsys):
         assert gain == pytest.approx(suggestion["speedup"], rel=1e-3)
 
 
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("blowfish", {"mes": 2, "threads": 2, "key_setup": "me"}),
+        ("rc5", {"mes": 1, "threads": 1, "tables": "K=sram"}),
+        ("rc5", {"mes": 2}),
+    ],
+)
+def test_advice_keeps_the_work_and_offers_no_kernel_that_there_is_not(name, options):
+    found = npemu.explain(name, bytes=64, **options)
+    for suggestion in (each for each in found.suggestions if each.speedup):
+        with contextlib.redirect_stdout(io.StringIO()) as out:
+            assert execute([*shlex.split(suggestion.command)[1:], "--json"]) == 0
+        again = json.loads(out.getvalue())
+        assert [flow["sha256"] for flow in again["outputs"]] == [flow.sha256 for flow in found.run.outputs]
+        assert found.run.time_ns / again["time_ns"] == pytest.approx(suggestion.speedup, rel=1e-3)
+        assert name != "rc5" or "tuned" not in suggestion.command
+    # Sixteen flows on two MEs do gain from fourteen more.
+    assert options != {"mes": 2} or "--mes 16 --flows 16" in " ".join(s.command for s in found.suggestions)
+
+
+def test_the_proof_leads_where_it_widens_the_verdict(tmp_path, capsys):
+    page = tmp_path / "why.html"
+    assert execute(["explain", "rc4", "--bytes", "64", "--html", str(page)]) == 0
+    report = capsys.readouterr().out
+    assert "Bottleneck  compute and dram. With ME speed and RDRAM bandwidth" in report
+    assert "1.00x" not in report and report.count("No gain") == 1
+    html = page.read_text()
+    assert "own instructions, tied with RDRAM</h2>" in html
+    ringed = re.findall(r'class="part[^"]* limit".*?<text[^>]*>(\w+)', html, re.DOTALL)
+    assert set(ringed) == {"ME", "channel"}
+
+
 def test_the_report_ends_with_a_command(tmp_path, capsys):
     target = written(tmp_path, loop(SRAM_READ))["target"]
     assert execute(["explain", str(target), "--jobs", "1"]) == 0
     report = capsys.readouterr().out
-    assert f"npemu run {target} --threads 8" in report
+    assert f"npemu profile {target}" in report and "Divide the work" in report and "--threads" not in report
     assert "bears out the verdict" in " ".join(report.split())
     assert execute(shlex.split(report.splitlines()[-1])[1:]) == 0
 

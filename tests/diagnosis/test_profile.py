@@ -138,6 +138,15 @@ def test_tiers_are_runs_and_one_that_does_not_fit_has_its_reason(capsys):
     assert tiers["local"]["speedup"] > tiers["sram"]["speedup"] > tiers["dram"]["speedup"]
 
 
+def test_only_the_tables_move_between_tiers():
+    """Without its tables in local memory, AES would get its round keys there, and the tier the credit."""
+    auto, local, *others = npemu.profile("aes", mes=1, bytes=64, tiers=True).tiers
+    assert auto.placement.endswith("K=sram") and local.reason
+    for row in others:
+        assert row.placement == "+".join([*(f"T{n}={row.tables}" for n in range(5)), "K=sram"])
+        assert row.cycles == npemu.run("aes", mes=1, bytes=64, tables=row.placement).cycles
+
+
 def test_a_pipe_is_not_read_a_second_time():
     reading, writing = os.pipe()
     with open(reading, "rb"), open(writing, "wb") as pipe:

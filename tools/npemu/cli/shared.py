@@ -20,16 +20,19 @@ Target = Annotated[
 ]
 
 
-def with_options(names: Iterable[str] = OPTIONS, *, grouped: bool = True) -> Callable[[Command], Command]:
+def with_options(
+    names: Iterable[str] = OPTIONS, *, grouped: bool = True, hidden: Iterable[str] = ()
+) -> Callable[[Command], Command]:
     """Add these options to a command that ends in `**options`.
 
     They arrive as text, unchecked, so that a command may split it first, and every command reports a
-    bad value in the words of `parse_options`.
+    bad value in the words of `parse_options`. The `hidden` ones are left out of the help.
     """
 
     def decorate(command: Command) -> Command:
         own = [p for p in inspect.signature(command).parameters.values() if p.kind != p.VAR_KEYWORD]
         parameters = [*own, *(_parameter(name, OPTIONS[name], grouped) for name in names)]
+        parameters += [_parameter(name, OPTIONS[name], grouped, hidden=True) for name in hidden]
         command.__dict__["__signature__"] = inspect.Signature(parameters)
         command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
         return command
@@ -37,7 +40,7 @@ def with_options(names: Iterable[str] = OPTIONS, *, grouped: bool = True) -> Cal
     return decorate
 
 
-def _parameter(name: str, option: Option, grouped: bool) -> inspect.Parameter:
+def _parameter(name: str, option: Option, grouped: bool, hidden: bool = False) -> inspect.Parameter:
     kind: Any = bool if option.metavar is None else (list[str] if option.repeatable else str) | None
     declaration = typer.Option(
         option.flag,
@@ -45,6 +48,7 @@ def _parameter(name: str, option: Option, grouped: bool) -> inspect.Parameter:
         help=option.help + (" Repeatable." if option.repeatable else ""),
         rich_help_panel=option.group if grouped else None,
         show_default=False,
+        hidden=hidden,
     )
     return inspect.Parameter(
         name,

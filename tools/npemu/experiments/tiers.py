@@ -13,7 +13,7 @@ from npemu.result import Result
 
 @dataclass(frozen=True)
 class TierRun:
-    """The run with one value of `--tables`. One that could not be made has only its `reason`."""
+    """The run with the tables in one tier. One that could not be made has only its `reason`."""
 
     tables: str
     reason: str | None = None
@@ -25,30 +25,57 @@ class TierRun:
     latency: float | None = None
     exposed: int | None = None
     bottleneck: str | None = None
+    placement: str | None = None
 
 
 def compare_tiers(target: StrPath | None, settings: Settings, run: Result, reruns: Reruns) -> list[TierRun]:
     """The run as it was asked for, and then each tier, fastest first."""
     asked = run.workload["tables"]
-    choices = [choice for choice in _choices(run) if choice != asked]
-    results = reruns.variants("Trying tiers", target, [settings | {"tables": choice} for choice in choices])
+    choices = {label: tables for label, tables in _choices(run).items() if label != asked}
+    held = {
+        name: run.workload[name] for name in ("threads", "burst") if run.tuned
+    }  # which it would choose anew
+    held |= {} if "inputs" in settings else {"flows": run.flows}
+    variants = [settings | held | {"tables": tables} for tables in choices.values()]
+    results = reruns.variants("Trying tiers", target, variants)
     return [_row(*pair, run) for pair in zip([asked, *choices], [run, *results], strict=True)]
 
 
-def _choices(run: Result) -> list[str]:
-    """The look-up tables move, and the round keys stay as asked. With no look-up table, the keys move."""
-    if all(row.table == ROUND_KEYS for row in run.placement):
-        return [f"{ROUND_KEYS}={tier}" for tier in TIERS if run.placement]
+def _choices(run: Result) -> dict[str, str]:
+    """Each row's label and `--tables`. The round keys stay put, unless they are the only table."""
+    if _only_round_keys(run):
+        return {f"{ROUND_KEYS}={tier}": f"{ROUND_KEYS}={tier}" for tier in TIERS if run.placement}
     terms = run.workload["tables"].replace(" ", "").split("+")
-    keys = [term for term in terms if term.upper().startswith(f"{ROUND_KEYS}=")]
-    return ["+".join([tier, *keys]) for tier in TIERS]
+    named = [term for term in terms if term.upper().startswith(f"{ROUND_KEYS}=")]
+    # Registers cannot be asked for. The planner puts the keys there again if it can.
+    held = [f"{ROUND_KEYS}={tier}" for tier in TIERS if tier == _keys_tier(run)]
+    return {"+".join([tier, *named]): "+".join([tier, *held]) for tier in TIERS}
+
+
+def _only_round_keys(run: Result) -> bool:
+    return all(row.table == ROUND_KEYS for row in run.placement)
+
+
+def _keys_tier(run: Result) -> str | None:
+    return next((row.tier for row in run.placement if row.table == ROUND_KEYS), None)
+
+
+def _also_changed(base: Result, other: Result) -> str:
+    """What differs beside the tier, and so would share the credit with it."""
+    changed = {
+        "the kernel": other.tuned != base.tuned,
+        "the place of the round keys": _keys_tier(other) != _keys_tier(base) and not _only_round_keys(base),
+        "the number of threads": other.workload["threads"] != base.workload["threads"],
+        "the burst": other.workload["burst"] != base.workload["burst"],
+    }
+    return next((what for what, differs in changed.items() if differs), "")
 
 
 def _row(tables: str, result: Result | str, base: Result) -> TierRun:
     if isinstance(result, str):
         return TierRun(tables, reason=result.removeprefix("--tables: "))
-    if result.title != base.title:
-        return TierRun(tables, reason="--kernel tuned would run other code with the tables there")
+    if moved := _also_changed(base, result):
+        return TierRun(tables, reason=f"with the tables there, {moved} would change too")
     regions = result.counters["regions"]
     traffic = [regions[row.table] for row in result.placement if row.table in regions]
     references = sum(raw["reads"] + raw["writes"] for raw in traffic)
@@ -63,4 +90,5 @@ def _row(tables: str, result: Result | str, base: Result) -> TierRun:
         latency=round(ratio(latency, references), 3),
         exposed=sum(raw["exposed"] for raw in traffic),
         bottleneck=result.bottleneck.kind,
+        placement="+".join(f"{row.table}={row.tier}" for row in result.placement),
     )

@@ -1,5 +1,6 @@
 """The chip's diagram: where each part is drawn, and how busy it was."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from npemu.analysis.bottleneck import TIE
@@ -58,7 +59,7 @@ class Diagram:
     limits: list[Part] = field(default_factory=list)
 
 
-def chip_diagram(result: Result) -> Diagram:
+def chip_diagram(result: Result, limiting: Sequence[str]) -> Diagram:
     """MEs above, memories below, and the buses between. The D buses are shared, so they stand mid-chip."""
     clusters = result.machine["bus"]["clusters"]
     lefts = [n * (_CLUSTER_WIDTH + GAP) for n in range(clusters + 1)]
@@ -72,7 +73,7 @@ def chip_diagram(result: Result) -> Diagram:
     diagram.rails.append(Rail("", bottom - 24, middle - GAP, [middle + reach]))
     taps = _add_buses(diagram, result, lefts, middle, bottom)
     _add_memories(diagram, result, taps, bottom + 2 * GAP + PART_HEIGHT + 4 * _RAIL_PITCH)
-    for kind in (result.bottleneck.kind, *result.bottleneck.tied):
+    for kind in limiting:
         loads = {part: part.load for part in diagram.parts if part.kind == kind and part.load}
         diagram.limits += [part for part, load in loads.items() if max(loads.values()) - load <= TIE]
     return diagram

@@ -1,12 +1,12 @@
 """The HTML report of one run."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from npemu.analysis.bottleneck import Bottleneck
 from npemu.asm import Image
 from npemu.experiments.limits import LIMITS
+from npemu.render import findings
 from npemu.render.html import diagram, render
 from npemu.render.html.listing import listing
 from npemu.render.html.memories import memory_charts
@@ -40,6 +40,8 @@ def run_page(
 ) -> str:
     source = listing(images, result.counters["mes"])
     options = {name: value for name, value in result.workload.items() if name not in _UNSHOWN}
+    verdict = result.bottleneck
+    kinds = explanation.finding.kinds if explanation else [verdict.kind, *verdict.tied]
     return render(
         "run.html",
         title=result.title,
@@ -48,7 +50,8 @@ def run_page(
         explanation=explanation,
         limits=LIMITS,
         without_keys=_without_keys,
-        headline=_headline(result.bottleneck),
+        headline=_headline(kinds, explanation),
+        findings=findings,
         warnings=describe_all(result.warnings),
         options={
             name: value for name, value in options.items() if value or (value == 0 and value is not False)
@@ -56,7 +59,7 @@ def run_page(
         causes=CAUSE_TITLES,
         links=link_traffic(result),
         key_setup=key_setup_times(result),
-        diagram=diagram.chip_diagram(result),
+        diagram=diagram.chip_diagram(result, kinds),
         part_size=(diagram.PART_WIDTH, diagram.PART_HEIGHT),
         memories=memory_charts(result),
         source=source,
@@ -65,9 +68,12 @@ def run_page(
     )
 
 
-def _headline(verdict: Bottleneck) -> str:
-    tie = " and ".join(KIND_TITLES[kind] for kind in verdict.tied)
-    return f"Limited by {KIND_TITLES[verdict.kind]}" + (f", tied with {tie}" if tie else "")
+def _headline(kinds: Sequence[str], explanation: "Explanation | None") -> str:
+    if explanation and not kinds:  # the queues are a limit, but of no one kind
+        limits = explanation.finding.limits
+        return f"Limited by {findings.titles(limits)}" if limits else "No one limit holds this run back"
+    first, *tied = (KIND_TITLES[kind] for kind in kinds)
+    return f"Limited by {first}" + (f", tied with {' and '.join(tied)}" if tied else "")
 
 
 def _without_keys(command: str) -> str:

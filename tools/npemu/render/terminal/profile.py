@@ -138,3 +138,15 @@ def _show_tiers(page: Page, tiers: Sequence[TierRun]) -> None:
     show_columns(page, "<>>>>><", headings, rows)
     if len(tiers) == 1:
         page.line(("This algorithm has no table to move.", "dim"))
+        return
+    page.line()
+    placed = [[row.tables, _by_tier(row.placement)] for row in tiers if row.placement]
+    show_columns(page, "<<", ("--tables", "placement"), placed)
+
+
+def _by_tier(placement: str) -> str:
+    """Such as "local: T0 T1; SRAM: K"."""
+    tables: dict[str, list[str]] = {}
+    for table, _, tier in (term.partition("=") for term in placement.split("+")):
+        tables.setdefault(_TIER_TITLES.get(tier, tier), []).append(table)
+    return "; ".join(f"{tier}: {' '.join(names)}" for tier, names in tables.items())

@@ -45,6 +45,13 @@ def _show_run(page: Page, result: Result, crowded: bool) -> None:
 
 def show_headline(page: Page, result: Result) -> None:
     """What ran, how fast, and the verdict."""
+    show_run_figures(page, result)
+    verdict = result.bottleneck
+    tie = f", tied with {' and '.join(verdict.tied)}" if verdict.tied else ""
+    page.paragraph("Bottleneck", f"{tie}. {verdict.evidence}", (verdict.kind, "bold magenta"))
+
+
+def show_run_figures(page: Page, result: Result) -> None:
     if len(f"{result.title}: {setting(result)}") <= page.width:
         page.line((result.title, "bold"), f": {setting(result)}")
     else:
@@ -58,9 +65,6 @@ def show_headline(page: Page, result: Result) -> None:
     page.paragraph("Run", f"{counted(result.cycles, 'cycle')} ({duration(result.time_ns)}), {work}")
     if setup := key_setup_times(result):
         page.paragraph("Key set-up", setup)
-    verdict = result.bottleneck
-    tie = f", tied with {' and '.join(verdict.tied)}" if verdict.tied else ""
-    page.paragraph("Bottleneck", f"{tie}. {verdict.evidence}", (verdict.kind, "bold magenta"))
 
 
 def setting(result: Result) -> str:
