@@ -43,6 +43,7 @@ def prepare_algorithm(
         out=out,
         warnings=claim_outputs(out, names, paths or (), reversible) if out else [],
         flows=len(planned.flows),
+        tuned=planned.algorithm.source != algorithm.source,
         roles=planned.roles,
         work_items=planned.strands,
         input_bytes=planned.input_bytes,
