@@ -1,6 +1,5 @@
 """What the `asm` and `disasm` commands do."""
 
-import os
 from pathlib import Path
 from typing import Unpack
 
@@ -9,9 +8,11 @@ from npemu.asm.container import is_image, load_image, save_image
 from npemu.asm.disasm.views import disassemble, listing
 from npemu.asm.image import Image
 from npemu.errors import UsageError
-from npemu.files import StrPath, check_writable, write_whole
+from npemu.files import StrPath, write_whole
+from npemu.guard import guarded, will_write
 
 
+@guarded()
 def assemble_file(
     source: StrPath,
     *,
@@ -25,19 +26,9 @@ def assemble_file(
         raise UsageError(f"{source} is already an assembled image; `npemu disasm` shows it")
     image = assemble(source, **options)
     require_instructions(source, image)
-    paths = [path for path in (output, listing_path) if path is not None]
-    for path in paths:
-        check_writable(path)
-        if any(
-            os.path.isfile(path) and os.path.exists(read) and os.path.samefile(path, read)
-            for read in image.files
-        ):
-            raise UsageError(f"will not write {path}: it is one of the program's sources")
-    if (
-        len({os.path.realpath(path) for path in paths}) < len(paths)
-        and os.path.realpath(paths[0]) != os.devnull
-    ):
-        raise UsageError(f"the image and the listing cannot both go to {output}")
+    for path, option in ((output, "-o"), (listing_path, "--listing")):
+        if path is not None:
+            will_write(path, option)
     if output is not None:
         save_image(image, output, raw)
     if listing_path is not None:
