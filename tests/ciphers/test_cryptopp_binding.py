@@ -57,7 +57,7 @@ def test_stream_ciphers():
     assert stream_cipher("seal", key, bytes(8), iv=h("013577af")) == h("37a005959b84c49c")
 
 
-@pytest.mark.parametrize("name", ["md5", "sha1"])
+@pytest.mark.parametrize("name", ["md5", "sha1", "sha256", "sha512"])
 @pytest.mark.parametrize("data", [b"", b"abc" * 50])
 def test_digests(name, data):
     assert digest(name, data) == hashlib.new(name, data).digest()
@@ -75,7 +75,7 @@ def test_digests(name, data):
         (lambda: block_cipher("rc5", "ecb", AES_KEY, b"", rounds=0), "at least one round"),
         (lambda: stream_cipher("rc4", b"", b"x"), "no key of 0 bytes"),
         (lambda: stream_cipher("seal", bytes(20), b"x"), "IV of 4 bytes"),
-        (lambda: digest("sha256", b""), "no hash is named sha256"),
+        (lambda: digest("sha3", b""), "no hash is named sha3"),
     ],
 )
 def test_refusals(call, message):
