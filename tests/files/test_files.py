@@ -38,7 +38,15 @@ def test_text_reads_the_same_however_saved(tmp_path, encoding, ending):
     assert files.read_text(tmp_path / "a") == TEXT
 
 
-@pytest.mark.parametrize("data", [b"\x7fELF\x02\x01\x00\x05", bytes(64), b"\xff\xfea"])
+@pytest.mark.parametrize("encoding", ["latin-1", "utf-8"])
+@pytest.mark.parametrize("form", ["{}", "{}\n", 'name = "{}"\n', "; {}\nnop\n", "nop\n" * 2000 + "// {}\n"])
+@pytest.mark.parametrize("words", ["Première", "2 µs", "Größe"])
+def test_a_few_accented_letters_load_unchanged(tmp_path, words, form, encoding):
+    (tmp_path / "a").write_bytes(form.format(words).encode(encoding))
+    assert files.read_text(tmp_path / "a") == form.format(words)
+
+
+@pytest.mark.parametrize("data", [b"\x7fELF\x02\x01\x01" + bytes(9), b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\4", bytes(64)])
 def test_binary_is_not_text(tmp_path, data):
     (tmp_path / "a").write_bytes(data)
     with pytest.raises(UsageError, match="not a text file"):

@@ -3,9 +3,9 @@
 Every failure is a `UsageError` that names the path.
 """
 
-import codecs
 import errno
 import io
+import math
 import os
 import shutil
 import stat
@@ -17,13 +17,7 @@ from npemu.errors import UsageError
 
 StrPath = str | os.PathLike[str]
 
-# UTF-32's little-endian mark begins with UTF-16's, so it comes first.
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "utf_16_le", "utf_16_be", "cp1252", "latin_1"]
 _MOST_LINKS = 40
 _MOST_TEXT_BYTES = 1 << 28
 _CHUNK_BYTES = 1 << 20
@@ -47,12 +41,12 @@ def read_bytes(path: StrPath, *, most: int | None = None) -> bytes:
 
 def read_text(path: StrPath) -> str:
     """A text file in UTF-8, UTF-16 or Latin-1, with no byte order mark and with `\\n` ending its lines."""
+    from charset_normalizer import from_bytes
+
     data = read_bytes(path, most=_MOST_TEXT_BYTES)
-    try:
-        text = _decode(data)
-    except UnicodeError:
-        text = None
-    if text is None or "\0" in text:
+    # Source code is full of punctuation, so no reading is too unlike prose to be right.
+    found = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False).best()
+    if found is None or "\0" in (text := str(found)):
         raise UsageError(f"cannot read {_shown(path)}: it is not a text file")
     return text.lstrip("\ufeff").removesuffix("\x1a").replace("\r\n", "\n").replace("\r", "\n")
 
@@ -81,25 +75,6 @@ def check_writable(path: StrPath, *, folder: bool = False) -> None:
             _check_folder(Path(path))
         else:
             _check_file(_file_path(path))
-
-
-def _decode(data: bytes) -> str:
-    for mark, encoding in _BYTE_ORDER_MARKS:
-        if data.startswith(mark):
-            return data.decode(encoding)
-    # UTF-16 without a mark: in mostly ASCII text, every other byte is zero.
-    for zeros, encoding in ((data[1::2], "utf-16-le"), (data[0::2], "utf-16-be")):
-        if zeros.count(0) * 2 > len(zeros):
-            return data.decode(encoding)
-    data = data.removeprefix(codecs.BOM_UTF8)
-    try:
-        return data.decode("utf-8")
-    except UnicodeDecodeError:
-        pass
-    try:
-        return data.decode("cp1252")  # Latin-1 as Windows writes it, with curly quotes
-    except UnicodeDecodeError:
-        return data.decode("latin-1")
 
 
 def _shown(path: StrPath) -> str:
