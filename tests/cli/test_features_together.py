@@ -27,7 +27,7 @@ def test_misses_of_the_sbox_cache_are_latency():
 
 def test_explain_says_how_latency_bears_out_sync(cli):
     ran = cli("explain rc5 --parallel pipeline --wait poll --mes 3 --threads 2 --bytes 64")
-    assert "Bottleneck sync" in ran.prose and "partners that wait for memory" in ran.prose
+    assert "Bottleneck latency" in ran.prose and "partners that wait for memory" in ran.prose
 
 
 def test_modes_are_compared_on_the_flows_and_roles_that_they_share(cli):
@@ -71,7 +71,7 @@ def test_the_page_has_the_reports_roles_links_and_key_setup(tmp_path):
     run = npemu.run("rc5", parallel="pipeline", mes=3, threads=2, bytes=64, html=page)
     for words in ("worker: ME 2", "Links: ring words to reader", "Stages: read", "Mbit/s a flow"):
         assert words in page.read_text()
-    ringed = {part.label for part in chip_diagram(run).limits}
+    ringed = {part.label for part in chip_diagram(run, [run.bottleneck.kind, *run.bottleneck.tied]).limits}
     assert ringed == {"ME 2"}  # and not the writer, which polls
     run = npemu.run("rc6", key_setup="me", html=page, **TINY)
     assert f"set-up {run.key_setup.setup_cycles:,}" in page.read_text()

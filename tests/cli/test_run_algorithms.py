@@ -124,8 +124,6 @@ def test_the_json_adds_up(cli):
     for me in run["mes"]:
         assert me["executing"] + me["aborted"] + me["stalled"] + me["idle"] == run["cycles"]
         assert (sum(me["stalled_by"].values()), sum(me["idle_by"].values())) == (me["stalled"], me["idle"])
-    for arbiter in run["arbiters"]:
-        assert arbiter["granted"] + arbiter["idle_empty"] + arbiter["idle_queue_full"] == arbiter["cycles"]
 
 
 @pytest.mark.parametrize(

@@ -27,7 +27,6 @@ BAD = {
     "run aes --in absent": "cannot read absent",
     "run aes --in /dev/zero --set dram.size_mb=1": "larger than 1,048,576",
     "run p.uc --load scratch:0=/dev/zero": "larger than 16,384",
-    "run aes --in .": "folder",
     "run aes --set sram.clok_mhz=1": "sram.clock_mhz",
     "run aes --machine broken.toml": "broken.toml",
     "run aes --dump sram:0:4": "for a bare program",

@@ -46,7 +46,9 @@ def test_a_few_accented_letters_load_unchanged(tmp_path, words, form, encoding):
     assert files.read_text(tmp_path / "a") == form.format(words)
 
 
-@pytest.mark.parametrize("data", [b"\x7fELF\x02\x01\x01" + bytes(9), b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\4", bytes(64)])
+@pytest.mark.parametrize(
+    "data", [b"\x7fELF\x02\x01\x01" + bytes(9), b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\4", bytes(64)]
+)
 def test_binary_is_not_text(tmp_path, data):
     (tmp_path / "a").write_bytes(data)
     with pytest.raises(UsageError, match="not a text file"):

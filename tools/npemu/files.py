@@ -51,6 +51,17 @@ def read_text(path: StrPath) -> str:
     return text.lstrip("\ufeff").removesuffix("\x1a").replace("\r\n", "\n").replace("\r", "\n")
 
 
+def files_in(path: StrPath) -> list[str]:
+    """A folder's own files by name, less the hidden ones. Any other path stands for itself."""
+    if not os.path.isdir(path):
+        return [os.fspath(path)]
+    with _explained("read", path), os.scandir(path) as entries:
+        found = sorted(entry.path for entry in entries if entry.is_file() and not entry.name.startswith("."))
+    if not found:
+        raise UsageError(f"the folder {_shown(path)} holds no file; hidden files and folders do not count")
+    return found
+
+
 def write_whole(path: StrPath, data: bytes) -> None:
     """Replace a file in one step, keeping its mode and any link to it. Pipes and devices are written to."""
     with _explained("write", path):

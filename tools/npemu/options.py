@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal, TypedDict, get_type_hints
 
 from npemu import values
 from npemu.errors import UsageError
-from npemu.files import StrPath
+from npemu.files import StrPath, files_in
 from npemu.machine import Machine, load_machine, parse_settings
 
 Scope = Literal["any", "algorithm", "program"]
@@ -49,6 +49,10 @@ def _machine(value: object) -> object:
 
 def _fields(value: object) -> object:
     return dict(value) if isinstance(value, Mapping) else parse_settings(values.several(values.text)(value))
+
+
+def _inputs(value: object) -> list[str]:
+    return [file for path in values.several(values.path)(value) for file in files_in(path)]
 
 
 def _iblock(value: object) -> object:
@@ -112,7 +116,7 @@ class Options(TypedDict, total=False):
         "--rounds N", values.integer, "Rounds, where the algorithm has a choice.")]
 
     inputs: Annotated[Sequence[StrPath] | StrPath | None, _DATA.value(
-        "--in FILE...", values.several(values.path), "One flow's input.")]
+        "--in PATH...", _inputs, "One flow's input; or a folder, with a flow for each of its files.")]
     out: Annotated[StrPath | None, _DATA.value(
         "--out PATH", values.path, "A file for one flow's output, or a folder for several flows'.")]
     bytes: Annotated[int | str | None, _DATA.value(

@@ -44,7 +44,9 @@ def integer(value: object) -> int:
 
 def size(value: object) -> int:
     """A number of bytes, with K, M or G for powers of 1,024."""
-    match = re.fullmatch(r"(0x[0-9a-f]+|[0-9][0-9_]*) ?(?:([kmg])i?)?b?", str(value).strip().lower())
+    match = re.fullmatch(
+        r"(0x[0-9a-f]+|[0-9][0-9_]*(?:e\+?[0-9]{1,2})?) ?(?:([kmg])i?)?b?", str(value).strip().lower()
+    )
     if not match:
         raise ValueError(f"expected a size such as 1000, 64K or 2M, not {value!r}")
     return integer(match[1]) * _UNITS[match[2] or ""]

@@ -11,6 +11,7 @@ from npemu.options import Options
 from npemu.result import Result
 from npemu.runner import Prepared, prepare, simulate
 from npemu.runner.incidents import Stopped
+from npemu.runner.outputs import is_folder
 
 if TYPE_CHECKING:
     from npemu.experiments.explanation import Explanation
@@ -48,10 +49,10 @@ def deliver(prepared: Prepared, result: Result, explanation: "Explanation | None
     if result.verified is False:
         kept = "" if prepared.out is None else f"; {prepared.out} was not written"
         raise CheckFailed(f"the output is wrong: {result.mismatch}{kept}", result)
-    if prepared.out is not None and len(result.outputs) == 1:
-        write_whole(prepared.out, result.outputs[0].data)
-    elif prepared.out is not None:
+    if prepared.out is not None and is_folder(prepared.out, len(result.outputs)):
         write_folder(prepared.out, {output.name: output.data for output in result.outputs})
+    elif prepared.out is not None:
+        write_whole(prepared.out, result.outputs[0].data)
     return written
 
 

@@ -10,7 +10,8 @@ from typing import Annotated
 import typer
 
 from npemu.cli import INTERRUPTED
-from npemu.cli.output import report_failure
+from npemu.cli.output import begin_output, report_failure
+from npemu.cli.parsing import Command, Group
 from npemu.errors import NpemuError, UsageError
 from npemu.guard import guarded
 from npemu.version import __version__
@@ -66,6 +67,7 @@ def _prepare_streams() -> None:
 def _reporting_failure(arguments: Sequence[str], ready: Callable[[], None]) -> int:
     # The parser may fail before it reaches --json, so look for it here.
     as_json = "--json" in arguments
+    begin_output(as_json)
     try:
         return _invoke(arguments, ready)
     except NpemuError as error:
@@ -95,14 +97,18 @@ def _invoke(arguments: Sequence[str], ready: Callable[[], None]) -> int:
 
 
 def _application(names: Sequence[str]) -> typer.Typer:
-    application = typer.Typer(add_completion=False, context_settings={"help_option_names": ["-h", "--help"]})
+    application = typer.Typer(
+        cls=Group, add_completion=False, context_settings={"help_option_names": ["-h", "--help"]}
+    )
     application.callback()(_top)
     for name in names:
         command = import_module(f"npemu.cli.{name}").command
         if isinstance(command, typer.Typer):
-            application.add_typer(command, name=name)
+            for inner in command.registered_commands:
+                inner.cls = Command
+            application.add_typer(command, name=name, cls=Group)
         else:
-            application.command(name)(command)
+            application.command(name, cls=Command)(command)
     return application
 
 

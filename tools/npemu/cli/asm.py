@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from npemu.asm import assemble_file
-from npemu.cli.output import JsonFlag, is_stdout, print_json
+from npemu.asm import Diagnostic, Source, assemble_file
+from npemu.cli.output import JsonFlag, held_warnings, is_stdout, print_json
 from npemu.cli.shared import with_options
 from npemu.options import machine_of, parse_options
 from npemu.result import plain
@@ -46,9 +46,10 @@ def command(
     )
     words = len(image.words)
     if as_json:
-        print_json(
-            {"code_words": words, "image": output, "listing": listing, "warnings": plain(image.warnings)}
-        )
+        nowhere = Source(source, 0, 0, "")
+        warnings = [Diagnostic("warning", each.kind, each.message, nowhere, "") for each in held_warnings()]
+        warnings += image.warnings
+        print_json({"code_words": words, "image": output, "listing": listing, "warnings": plain(warnings)})
         return
     for warning in image.warnings:
         print(warning, file=sys.stderr)

@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Iterable, Mapping
 from contextlib import AbstractContextManager, redirect_stdout
+from contextvars import ContextVar
 from typing import Annotated, Any
 
 import typer
@@ -17,6 +18,7 @@ from npemu.runner.wording import describe_all
 from npemu.words import printable
 
 MOST_WARNINGS = 20
+_held: ContextVar[list[Incident] | None] = ContextVar("held", default=None)
 
 JsonFlag = Annotated[
     bool, typer.Option("--json", metavar="", help="Print JSON, and nothing else, on stdout.")
@@ -45,7 +47,29 @@ def writes_stdout(options: Mapping[str, object], as_json: bool) -> bool:
     return any(is_stdout(settings.get(name), as_json) for name in ("out", *FORMATS))
 
 
+def begin_output(as_json: bool) -> None:
+    _held.set([] if as_json else None)
+
+
+def warn(incident: Incident) -> None:
+    """A warning about the command line: on stderr now, or with --json in the object that comes later."""
+    if (held := _held.get()) is None:
+        print_warnings([incident])
+    else:
+        held.append(incident)
+
+
+def held_warnings() -> list[Incident]:
+    """Those that wait for the JSON. The caller takes them over."""
+    held = _held.get() or []
+    _held.set([])
+    return held
+
+
 def print_json(document: dict[str, Any]) -> None:
+    if held := held_warnings():
+        home = document.get("run", document)
+        home["warnings"] = [*plain(held), *home.get("warnings", ())]
     print(json.dumps({"schema": SCHEMA} | document, indent=2, allow_nan=False))
 
 

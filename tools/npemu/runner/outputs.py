@@ -21,18 +21,13 @@ def output_names(inputs: Sequence[str] | None, flows: int) -> list[str]:
     return [f"{number}-{name}" for number, name in zip(numbers, names, strict=True)]
 
 
-def check_destination(out: str | None, names: Sequence[str]) -> None:
-    if out is None:
-        return
-    check_writable(out, folder=len(names) > 1)
-    if len(names) > 1 and Path(out).is_dir():
-        for name in names:
-            check_writable(Path(out, name))
+def is_folder(out: str, flows: int) -> bool:
+    return flows > 1 or out.endswith(os.sep) or os.path.isdir(out)
 
 
 def claim_outputs(out: str, names: Sequence[str], inputs: Sequence[str], reversible: bool) -> list[Incident]:
     """Refuse, or warn of, what `--out` would destroy. An input can be had back from a `reversible` output."""
-    if len(names) > 1:
+    if is_folder(out, len(names)):
         will_write(out, "--out", folder=True)
         own = inputs if reversible else ()
         will_write_outputs({os.path.join(out, name): path for name, path in zip_longest(names, own)}, "--out")

@@ -12,6 +12,7 @@ from npemu.guard import guarded
 from npemu.options import Settings, machine_of, parse_options, require_scope
 from npemu.runner.pictures import with_pictures
 from npemu.runner.prepared import Prepared
+from npemu.values import path, several
 
 
 @guarded()
@@ -21,6 +22,12 @@ def prepare(target: StrPath | None, options: Mapping[str, object], microcode: Pa
     `microcode` takes the place of an algorithm's own `.uc` file.
     """
     settings = parse_options(options)
+    if (
+        "out" in settings
+        and "inputs" in settings
+        and any(map(os.path.isdir, several(path)(options["inputs"])))
+    ):
+        settings["out"] = os.path.join(settings["out"], "")  # a folder gives a folder, even of one file
     machine = machine_of(settings)
     name = None if target is None else os.fspath(target)
     if name is not None and is_algorithm(name):

@@ -50,7 +50,10 @@ def show_dumps(page: Page, dumps: Sequence[Dump]) -> None:
     for dump in dumps:
         page.line()
         data = bytes.fromhex(dump.hex)
-        page.row("Dump", (f"{dump.tier}, {len(data):,} bytes", "dim"))
+        page.row(
+            "Dump",
+            (f"{dump.tier}, {len(data):,} bytes, as big-endian words: the first byte is on the left", "dim"),
+        )
         for start in range(0, len(data), DUMP_ROW):
             row = data[start : start + DUMP_ROW]
             text = "".join(chr(byte) if 32 <= byte < 127 else "." for byte in row)

@@ -2,6 +2,7 @@
 
 from io import StringIO
 
+from npemu.analysis.bottleneck import CROWDED
 from npemu.analysis.resources import MEMORY_TITLES
 from npemu.analysis.statistics import ratio
 from npemu.render.terminal.chip import show_buses, show_engines, show_memories
@@ -35,7 +36,8 @@ def _show_run(page: Page, result: Result, crowded: bool) -> None:
     else:
         show_engines(page, result)
     if any(arbiter.commands for arbiter in result.arbiters):
-        show_memories(page, result, brief=teamwork or crowded)
+        quiet = result.memories["dram"].busiest.occupancy < CROWDED  # its overheads then explain nothing
+        show_memories(page, result, brief=teamwork or crowded or quiet)
         show_buses(page, result, brief=teamwork or crowded)
     _show_tables(page, result)
     notes = [" ".join(result.notes)] if crowded and result.notes else result.notes
@@ -80,22 +82,29 @@ def setting(result: Result) -> str:
 
 
 def _show_check(page: Page, result: Result) -> None:
+    known = result.known_answers
     if result.verified:
         total = counted(sum(output.bytes for output in result.outputs), "byte")
         page.paragraph(
             "Verified", f", {total} of output checked against {result.reference}", ("yes", "bold green")
         )
     elif result.verified is None:
-        page.paragraph("Verified", ", as there is no reference to check against", ("no", "bold yellow"))
+        passed = f"; it gave its {counted(known.passed, 'known answer')}" if known.passed else ""
+        page.paragraph(
+            "Verified", f", as there is no reference to check against{passed}", ("no", "bold yellow")
+        )
+    elif known.passed < known.run:
+        failed = f", {known.run - known.passed} of its {counted(known.run, 'known answer')} failed"
+        page.paragraph("Verified", failed, ("NO", "bold red"))
     else:
         page.paragraph("Verified", f", the output differs from {result.reference}", ("NO", "bold red"))
 
 
 def key_setup_times(result: Result) -> str:
-    """Empty if the host built the schedules."""
+    """Empty if there is no key."""
     setup = result.key_setup
     if setup.where == "host":
-        return ""
+        return "done by the host, and not timed" if result.workload.get("keys") else ""
     phases = {
         "set-up": setup.setup_cycles,
         f"{setup.barrier} barrier": setup.barrier_cycles,
@@ -120,16 +129,20 @@ def _show_tables(page: Page, result: Result) -> None:
     fills = {fill.tier: fill for fill in result.tiers}
     for index, tier in enumerate(dict.fromkeys(row.tier for row in result.placement)):
         text = f"{MEMORY_TITLES.get(tier, tier)}: "
-        text += ", ".join(_table(row) for row in result.placement if row.tier == tier)
+        rows = [row for row in result.placement if row.tier == tier]
+        text += ", ".join(map(_table, rows))
         if fill := fills.get(tier):
-            text += f"; {_fill(fill)}"
+            text += f"; {_fill(rows, fill)}"
         page.paragraph("" if index else "Tables", text)
 
 
-def _fill(fill: TierFill) -> str:
+def _fill(rows: list[Placement], fill: TierFill) -> str:
+    """The tables' own bytes. Each ME of a pair has a local memory, and the fuller counts."""
+    elsewhere = ("partner", "main") if fill.tier == "local" else (None,)
+    held = max(sum(row.bytes * row.copies for row in rows if row.side != side) for side in elsewhere)
     capacity = size(fill.capacity)
-    used = f"{fill.used:,}" if capacity.endswith(" B") else size(fill.used)
-    return f"{used} of {capacity} ({percent(ratio(fill.used, fill.capacity))})"
+    used = f"{held:,}" if capacity.endswith(" B") else size(held)
+    return f"{used} of {capacity} ({percent(ratio(held, fill.capacity))})"
 
 
 def _table(row: Placement) -> str:

@@ -1,0 +1,47 @@
+"""What npemu adds to Typer's parsing: a warning for a value that is dropped, and a tidier help."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from typer.core import TyperCommand, TyperGroup, TyperOption
+
+from npemu.cli.output import warn
+from npemu.machine.fields import normal_key
+from npemu.result import Incident
+
+
+class Command(TyperCommand):
+    def get_help_option(self, ctx: Any) -> TyperOption | None:
+        return _as_switch(super().get_help_option(ctx))
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        values, _, order = self.make_parser(ctx).parse_args(list(args))
+        for name, times, last in _repeats(values, order):
+            message = (
+                f"{name} is given {'twice' if times == 2 else f'{times} times'}, and only the last counts"
+            )
+            warn(Incident("repeated-option", f"{message}: {last}", file="command line"))
+        return super().parse_args(ctx, args)
+
+
+class Group(TyperGroup):
+    def get_help_option(self, ctx: Any) -> TyperOption | None:
+        return _as_switch(super().get_help_option(ctx))
+
+
+def _as_switch(option: TyperOption | None) -> TyperOption | None:
+    if option is not None:
+        option.metavar = ""  # or Typer prints <bool>
+    return option
+
+
+def _repeats(values: dict[str, Any], order: list[Any]) -> Iterator[tuple[str, int, str]]:
+    """Each option or machine field that has room for one value but was given more: how many, and the last."""
+    for option, times in Counter(order).items():
+        if times > 1 and isinstance(option, TyperOption) and not (option.multiple or option.is_flag):
+            yield max(option.opts, key=len), times, values[str(option.name)]
+    fields: dict[str, list[str]] = {}
+    for key, _, value in (item.partition("=") for item in values.get("set", ())):
+        fields.setdefault(normal_key(key), []).append(value)
+    yield from ((f"--set {key}", len(given), given[-1]) for key, given in fields.items() if len(given) > 1)
