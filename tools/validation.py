@@ -10,9 +10,9 @@ from PIL import Image
 from npemu.errors import NpemuError
 from npemu.files import write_folder
 from npemu.render.progress import step_bar
-from npemu.studies.conduct import StudyResult, find_study, list_studies, study
 from npemu.studies.ledger import Entry, by_finding
 from npemu.studies.parts import Chart, Section, Table
+from npemu.studies.running import StudyResult, find_study, list_studies, study
 
 DOCS = Path(__file__).parent.parent / "docs"
 WIDEST, COLOURS = 1300, 48  # of an image

@@ -111,7 +111,7 @@ def test_the_handout_of_the_architect_has_the_graders_prices():
     printed = {
         key: {value: int(price) for value, price in re.findall(r"(\d+) \((\d+)\)", row)} for key, row in rows
     }
-    assert printed == lab.definition.shop.prices
+    assert printed == lab.definition.price_list.prices
 
 
 @pytest.mark.parametrize("lab", NUMBERS)

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import math
 import re
 import subprocess
 
@@ -10,9 +11,13 @@ from lab_help import ROOT, failures, submission
 
 import npemu
 from npemu.cli.app import execute
-from npemu.labs import grading
+from npemu.files import read_text
+from npemu.labs import figures, grading
+from npemu.labs.answers import parse_answers
 from npemu.labs.cases import SAMPLE, draw_cases
 from npemu.labs.catalog import find_lab
+from npemu.labs.schema import Run
+from npemu.labs.specimen import specimen_of
 
 
 @pytest.fixture
@@ -153,6 +158,22 @@ def test_an_instructors_folder_stands_for_a_name(lab, own_lab, tmp_path):
         ("lab.toml", "mine.cycles", "main.cycles", "tasks.quick: there is no run named 'main'"),
         ("lab.toml", "mine.cycles", "open('x')", "a figure has only numbers"),
         ("lab.toml", "read_latency.mean", "read_latency.maen", "the result has no"),
+        (
+            "lab.toml",
+            "mine.cycles",
+            "mine.cyles",
+            "tasks.quick.limits.0.figure: the result has no mine.cyles",
+        ),
+        ("lab.toml", "mine.cycles", "mine.memories.scrach.reads", "did you mean scratch?"),
+        ("lab.toml", "mine.cycles", "mine.mes[1].idle", "the result has no mine.mes[1]"),
+        ("lab.toml", "mine.cycles", "mine.dumps[0].adress", "did you mean address?"),
+        ("lab.toml", "mine.cycles", "mine.bottleneck.kind", "is not a number"),
+        ("lab.toml", "mine.cycles", "starter.cycles / 0", "divides by zero"),
+        ("lab.toml", "starter.memories", "mine.memory", "tasks.latency.answer: the result has no"),
+        *(
+            pytest.param("lab.toml", "mine.cycles", figure, "too long", id=f"{len(figure)} long")
+            for figure in ("mine.cycles" + "+1" * 600, "mine" + ".a" * 10**5, "-" * 900 + "mine.cycles")
+        ),
         ("lab.toml", "trials = 3", 'choose = ["out"]', "out cannot be left to the student"),
         ("lab.toml", 'source = "double.uc"', 'source = "double.py"', "cannot be Python"),
         ("lab.toml", "scratch:64:4", "scratch:64:8", "gives 4 bytes, not 8"),
@@ -165,5 +186,64 @@ def test_a_mistake_in_a_lab_is_the_instructors_and_no_students(lab, own_lab, fil
     text = (own_lab / file).read_text()
     assert old in text
     (own_lab / file).write_text(text.replace(old, new))
-    status, said = lab("grade double double/starter")
+    (own_lab / "nothing").mkdir()
+    status, said = lab("grade double double/nothing")
     assert (status, complaint in said) == (2, True), said
+
+
+def test_every_key_of_a_real_result_may_be_in_a_students_figure(own_lab):
+    def paths(value, path):
+        if isinstance(value, dict | list):
+            for key in value if isinstance(value, dict) else range(len(value)):
+                yield from paths(value[key], f"{path}[{key!r}]")
+        elif isinstance(value, int | float):
+            yield path
+
+    results = [
+        npemu.run("rc5", parallel="pipeline", mode="ctr", mes=4, bytes=64),
+        npemu.run("aes", parallel="fork-join", mes=2, bytes=16),
+        npemu.run(own_lab / "starter/double.uc", dump=["sram:0:4"]),
+    ]
+    specimen = {"mine": specimen_of(Run(target="rc5", choose=["mes"]))}
+    for path in {path for result in results for path in paths(result.to_dict(), "mine")}:
+        assert math.isnan(figures.number(path, specimen)), path
+    assert figures.number("+".join(["mine.mes[0].idle"] * 400), {"mine": {"mes": [{"idle": 2}]}}) == 800
+
+
+def test_a_labs_text_stays_inside_its_comment_or_heading(lab, own_lab, tmp_path):
+    text = (own_lab / "lab.toml").read_text()
+    for title in ("Double a word", "the read take?"):
+        text = text.replace(title, title + r"\nlatency = 1\rlatency = 2\u2028latency = 3\u0000")
+    (own_lab / "lab.toml").write_text(text)
+    (own_lab / "handout.md").write_text("**W1.** Why?")
+    assert lab("start double ada")[0] == 0
+    assert parse_answers(read_text("ada/answers.txt")) == {}
+    assert read_text("ada/written.md").splitlines()[1:3] == ["", "Answer under each question."]
+
+
+def test_a_gradebook_is_moved_aside_unless_a_regrade_loses_nothing(lab, own_lab, tmp_path):
+    def moved(names):
+        return json.loads(lab(f"grade double {names} --jobs 1 --results marks.csv --json")[1])["moved_aside"]
+
+    marks = tmp_path / "marks.csv"
+    marks.write_text("name,exam\nada,71\n")
+    marks.chmod(0o600)
+    lab("start double ada"), lab("start double ben")
+    assert "is now marks.1.csv" in lab("grade double ben --results marks.csv")[1]
+    kept = tmp_path / "marks.1.csv"
+    assert (kept.read_text(), kept.stat().st_mode & 0o777) == ("name,exam\nada,71\n", 0o600)
+    assert moved("ada ben") == []
+    (tmp_path / "ada" / "answers.txt").write_text("latency = 100")
+    assert moved("ada ben") == ["marks.2.csv"]
+
+
+@pytest.mark.parametrize(
+    "file", ["double/model.py", "double/starter/double.uc", "ada/answers.txt", "ada/more.uc"]
+)
+def test_grades_are_never_written_over_what_is_read(lab, own_lab, tmp_path, file):
+    lab("start double ada")
+    (tmp_path / "ada/double.uc").write_text('#include "more.uc"')
+    (tmp_path / "ada/more.uc").write_text("ctx_arb[kill]")
+    (tmp_path / "marks.csv").symlink_to(file)
+    status, said = lab("grade double ada --results marks.csv")
+    assert (status, "this command reads it" in said) == (2, True), said

@@ -5,8 +5,10 @@ import os
 import pytest
 from lab_help import SOLUTIONS, submission
 
-from npemu.labs.answers import as_number, parse_answers
+from npemu.errors import UsageError
+from npemu.labs.answers import as_number, as_options, is_unit, parse_answers
 from npemu.labs.catalog import find_lab
+from npemu.labs.figures import unit_of
 from npemu.labs.submissions import find_submissions
 
 XORSHIFT = SOLUTIONS / "first-program" / "xorshift.uc"
@@ -69,7 +71,51 @@ def test_files_count_however_they_were_saved(marked, tmp_path):
     + [(text, None) for text in ("5 or 6", "100-200", "nan", "inf", "six", ".", "1.2.3")],
 )
 def test_an_answer_is_one_number(text, number):
-    assert as_number(text) == number
+    assert (as_number(text) or [None])[0] == number
+
+
+@pytest.mark.parametrize(
+    ("figure", "question", "right", "wrong"),
+    [
+        (
+            "a.memories.sram.read_latency.mean",
+            "With K in SRAM at 400 MHz?",
+            "cycles|Clocks",
+            "ns|k|K|MHz|x|%",
+        ),
+        ("(a.cycles - b.cycles) / 90", "A trip?", "cycles per trip|cycles/trip", "kcycles|thousand|us"),
+        ("a.time_ns", "How long?", "ns", "cycles|ms|s"),
+        ("a.throughput_mbps", "How fast?", "Mbit/s|Mb/s|mbps", "MB/s|Gbit/s|M"),
+        ("a.cycles / b.cycles", "The gain?", "x|times as fast", "%|cycles"),
+        ("8 * a.memories.sram.reads / a.bytes", "How many reads?", "reads", "bytes|k"),
+        ("100 * a.memories.sram.utilization", "What percentage?", "%", "ns"),
+    ],
+)
+def test_a_unit_after_an_answer_must_be_the_questions(figure, question, right, wrong):
+    def accepted(unit):
+        return is_unit(as_number(f"100 {unit}")[1], unit_of(figure), question)
+
+    units = ["", *right.split("|")]
+    assert [unit for unit in units + wrong.split("|") if accepted(unit)] == units
+
+
+@pytest.mark.parametrize(
+    ("answer", "said"),
+    [
+        ("6 ns", "'6 ns' was read as 6 with the unit 'ns'"),
+        ("6k", "'6k' was read as 6 with the unit 'k'"),
+        ("6,000", "6,000, read as 6000, is not"),
+    ],
+)
+def test_a_wrong_answer_says_how_it_was_read(answer, said, marked, tmp_path):
+    folder = submission(1, tmp_path, files={"answers.txt": f"trip_cycles = {answer}"})
+    assert said in marked(1, folder)["trip_cycles"]
+
+
+@pytest.mark.parametrize("text", ["\u2013tables sram", "\u2014tables sram", "--opt all\u2013unroll"])
+def test_an_autocorrected_dash_is_named(text):
+    with pytest.raises(UsageError, match="read with a typographic dash.*--tables"):
+        as_options("best", text, ["tables", "opt"])
 
 
 def test_a_blank_line_of_the_form_does_not_erase_an_answer():

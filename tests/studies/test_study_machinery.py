@@ -22,8 +22,8 @@ from npemu.studies import (
     Section,
     Study,
     Table,
-    conduct,
     criteria,
+    running,
 )
 
 ONE = Point("md5", {"mes": 1, "threads": 1, "bytes": 2048})
@@ -52,7 +52,7 @@ def twice_the_mes(bench):
 def toy(monkeypatch, tmp_path):
     definition = Study("A toy", "a paper", ["How."], ["Nothing."], twice_the_mes)
     monkeypatch.setitem(sys.modules, "npemu.studies.catalog.toy", SimpleNamespace(STUDY=definition))
-    monkeypatch.setattr(conduct, "_names", lambda: ["toy"])
+    monkeypatch.setattr(running, "_names", lambda: ["toy"])
     monkeypatch.chdir(tmp_path)
 
 

@@ -9,7 +9,6 @@ import pytest
 import npemu
 from npemu.cli.app import execute
 from npemu.errors import UsageError
-from npemu.experiments.pool import run_all
 from npemu.experiments.sweeps.axes import choices
 from npemu.experiments.sweeps.points import plan_points
 from npemu.experiments.sweeps.tasks import perform
@@ -59,14 +58,6 @@ def test_mistakes_are_refused_at_the_start(home, options, message):
         npemu.sweep("md5", **options)
 
 
-@pytest.mark.parametrize("name", ["marks.csv", "log.jsonl"])
-def test_other_files_are_not_replaced(home, name):
-    Path(name).write_text('{"mine": 1}\n')
-    with pytest.raises(UsageError, match="does not hold a sweep's results"):
-        npemu.sweep("md5", results=name)
-    assert Path(name).read_text() == '{"mine": 1}\n'
-
-
 def test_rows_match_single_runs_and_are_reused(home, capsys):
     Path("r-charts").mkdir()
     Path("r-charts/time.png").write_text("Software\0Matplotlib: the user's own")
@@ -112,15 +103,15 @@ def test_whatever_decides_a_result_changes_its_key(home, monkeypatch):
             file.write("sram.latency = 20\n" if name == "chip.toml" else "\n")
         assert tuple(old != new for old, new in zip(before, keys(), strict=True)) == changes, name
     before = key("md5")
-    monkeypatch.setattr("npemu.experiments.sweeps.tasks.__version__", "99")
+    monkeypatch.setattr("npemu.experiments.executor.fingerprint.PACKAGE", home)
     assert key("md5") != before
 
 
-def test_a_worker_with_other_microcode_is_refused(home, monkeypatch):
+def test_a_change_to_npemu_itself_stops_the_sweep(home, monkeypatch):
     (planned,) = plan_points(choices(["count.uc"], {"defines": {"N": 1}}, False))
-    monkeypatch.setattr("npemu.experiments.sweeps.tasks.microcode_path", lambda: home)
-    with pytest.raises(UsageError, match="not the one that began"):
-        perform(planned.task)
+    monkeypatch.setattr("npemu.experiments.executor.fingerprint.PACKAGE", home)
+    with pytest.raises(UsageError, match="changed during the sweep"):
+        perform(planned.task, print)
 
 
 def test_csv_text_stays_text():
@@ -130,10 +121,68 @@ def test_csv_text_stays_text():
     assert row[3].startswith('x,"y" ') and row[3].isprintable()
 
 
-def test_a_crash_costs_one_item():
-    first, crash, error, last = run_all(
-        eval, ["1", "__import__('os')._exit(9)", "1/0", "print(2) or 2"], jobs=1
-    )
-    assert (first, last) == (1, 2)
-    assert "status 9" in str(crash)
-    assert "ZeroDivisionError" in str(error)
+def used(sweep, *columns):
+    assert {row["status"] for row in sweep.rows} == {"ok"}
+    return [tuple(row[column] for column in columns) for row in sweep.rows]
+
+
+def test_an_option_goes_only_to_the_points_that_it_fits(home):
+    sweep = npemu.sweep(["rc5", "md5"], mode="cbc,icbc", chains="2,4", iblock=16, mes=1, **TINY)
+    assert used(sweep, "target", "mode", "chains", "iblock") == [
+        ("rc5", "cbc", None, None),
+        ("rc5", "icbc", 2, 16),
+        ("rc5", "icbc", 4, 16),
+        ("md5", None, None, None),
+    ]
+    assert sweep.rows[2]["cycles"] == npemu.run("rc5", mode="icbc", chains=4, iblock=16, mes=1, **TINY).cycles
+    mixed = npemu.sweep(["md5", "count.uc"], defines={"N": 3}, mes=1, **TINY)
+    assert used(mixed, "bytes", "defines.N") == [(64, None), (None, "3")]
+
+
+@pytest.mark.parametrize(
+    ("options", "name"),
+    [
+        ({"parallel": "flow,pipeline", "wait": "poll"}, "wait"),
+        ({"key_setup": "host,me", "barrier": "hardware"}, "barrier"),
+    ],
+)
+def test_an_option_of_one_value_of_an_axis(options, name):
+    planned = plan_points(choices(["blowfish"], options, False))
+    assert [each.task.settings.get(name) for each in planned] == [None, options[name]]
+
+
+def test_a_hash_runs_once_beside_a_cipher_run_both_ways():
+    planned = plan_points(choices(["md5", "rc5"], {"decrypt": [False, True], "key": "00" * 16}, False))
+    assert [sorted(each.task.settings) for each in planned] == [[], ["key"], ["decrypt", "key"]]
+
+
+@pytest.mark.parametrize(
+    ("options", "complaint"),
+    [("--mode cbc,ecb --chains 4", "add --mode icbc"), ("--html a", "npemu run"), ("--out a", "--results")],
+)
+def test_an_option_that_fits_no_point_is_refused(home, capsys, options, complaint):
+    assert execute(["sweep", "rc5", "--jobs", "1", *options.split()]) == 2
+    assert complaint in capsys.readouterr().err
+
+
+def test_warnings_are_shown_once_even_for_reused_points(home, capsys):
+    early = ".reg a $x\n.sig s\nimmed[a, N]\nsram[read, $x, a, 0, 1], sig_done[s]\nalu[a, --, B, $x]\n"
+    Path("early.uc").write_text(early + "ctx_arb[s]\nctx_arb[kill]\n")
+    command = f"sweep {home}/early.uc -D N=4,8 --jobs 1 --results r.csv --no-charts".split()
+    said = []
+    for _ in range(2):
+        assert execute(command) == 0
+        said.append(capsys.readouterr())
+    assert "2 reused" in said[1].out and said[0].err == said[1].err
+    assert said[0].err.count("[early-read]") == 1
+    assert f"warning: {home}/early.uc:5" in said[0].err
+
+
+def test_the_table_has_a_steady_rate_only_where_there_is_one(home, capsys):
+    def table(sizes):
+        execute(f"sweep rc5 --mes 1 --bytes {sizes} --jobs 1".split())
+        return [line.split() for line in capsys.readouterr().out.splitlines()]
+
+    assert "steady" not in table("8,9")[0]
+    heading, short, long, *_ = table("8,4K")
+    assert (heading[2], short[2]) == ("steady", "-") and float(long[2]) > float(long[1])

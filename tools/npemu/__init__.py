@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from npemu.machine import load_machine
     from npemu.options import Options
     from npemu.result import Result
-    from npemu.studies.conduct import StudyResult, list_studies, study
+    from npemu.studies.running import StudyResult, list_studies, study
 
 __all__ = [
     "Comparison",
@@ -61,20 +61,20 @@ _HOMES = {
     "Options": "options",
     "Profile": "experiments.profiling",
     "Result": "result",
-    "StudyResult": "studies.conduct",
+    "StudyResult": "studies.running",
     "Sweep": "experiments.sweeps.outcome",
     "algorithms": "ciphers.catalog",
     "compare": "experiments.comparison",
     "explain": "api.diagnosis",
     "grade_lab": "labs.grading",
     "list_labs": "labs.catalog",
-    "list_studies": "studies.conduct",
+    "list_studies": "studies.running",
     "load_machine": "machine",
     "new_algorithm": "api.catalog",
     "profile": "api.diagnosis",
     "run": "api.run",
     "start_lab": "labs.handing_out",
-    "study": "studies.conduct",
+    "study": "studies.running",
     "sweep": "api.sweep",
 }
 

@@ -5,10 +5,10 @@ from typing import Unpack
 
 from npemu.api.run import deliver, tracing_a_stop
 from npemu.errors import UsageError
+from npemu.experiments.executor import Executor, OnStep
 from npemu.experiments.explanation import Explanation, explain_run
-from npemu.experiments.pool import OnStep
 from npemu.experiments.profiling import Profile, for_profile, profile_run
-from npemu.experiments.reruns import Reruns, repeatable
+from npemu.experiments.reruns import repeatable, run_once
 from npemu.experiments.tiers import compare_tiers
 from npemu.files import StrPath
 from npemu.guard import guarded
@@ -38,11 +38,11 @@ def profile_with(
     prepared = for_profile(prepare(target, options))
     if tiers and not prepared.flows:
         raise UsageError("--tiers moves an algorithm's tables; a bare program places its own")
-    with Reruns(on_step=on_step) as reruns:
+    with Executor(on_step=on_step) as executor:
         with tracing_a_stop(prepared):
-            run = reruns.simulate(prepared)
+            run = run_once(executor, prepared)
         wanted = tiers and run.verified is not False
-        by_tier = compare_tiers(target, repeatable(options), run, reruns) if wanted else []
+        by_tier = compare_tiers(target, repeatable(options), run, executor) if wanted else []
     deliver(prepared, run)
     return profile_run(prepared, run, by_tier, library)
 
@@ -58,12 +58,12 @@ def explain(
 def explain_with(
     target: StrPath | None, options: Mapping[str, object], jobs: int | None, on_step: OnStep | None = None
 ) -> Explanation:
-    with Reruns(jobs, on_step) as reruns:
+    with Executor(jobs, on_step) as executor:
         prepared = prepare(target, options)
         with tracing_a_stop(prepared):
-            run = reruns.simulate(prepared)
+            run = run_once(executor, prepared)
         if run.verified is False:
             deliver(prepared, run)  # raises: the speed of wrong bytes needs no explaining
-        explanation = explain_run(target, options, prepared, run, reruns)
+        explanation = explain_run(target, options, prepared, run, executor)
     deliver(prepared, run, explanation)  # last, as the output may replace an input that the variants read
     return explanation

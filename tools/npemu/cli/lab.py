@@ -15,6 +15,7 @@ from npemu.labs.report import show_grades, show_labs
 from npemu.native import microcode_path
 from npemu.render.progress import step_bar
 from npemu.render.terminal.page import Page
+from npemu.render.terminal.sweep import show_moved_aside
 from npemu.result import plain
 
 command = typer.Typer(help="Hand out and grade the labs of a course.")
@@ -71,6 +72,7 @@ def _grade(
     with stdout_kept_clean(), step_bar() as on_step:
         grades = grade_lab(name, paths, seed=seed, jobs=jobs, results=results, on_step=on_step)
     if as_json:
-        print_json({"grades": plain(grades)})
+        print_json({"grades": plain(grades), "moved_aside": grades.moved_aside})
     else:
         show_grades(Page(sys.stdout), grades, results is None or len(grades) == 1)
+        show_moved_aside(Page(sys.stdout), grades.moved_aside)

@@ -9,8 +9,8 @@ from npemu.cli.output import JsonFlag, print_json
 from npemu.errors import UsageError
 from npemu.render.progress import step_bar
 from npemu.render.terminal.page import Page
-from npemu.studies.conduct import list_studies, study
 from npemu.studies.report import show_studies, show_study
+from npemu.studies.running import list_studies, study
 
 _Name = Annotated[
     str | None, typer.Argument(metavar="NAME", help="Leave it out to list the studies.", show_default=False)

@@ -7,10 +7,10 @@ from typing import Annotated
 import typer
 
 from npemu.api.sweep import sweep
-from npemu.cli.output import JsonFlag, print_json, report_failure, stdout_kept_clean
+from npemu.cli.output import JsonFlag, print_json, print_warnings, report_failure, stdout_kept_clean
 from npemu.cli.shared import with_options
 from npemu.errors import CheckError, NpemuError, UsageError
-from npemu.experiments.pool import OnStep
+from npemu.experiments.executor import OnStep
 from npemu.experiments.sweeps.axes import NAMES
 from npemu.experiments.sweeps.outcome import Sweep
 from npemu.options import OPTIONS
@@ -43,7 +43,7 @@ _Jobs = Annotated[int | None, _option("--jobs N", "Points at once. Default: one 
 _Scheduler = Annotated[str | None, _option("--scheduler ADDRESS", "Run on the Dask cluster at this address.")]
 
 
-@with_options(NAMES)
+@with_options(NAMES, hidden=[name for name in OPTIONS if name not in NAMES])  # to say why they are refused
 def command(
     targets: _Targets = None,
     paired: _Zip = False,
@@ -85,6 +85,7 @@ def command(
         )
     else:
         show_sweep(Page(sys.stdout), outcome, results)
+        print_warnings(outcome.warnings)
         if error:
             report_failure(error, as_json=False)
     if error:

@@ -10,8 +10,10 @@ from npemu.analysis.resources import MEMORY_TITLES, Kind
 from npemu.analysis.statistics import ratio
 from npemu.ciphers.algorithm import ROUND_KEYS
 from npemu.emulator.job import ME_COUNT
+from npemu.errors import NpemuError
+from npemu.experiments.executor import Executor
 from npemu.experiments.limits import faster_me, field_bound, field_value
-from npemu.experiments.reruns import Reruns
+from npemu.experiments.reruns import run_variants
 from npemu.files import StrPath
 from npemu.machine import Machine
 from npemu.machine.fields import fields
@@ -56,7 +58,7 @@ def advise(
     run: Result,
     kinds: Sequence[Kind],
     limits: Sequence[str],
-    reruns: Reruns,
+    executor: Executor,
 ) -> list[Suggestion]:
     """The best other options, a better machine, and where no option helps, the profile. Never empty."""
     machine = Machine.model_validate(run.machine)
@@ -66,9 +68,9 @@ def advise(
     machines = {advice: _with_fields(settings, change) for advice, change in _upgrades(machine, limits)}
     trials = options | machines
     found = []
-    results = reruns.variants("Trying changes", target, list(trials.values()))
+    results = run_variants(executor, "Trying changes", target, list(trials.values()))
     for (advice, changed), result in zip(trials.items(), results, strict=True):
-        if isinstance(result, str) or not _can_stand_for(run, result):
+        if isinstance(result, NpemuError) or not _can_stand_for(run, result):
             continue
         speedup = round(ratio(run.time_ns, result.time_ns), 4)
         if speedup >= WORTHWHILE:

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from npemu.experiments.advice import Suggestion, advise
+from npemu.experiments.executor import Executor
 from npemu.experiments.finding import Finding, conclude
 from npemu.experiments.lifting import Experiments, GroupEffect, LimitEffect
-from npemu.experiments.reruns import Reruns, repeatable
+from npemu.experiments.reruns import repeatable
 from npemu.files import StrPath
 from npemu.result import SCHEMA, Result, plain
 from npemu.runner import Prepared
@@ -31,11 +32,11 @@ class Explanation:
 
 
 def explain_run(
-    target: StrPath | None, options: Mapping[str, object], prepared: Prepared, run: Result, reruns: Reruns
+    target: StrPath | None, options: Mapping[str, object], prepared: Prepared, run: Result, executor: Executor
 ) -> Explanation:
-    experiments = Experiments(prepared, run, reruns)
+    experiments = Experiments(prepared, run, executor)
     limits = experiments.limits()
     groups = experiments.groups(limits)
     finding = conclude(run, limits, groups)
-    suggestions = advise(target, repeatable(options), run, finding.kinds, finding.limits, reruns)
+    suggestions = advise(target, repeatable(options), run, finding.kinds, finding.limits, executor)
     return Explanation(finding=finding, limits=limits, groups=groups, suggestions=suggestions, run=run)

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 
 from npemu.analysis.resources import Kind
 from npemu.analysis.statistics import ratio
-from npemu.emulator import Session
-from npemu.experiments.limits import LIMITS, idealise, idealise_all_but, limits_met, on_machine
-from npemu.experiments.reruns import Report, Reruns, following
+from npemu.errors import NpemuError
+from npemu.experiments.executor import Executor
+from npemu.experiments.limits import LIMITS, idealise, idealise_all_but, limits_met
+from npemu.experiments.reruns import time_on_machines
 from npemu.machine import Machine
 from npemu.result import Result
 from npemu.runner import Prepared
@@ -46,11 +46,12 @@ class GroupEffect:
 class Experiments:
     """Reruns of a finished run. Each machine is simulated once, however often it is asked for."""
 
-    def __init__(self, prepared: Prepared, run: Result, reruns: Reruns) -> None:
-        self._prepared, self._run, self._reruns = prepared, run, reruns
+    def __init__(self, prepared: Prepared, run: Result, executor: Executor) -> None:
+        self._run, self._executor = run, executor
+        self._job = replace(prepared.job, max_cycles=PATIENCE * run.cycles + 1000, trace=None)
         self._machine = prepared.job.machine
         self._met = limits_met(run.counters)
-        self._times: dict[Machine, float | str] = {self._machine: run.time_ns}
+        self._times: dict[Machine, float | NpemuError] = {self._machine: run.time_ns}
 
     def limits(self) -> list[LimitEffect]:
         """Every limit, by falling speed-up."""
@@ -106,31 +107,16 @@ class Experiments:
 
     def _outcome(self, machine: Machine) -> tuple[float | None, str | None]:
         found = self._times[machine]
-        return (None, found) if isinstance(found, str) else (found, None)
+        return (None, str(found)) if isinstance(found, NpemuError) else (found, None)
 
     def _speedup(self, time: float | None) -> float | None:
         return None if time is None else round(self._run.time_ns / time if time else 1.0, 4)
 
     def _measure(self, title: str, machines: Iterable[Machine]) -> None:
         new = [machine for machine in dict.fromkeys(machines) if machine not in self._times]
-        times = self._reruns.each(title, [partial(self._time, machine) for machine in new])
-        self._times.update(zip(new, times, strict=True))
-
-    def _time(self, machine: Machine, report: Report) -> float | str:
-        """Nanoseconds; or what went wrong, for a program that counts on the real machine's timing."""
-        job = replace(self._prepared.job, max_cycles=PATIENCE * self._run.cycles + 1000, trace=None)
-        with Session(on_machine(job, machine)) as session:
-            stop = session.run(on_progress=following(self._prepared, report))
-            if stop["fault"] is not None:
-                return f"{stop['fault']['kind']} on ME {stop['fault']['me']}"
-            if stop["reason"] != "finished":
-                return "deadlock" if stop["reason"] == "deadlock" else "does not end"
-            counters = session.counters()
-        known = {hazard["kind"] for hazard in self._run.counters["hazards"]}
-        for hazard in counters["hazards"]:
-            if hazard["kind"] not in known:
-                return f"{hazard['kind']} on ME {hazard['me']}"
-        return round(1000 * counters["cycles"] / machine.me.clock_mhz, 3)
+        self._times.update(
+            zip(new, time_on_machines(self._executor, title, self._job, self._run, new), strict=True)
+        )
 
 
 def _rank(row: LimitEffect) -> tuple[bool, float, float]:

@@ -1,103 +1,96 @@
-"""Many simulations at once. Each is a child process, so a thread for each core is enough.
-
-Unlike the workers of `batch.pool`, threads share one assembled job, and can tell how far a run has got.
-"""
+"""The runs that experiments give to an executor: one job on many machines, and many sets of options."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
+from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from threading import Event, Lock
-from typing import Self, TypeVar
+from threading import Lock
 
-from npemu.emulator import Session
-from npemu.emulator.replies import Stop
-from npemu.errors import NpemuError
-from npemu.experiments.pool import OnStep, job_count
+from npemu.emulator import Job, Session
+from npemu.errors import CheckError, CycleLimitError, FaultError, NpemuError, UsageError
+from npemu.experiments.executor import Answer, Executor, Report
+from npemu.experiments.limits import on_machine
 from npemu.files import StrPath
+from npemu.machine import Machine
 from npemu.options import Settings, parse_options
 from npemu.result import Result
 from npemu.runner import OnProgress, Prepared, conclude, prepare
 from npemu.runner.pictures import NAMES as PICTURES
 
-Outcome = TypeVar("Outcome")
-
-Report = Callable[[float], None]  # a task says what share of it is done; this raises if it should stop
-_REFRESH_SECONDS = 0.2
 _WRITERS = ("out", *PICTURES)
+_USERS_CODE = Lock()  # a user's key schedule and reference need not be safe in threads
 
 
-class Reruns:
-    """A pool of simulations. Leaving it, as on Ctrl-C, stops and reaps every one."""
-
-    def __init__(self, jobs: int | None = None, on_step: OnStep | None = None) -> None:
-        self._pool = ThreadPoolExecutor(job_count(jobs))
-        self._on_step = on_step
-        self._leaving = Event()
-        self._host = Lock()  # a user's key schedule and reference need not be safe in threads
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._leaving.set()
-        self._pool.shutdown(cancel_futures=True)
-
-    def each(self, title: str, tasks: Sequence[Callable[[Report], Outcome]]) -> list[Outcome]:
-        """The tasks' outcomes, in their order."""
-        done = [0.0] * len(tasks)
-
-        def report(index: int, share: float) -> None:
-            if self._leaving.is_set():
-                raise CancelledError
-            done[index] = min(1.0, share)
-
-        futures = [self._pool.submit(task, partial(report, index)) for index, task in enumerate(tasks)]
-        while wait(futures, _REFRESH_SECONDS).not_done:
-            if self._on_step is not None:
-                shares = (
-                    1.0 if future.done() else share for future, share in zip(futures, done, strict=True)
-                )
-                self._on_step(title, sum(shares), len(tasks))
-        return [future.result() for future in futures]
-
-    def simulate(self, prepared: Prepared) -> Result:
-        """One run, which fails as `npemu.run` would."""
-        return self.each("Running", [partial(self._simulate, prepared)])[0]
-
-    def variants(self, title: str, target: StrPath | None, each: Sequence[Settings]) -> list[Result | str]:
-        """For each set of options the result, or why there is none to trust."""
-        return self.each(title, [partial(self._variant, target, settings) for settings in each])
-
-    def _variant(self, target: StrPath | None, settings: Settings, report: Report) -> Result | str:
-        if stream := _first_stream(target, settings):
-            return f"{stream} is not a file, and cannot be read again"
-        try:
-            with self._host:
-                report(0)
-                prepared = prepare(target, settings)
-            result = self._simulate(prepared, report)
-        except NpemuError as error:
-            if error.kind == NpemuError.kind:  # the emulator's own trouble says nothing of the variant
-                raise
-            return str(error).splitlines()[0]
-        return f"the output is wrong: {result.mismatch}" if result.verified is False else result
-
-    def _simulate(self, prepared: Prepared, report: Report) -> Result:
-        with Session(prepared.job) as session:
-            stop = session.run(on_progress=following(prepared, report))
-            with self._host:
-                return conclude(prepared, session, stop)
+def run_once(executor: Executor, prepared: Prepared) -> Result:
+    """One run, which fails as `npemu.run` would."""
+    (answer,) = executor.map("Running", _simulate, [prepared])
+    if isinstance(answer, NpemuError):
+        raise answer
+    return answer
 
 
-def following(prepared: Prepared, report: Report) -> OnProgress:
+def run_variants(
+    executor: Executor, title: str, target: StrPath | None, variants: Sequence[Settings]
+) -> list[Result | NpemuError]:
+    """For each set of options the result, or why there is none to trust."""
+    return _unless_crashed(executor.map(title, partial(_variant, target), variants))
+
+
+def time_on_machines(
+    executor: Executor, title: str, job: Job, run: Result, machines: Sequence[Machine]
+) -> list[float | NpemuError]:
+    """The nanoseconds that a run's job takes on each machine, with no new assembly.
+
+    A program that counts on its own machine's timing may go wrong on another, and then gives an error.
+    """
+    hazards = {hazard["kind"] for hazard in run.counters["hazards"]}
+    return _unless_crashed(executor.map(title, partial(_time, job, run.bytes, hazards), machines))
+
+
+def _unless_crashed(answers: list[Answer | NpemuError]) -> list[Answer | NpemuError]:
+    """The emulator's own trouble says nothing of what was tried."""
+    for answer in answers:
+        if isinstance(answer, NpemuError) and answer.kind == NpemuError.kind:
+            raise answer
+    return answers
+
+
+def _variant(target: StrPath | None, settings: Settings, report: Report) -> Result:
+    if stream := _first_stream(target, settings):
+        raise UsageError(f"{stream} is not a file, and cannot be read again")
+    with _USERS_CODE:
+        report(0)
+        prepared = prepare(target, settings)
+    result = _simulate(prepared, report)
+    if result.verified is False:
+        raise CheckError(f"the output is wrong: {result.mismatch}")
+    return result
+
+
+def _simulate(prepared: Prepared, report: Report) -> Result:
+    with Session(prepared.job) as session:
+        stop = session.run(on_progress=_as_share(prepared.padded_bytes, report))
+        with _USERS_CODE:
+            return conclude(prepared, session, stop)
+
+
+def _time(job: Job, input_bytes: int, known: Collection[str], machine: Machine, report: Report) -> float:
+    with Session(on_machine(job, machine)) as session:
+        stop = session.run(on_progress=_as_share(input_bytes, report))
+        if stop["fault"] is not None:
+            raise FaultError(f"{stop['fault']['kind']} on ME {stop['fault']['me']}")
+        if stop["reason"] != "finished":
+            raise FaultError("deadlock") if stop["reason"] == "deadlock" else CycleLimitError("does not end")
+        counters = session.counters()
+    for hazard in counters["hazards"]:
+        if hazard["kind"] not in known:
+            raise FaultError(f"{hazard['kind']} on ME {hazard['me']}")
+    return round(1000 * counters["cycles"] / machine.me.clock_mhz, 3)
+
+
+def _as_share(input_bytes: int, report: Report) -> OnProgress:
     """A session's progress as a share of its input."""
-
-    def on_progress(stop: Stop) -> None:
-        report(stop["metered_bytes"] / prepared.padded_bytes if prepared.padded_bytes else 0)
-
-    return on_progress
+    return lambda stop: report(stop["metered_bytes"] / input_bytes if input_bytes else 0)
 
 
 def _first_stream(target: StrPath | None, settings: Settings) -> str | None:

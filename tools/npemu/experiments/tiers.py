@@ -4,7 +4,9 @@ from dataclasses import dataclass
 
 from npemu.analysis.statistics import ratio
 from npemu.ciphers.algorithm import ROUND_KEYS
-from npemu.experiments.reruns import Reruns
+from npemu.errors import NpemuError
+from npemu.experiments.executor import Executor
+from npemu.experiments.reruns import run_variants
 from npemu.files import StrPath
 from npemu.options import Settings
 from npemu.plan.placement import TIERS
@@ -28,16 +30,17 @@ class TierRun:
     placement: str | None = None
 
 
-def compare_tiers(target: StrPath | None, settings: Settings, run: Result, reruns: Reruns) -> list[TierRun]:
+def compare_tiers(
+    target: StrPath | None, settings: Settings, run: Result, executor: Executor
+) -> list[TierRun]:
     """The run as it was asked for, and then each tier, fastest first."""
     asked = run.workload["tables"]
     choices = {label: tables for label, tables in _choices(run).items() if label != asked}
-    held = {
-        name: run.workload[name] for name in ("threads", "burst") if run.tuned
-    }  # which it would choose anew
+    # A tuned kernel would choose these anew.
+    held = {name: run.workload[name] for name in ("threads", "burst") if run.tuned}
     held |= {} if "inputs" in settings else {"flows": run.flows}
     variants = [settings | held | {"tables": tables} for tables in choices.values()]
-    results = reruns.variants("Trying tiers", target, variants)
+    results = run_variants(executor, "Trying tiers", target, variants)
     return [_row(*pair, run) for pair in zip([asked, *choices], [run, *results], strict=True)]
 
 
@@ -71,9 +74,9 @@ def _also_changed(base: Result, other: Result) -> str:
     return next((what for what, differs in changed.items() if differs), "")
 
 
-def _row(tables: str, result: Result | str, base: Result) -> TierRun:
-    if isinstance(result, str):
-        return TierRun(tables, reason=result.removeprefix("--tables: "))
+def _row(tables: str, result: Result | NpemuError, base: Result) -> TierRun:
+    if isinstance(result, NpemuError):
+        return TierRun(tables, reason=str(result).splitlines()[0].removeprefix("--tables: "))
     if moved := _also_changed(base, result):
         return TierRun(tables, reason=f"with the tables there, {moved} would change too")
     regions = result.counters["regions"]

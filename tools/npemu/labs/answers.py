@@ -8,10 +8,20 @@ from typing import Any
 from npemu.errors import UsageError
 from npemu.labs.catalog import ANSWERS, Lab
 from npemu.options import OPTIONS
+from npemu.words import printable
 
 _TYPESET = str.maketrans("\u2018\u2019\u201c\u201d\u2212", "''\"\"-")
-_NUMBER = re.compile(r"([-+]?[0-9.,_]+(?:e[-+]?[0-9]+)?)\s*[^0-9]*")
+_NUMBER = re.compile(r"([-+]?[0-9.,_]+(?:e[-+]?[0-9]+)?)([^0-9]*)", re.IGNORECASE)
 _THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}(,[0-9]{3})+(\.[0-9]*)?")
+_DASH = re.compile("[\u2010-\u2015]")
+_SPELLINGS = {
+    "cycles": "(me|clock|clk|cyc|cycle)s?",
+    "ns": "ns|nanoseconds?",
+    "Mbit/s": "mbps|mbits?|megabits?|(?-i:Mb)",
+    "MHz": "mhz",
+    "bytes": "bytes?|(?-i:B)",
+    "times": "times|x|\u00d7",
+}
 
 
 def blank_form(lab: Lab) -> str:
@@ -25,9 +35,13 @@ def blank_form(lab: Lab) -> str:
                 asked[run_name] = f"{question}Write options as on the command line: {_flags(run.choose)}"
         if task.answer:
             asked[name] = task.title
-    blocks = [f"# {lab.title}\n# Write each answer after its equals sign.\n"]
-    blocks += [re.sub(r"(?m)^", "# ", question) + f"\n{name} =\n" for name, question in asked.items()]
+    blocks = [_comment(lab.title) + _comment("Write each answer after its equals sign.")]
+    blocks += [f"{_comment(question)}{name} =\n" for name, question in asked.items()]
     return "\n".join(blocks)
+
+
+def _comment(text: str) -> str:
+    return "".join(f"# {printable(line)}\n" for line in text.splitlines())
 
 
 def parse_answers(text: str) -> dict[str, str]:
@@ -41,15 +55,30 @@ def parse_answers(text: str) -> dict[str, str]:
     return answers
 
 
-def as_number(text: str) -> float | None:
-    """One number, such as 1,234 or 2.5 or 2,5. A unit after it is ignored."""
-    found = _NUMBER.fullmatch(text.lower().removeprefix("~"))
+def as_number(text: str) -> tuple[float, str] | None:
+    """One number, such as 1,234 or 2.5 or 2,5; and the word after it, if there is one."""
+    found = _NUMBER.fullmatch(text.removeprefix("~"))
     if not found:
         return None
     try:
-        return float(found[1].replace(",", "" if _THOUSANDS.fullmatch(found[1]) else "."))
+        number = float(found[1].replace(",", "" if _THOUSANDS.fullmatch(found[1]) else "."))
     except ValueError:
         return None
+    return number, next(iter(_words(found[2])), "")
+
+
+def is_unit(word: str, unit: str | None, question: str) -> bool:
+    """Whether a word after a number leaves its meaning alone: it is the figure's unit, or the question's."""
+    if not word or re.fullmatch(_SPELLINGS[unit or "times"], word, re.IGNORECASE):
+        return True
+    if word == "%":
+        return "%" in question or "percent" in question.lower()
+    asked = _words(re.sub(r"\b[0-9][0-9,.]*\s*\S+", "", question).lower())  # but not the MHz of "at 400 MHz"
+    return any(len(each) > 1 and word.lower() in (each, each.removesuffix("s"), f"{each}s") for each in asked)
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[^\s/.,;:?!()]+", text)
 
 
 def as_options(name: str, text: str, allowed: Sequence[str]) -> dict[str, Any]:
@@ -61,6 +90,11 @@ def as_options(name: str, text: str, allowed: Sequence[str]) -> dict[str, Any]:
     except ValueError:
         raise UsageError(f"{place} has an unclosed quote, or ends in a backslash") from None
     options: dict[str, Any] = {}
+    if dashed := next((word for word in text.split() if _DASH.search(word)), None):
+        raise UsageError(
+            f"{place} has {dashed[:40]!r}, which was read with a typographic dash, as an editor's autocorrect"
+            f" leaves; type plain hyphens, as in {_flags(allowed[:1])}"
+        )
     for word in words:
         flag, equals, attached = word.partition("=")
         if flag not in by_flag:

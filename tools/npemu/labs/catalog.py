@@ -88,6 +88,6 @@ def _complaints(path: Path, error: ValidationError) -> str:
     plainer = {"extra_forbidden": "there is no such key", "missing": "it is missing"}
     lines = []
     for problem in error.errors():
-        message = plainer.get(problem["type"], problem["msg"].removeprefix("Value error, "))
+        message = plainer.get(problem["type"]) or str(problem.get("ctx", {}).get("error", problem["msg"]))
         lines.append(": ".join(filter(None, [str(path), ".".join(map(str, problem["loc"])), message])))
     return "\n".join(lines)

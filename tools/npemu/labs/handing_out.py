@@ -7,14 +7,17 @@ from pathlib import Path
 
 from npemu.errors import UsageError
 from npemu.files import StrPath, read_bytes, read_text, write_folder
+from npemu.guard import guarded, will_write_outputs
 from npemu.labs.answers import blank_form
 from npemu.labs.cases import SAMPLE, draw_cases
 from npemu.labs.catalog import ANSWERS, HANDOUT, STARTER, Lab, find_lab
+from npemu.words import printable
 
 EXPECTED, WRITTEN = "expected.txt", "written.md"
 _ROW_BYTES = 16
 
 
+@guarded()
 def start_lab(lab: StrPath | int, folder: StrPath) -> list[Path]:
     """Write a lab's files into a folder, and return them. If any is there already, none is written."""
     if not os.fspath(folder):
@@ -25,6 +28,7 @@ def start_lab(lab: StrPath | int, folder: StrPath) -> list[Path]:
             f"{os.fspath(folder)} already has {', '.join(taken)}, so nothing was written"
             "\n  hint: for a fresh copy, name a new folder"
         )
+    will_write_outputs({os.path.join(folder, name): None for name in files}, "lab start")
     with suppress(OSError, ValueError):  # write_folder then says what is wrong
         Path(folder).parent.mkdir(parents=True, exist_ok=True)
     write_folder(folder, files)
@@ -43,9 +47,8 @@ def _files(lab: Lab) -> dict[str, bytes]:
     if ANSWERS in lab.submitted_files:
         made[ANSWERS] = blank_form(lab).encode()
     if questions := re.findall(r"(?m)^\*\*W[0-9]+\.\*\*.*(?:\n.+)*", read_text(lab.folder / HANDOUT)):
-        made[WRITTEN] = "\n\n\n".join(
-            [f"# {lab.title}\n\nAnswer under each question.", *questions, ""]
-        ).encode()
+        heading = f"# {printable(' '.join(lab.title.split()))}\n\nAnswer under each question."
+        made[WRITTEN] = "\n\n\n".join([heading, *questions, ""]).encode()
     return files | {name: data for name, data in made.items() if name not in files}
 
 

@@ -6,11 +6,12 @@ from typing import Self
 
 from npemu.errors import NpemuError, UsageError
 from npemu.labs import figures
-from npemu.labs.answers import as_number
+from npemu.labs.answers import as_number, is_unit
 from npemu.labs.cases import Case, draw_cases
 from npemu.labs.catalog import Lab
-from npemu.labs.runs import Bench, Measured, measure_own
+from npemu.labs.runs import Measured, SubmissionRunner, measure_own
 from npemu.labs.schema import Limit, Task
+from npemu.labs.specimen import check_figures
 from npemu.labs.submissions import Submission
 from npemu.native import emulator_path, microcode_path
 
@@ -44,20 +45,15 @@ class Marker:
         runs = lab.definition.runs
         cases = {name: draw_cases(lab, name, seed) for name, run in runs.items() if run.is_students}
         own = {name: measure_own(lab, name) for name in runs if name not in cases}
-        for name, task in lab.definition.tasks.items():
-            if task.answer and set(figures.runs_in(task.answer)) <= set(own):
-                try:
-                    figures.evaluate(task.answer, own)
-                except ValueError as error:
-                    raise lab.mistake(f"tasks.{name}.answer", error) from None
+        check_figures(lab, own)
         return cls(lab, own, cases)
 
     def mark(self, submission: Submission) -> list[Mark]:
-        bench = Bench(self.lab, submission)
+        runner = SubmissionRunner(self.lab, submission)
         results, failures = dict(self.own), {}
         for name, cases in self.cases.items():
             try:
-                results[name] = bench.measure(name, cases)
+                results[name] = runner.measure(name, cases)
             except NpemuError as error:
                 failures[name] = _brief(submission.local(str(error)))
         marks = []
@@ -65,7 +61,7 @@ class Marker:
             if failed := [failures[run] for run in task.all_runs if run in failures]:
                 marks.append(_mark(name, task, False, None, failed[0]))
             else:
-                marks.append(_judge(name, task, bench, results))
+                marks.append(_judge(name, task, runner, results))
         return marks
 
     def nothing(self, reason: str) -> list[Mark]:
@@ -73,14 +69,14 @@ class Marker:
         return [_mark(name, task, False, None, reason) for name, task in self.lab.definition.tasks.items()]
 
 
-def _judge(name: str, task: Task, bench: Bench, results: Mapping[str, Measured]) -> Mark:
+def _judge(name: str, task: Task, runner: SubmissionRunner, results: Mapping[str, Measured]) -> Mark:
     try:
         values = [figures.number(limit.figure, results) for limit in task.limits]
         findings = [_against(limit, value) for limit, value in zip(task.limits, values, strict=True)]
         if task.answer:
-            findings.append(_answered(task, bench.answer(name), figures.evaluate(task.answer, results)))
+            findings.append(_answered(task, runner.answer(name), figures.evaluate(task.answer, results)))
     except (UsageError, ValueError) as error:
-        return _mark(name, task, False, None, _brief(bench.submission.local(str(error))))
+        return _mark(name, task, False, None, _brief(runner.submission.local(str(error))))
     figure = round(values[0], 4) if values else None
     if faults := [text for holds, text in findings if not holds]:
         return _mark(name, task, False, figure, _lines([*faults, task.hint and f"hint: {task.hint}"]))
@@ -104,16 +100,18 @@ def _answered(task: Task, given: str, measured: float | str) -> tuple[bool, str]
     if isinstance(measured, str):
         right = given.lower().rstrip(".").replace(" ", "-") == measured.lower().replace(" ", "-")
         return right, "" if right else f"{shown!r} is not what the emulator finds"
-    value = as_number(given)
-    if value is None:
+    if not (read := as_number(given)):
         return False, f"{shown!r} is not one number"
+    (value, word), unit = read, figures.unit_of(task.answer or "")
+    if not is_unit(word, unit, task.title):
+        how = f"{shown!r} was read as {value:.10g} with the unit {word[:20]!r}"
+        return False, f"{how}, which is not the question's; write the number out in full, with no unit"
     if abs(value - measured) <= max(task.within, abs(measured) * task.within_percent / 100) + 1e-9:
         return True, ""
-    margins = [f"{task.within:g}"] * bool(task.within) + [f"{task.within_percent:g}%"] * bool(
-        task.within_percent
-    )
-    near = f"within {' or '.join(margins)} of " if margins else ""
-    return False, f"{shown} is not {near}what the emulator measures"
+    margins = {f"{task.within:g}": task.within, f"{task.within_percent:g}%": task.within_percent}
+    near = f"within {' or '.join(filter(margins.get, margins))} of " if any(margins.values()) else ""
+    how = "" if shown == f"{value:.10g}" else f", read as {value:.10g},"
+    return False, f"{shown}{how} is not {near}what the emulator measures"
 
 
 def _mark(name: str, task: Task, passed: bool, figure: float | None, message: str) -> Mark:

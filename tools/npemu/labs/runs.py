@@ -1,20 +1,24 @@
 """Carrying out a lab's runs: its own, and those that take a student's files or options."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 from npemu.asm import confined, is_image
 from npemu.ciphers import builtin_names
 from npemu.errors import CheckError, NpemuError, UsageError
+from npemu.experiments.sweeps.bundle import pack, with_includes
 from npemu.files import read_text
+from npemu.guard import note_read
 from npemu.labs.answers import as_options, parse_answers
 from npemu.labs.cases import SAMPLE, Case, draw_cases
 from npemu.labs.catalog import ANSWERS, Lab
 from npemu.labs.schema import Run
-from npemu.labs.shop import changes, cost
 from npemu.labs.submissions import Submission
+from npemu.labs.upgrades import changes, cost
 from npemu.machine import load_machine
 from npemu.options import Settings, machine_of, parse_options
 from npemu.result import Dump
@@ -34,7 +38,7 @@ def measure_own(lab: Lab, name: str) -> Measured:
 
 
 @dataclass(frozen=True)
-class Bench:
+class SubmissionRunner:
     """Runs one submission. Whatever is wrong with it is raised as an `NpemuError`."""
 
     lab: Lab
@@ -47,7 +51,7 @@ class Bench:
         return answers[name]
 
     def measure(self, name: str, cases: Sequence[Case]) -> Measured:
-        run, shop = self.lab.definition.runs[name], self.lab.definition.shop
+        run, price_list = self.lab.definition.runs[name], self.lab.definition.price_list
         settings = _settings(self.lab, run)
         stock = machine_of(settings)
         if run.choose:
@@ -56,7 +60,7 @@ class Bench:
             path = self.submission.file(run.machine)
             settings["machine"] = load_machine(path, sandbox=self.submission.root)
         changed = changes(stock, machine_of(settings))
-        extras = {"changes": len(changed), "cost": cost(shop, changed) if shop else 0}
+        extras = {"changes": len(changed), "cost": cost(price_list, changed) if price_list else 0}
         if not run.source:
             return _slowest(run, cases, _target(self.lab, run), settings, None) | extras
         source = self.submission.file(run.source)
@@ -66,6 +70,22 @@ class Bench:
             if run.target is None:
                 return _slowest(run, cases, str(source), settings, None) | extras
             return _slowest(run, cases, _target(self.lab, run), settings, source) | extras
+
+
+def note_workers_files(lab: Lab, submissions: Sequence[Submission]) -> None:
+    """Tell the guard of the files that only the worker processes will read."""
+    runs = [run for run in lab.definition.runs.values() if run.is_students]
+    for run in runs:
+        with suppress(UsageError):  # marking reports it
+            machine_of(_settings(lab, run))
+            pack(run.target and _target(lab, run), {})
+    for submission, name in product(submissions, lab.submitted_files):
+        with suppress(UsageError):
+            note_read(path := submission.file(name))
+            if any(name == run.machine for run in runs):
+                load_machine(path, sandbox=submission.root)
+            elif any(name == run.source for run in runs):
+                with_includes([str(path)], [], inside=submission.root)
 
 
 def _target(lab: Lab, run: Run) -> str:

@@ -101,7 +101,7 @@ class Task(Table):
         return self
 
 
-class Shop(Table):
+class PriceList(Table):
     """What a student's machine file may change: each field's values on offer, with their prices."""
 
     budget: int = Field(ge=0)
@@ -121,7 +121,7 @@ class Definition(Table):
     inputs: dict[Name, str] = {}
     runs: dict[Name, Run]
     tasks: dict[Name, Task] = Field(min_length=1)
-    shop: Shop | None = None
+    price_list: PriceList | None = Field(None, alias="shop")
 
     @model_validator(mode="after")
     def _check(self) -> Self:

@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING
 
 from npemu.emulator.replies import Stop
-from npemu.experiments.pool import OnStep
+from npemu.experiments.executor import OnStep
 
 if TYPE_CHECKING:
     from rich.progress import Progress, ProgressColumn

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import cast
 
@@ -9,27 +10,36 @@ from npemu.experiments.sweeps.outcome import Point, Sweep, spelled
 from npemu.experiments.sweeps.tasks import CAUSES, PARTS
 from npemu.files import StrPath, read_bytes, write_folder
 from npemu.render.charts import Labels, Series, bar_chart, heat_chart, is_ours, line_chart, share_chart
+from npemu.render.tables import copy_aside
 
 _ROWS_A_CHART, _PANELS_A_CHART, _MOST_CHARTS = 48, 9, 10
 _NAMES = ("throughput", "time", "cycles", "utilization")
 _PART_TITLES = ("command bus", "data bus", "scratch", "SRAM", "RDRAM")
 
 
-def write_charts(folder: StrPath, sweep: Sweep) -> list[str]:
-    """The paths written. Charts left by an earlier sweep are removed."""
-    good = [point for point in sweep.points if point.status == "ok"]
-    charts = _headline(sweep, good) | _details(sweep, good) if good else {}
-    if charts:
-        write_folder(folder, charts)
-    for stale in {_file(name, page) for name in _NAMES for page in range(_MOST_CHARTS)} - {*charts}:
-        path = Path(folder, stale)
-        if path.is_file() and is_ours(read_bytes(path)):
-            path.unlink()
-    return [str(Path(folder, name)) for name in charts]
-
-
 def _file(name: str, page: int) -> str:
     return f"{name}-{page + 1}.png" if page else f"{name}.png"
+
+
+CHART_FILES = [_file(name, page) for name in _NAMES for page in range(_MOST_CHARTS)]
+"""Every name that a chart may have."""
+
+
+def write_charts(folder: StrPath, sweep: Sweep) -> Sweep:
+    """The sweep, with its charts' paths. They replace an earlier sweep's, if there is anything to draw."""
+    good = [point for point in sweep.points if point.status == "ok"]
+    if not good:
+        return sweep
+    charts = _headline(sweep, good) | _details(sweep, good)
+    paths = [Path(folder, name) for name in CHART_FILES]
+    ours = {path: is_ours(read_bytes(path)) for path in paths if path.is_file()}
+    moved = [copy_aside(path) for path in ours if path.name in charts and not ours[path]]
+    write_folder(folder, charts)
+    for path in ours:
+        if ours[path] and path.name not in charts:
+            path.unlink()
+    written = [str(Path(folder, name)) for name in charts]
+    return replace(sweep, charts=written, moved_aside=[*sweep.moved_aside, *moved])
 
 
 def _pages(count: int, size: int) -> Iterable[tuple[int, slice]]:
@@ -37,7 +47,7 @@ def _pages(count: int, size: int) -> Iterable[tuple[int, slice]]:
 
 
 def _label(point: Point, axes: Sequence[str]) -> str:
-    return ", ".join(("" if axis == "target" else f"{axis}=") + spelled(point.at[axis]) for axis in axes)
+    return ", ".join(("" if axis == "target" else f"{axis}=") + spelled(point.row[axis]) for axis in axes)
 
 
 def _value(point: Point, column: str) -> float | None:
@@ -74,7 +84,7 @@ def _headline(sweep: Sweep, good: Sequence[Point]) -> dict[str, bytes]:
     numeric = _is_numeric(sweep, across)
 
     def place(point: Point) -> str:
-        return ", ".join(spelled(point.at[axis]) for axis in across) or spelled(point.row["target"])
+        return ", ".join(spelled(point.row[axis]) for axis in across) or spelled(point.row["target"])
 
     places = {place(point): point for point in (good if numeric else sweep.points)}
     found: dict[str, dict[str, dict[str, float | None]]] = {}

@@ -1,5 +1,6 @@
 """A study's runs. Each point is simulated once, however many experiments ask for it."""
 
+import copy
 import json
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
@@ -8,7 +9,7 @@ from typing import Any, Self
 
 from npemu.asm import MIX_CLASSES, mix_class
 from npemu.errors import AssemblyError, CheckError, NpemuError, UsageError
-from npemu.experiments.pool import OnStep, job_count, run_all
+from npemu.experiments.executor import Executor, OnStep, Report, job_count
 from npemu.experiments.sweeps.tasks import cells, figures
 from npemu.machine import Machine
 from npemu.options import machine_of, parse_options
@@ -56,8 +57,8 @@ class Run:
 
     @property
     def mbps(self) -> float:
-        """The rate without start-up and drain."""
-        return self.result.steady_mbps
+        """The rate that a long flow would get: without start-up, drain or padding."""
+        return self.result.long_flow_mbps
 
     def share(self, *states: str) -> float:
         """Of all ME cycles, those that are executing, aborted, stalled or idle."""
@@ -81,10 +82,9 @@ class Bench:
     def run(self, experiment: str, points: Iterable[Point]) -> None:
         """Simulate those that are new, on all the cores."""
         new = {key: point for point in points if (key := point.key()) not in self._done}
-        if self._jobs > 1 and len(new) >= FEWEST_FOR_WORKERS:
-            answers = run_all(perform, list(new.values()), self._jobs, self._on_step, experiment)
-        else:
-            answers = self._run_here(experiment, list(new.values()))
+        many = self._jobs > 1 and len(new) >= FEWEST_FOR_WORKERS
+        with Executor(self._jobs if many else 1, self._on_step, isolated=many) as executor:
+            answers = executor.map(experiment, perform, list(new.values()))
         for (key, point), answer in zip(new.items(), answers, strict=True):
             if isinstance(answer, NpemuError) and not isinstance(answer, _REFUSALS):
                 raise _blamed(point, answer)
@@ -117,21 +117,10 @@ class Bench:
             self.run("Further runs", [point])
         return self._done[key][2]
 
-    def _run_here(self, experiment: str, points: list[Point]) -> list[Run | NpemuError]:
-        answers: list[Run | NpemuError] = []
-        for point in points:
-            if self._on_step:
-                self._on_step(experiment, len(answers), len(points))
-            try:
-                answers.append(perform(point))
-            except NpemuError as error:
-                answers.append(error)
-        return answers
 
-
-def perform(point: Point) -> Run:
+def perform(point: Point, report: Report) -> Run:
     prepared = prepare(point.target, point.options)
-    result = simulate(point.alter(prepared) if point.alter else prepared)
+    result = simulate(point.alter(prepared) if point.alter else prepared, lambda _: report(0))
     if result.verified is False:
         raise CheckError(f"the output is wrong: {result.mismatch}")
     largest = max(prepared.images.values(), key=lambda image: len(image.words))
@@ -156,8 +145,8 @@ def _row(experiment: str, point: Point, answer: Run | NpemuError) -> Row:
 
 
 def _blamed(point: Point, error: NpemuError) -> NpemuError:
-    """The same kind of error, naming the point."""
-    kind = next(kind for kind in type(error).__mro__ if kind.__module__ == NpemuError.__module__)
+    """A copy of the error that names the point."""
     options = ", ".join(f"{name}={value}" for name, value in _settings(point).items() if value is not None)
-    blamed: NpemuError = kind(f"{point.target} ({options}): {error}")
+    blamed = copy.copy(error)
+    blamed.args = (f"{point.target} ({options}): {error}",)
     return blamed

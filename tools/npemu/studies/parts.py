@@ -121,4 +121,4 @@ class Study:
     source: str
     about: Sequence[str]
     limits: Sequence[str]
-    conduct: Callable[[Bench], Findings]
+    evaluate: Callable[[Bench], Findings]

@@ -4,8 +4,8 @@ import os
 from collections.abc import Mapping
 
 from npemu.render.terminal.page import Page
-from npemu.studies.conduct import StudyResult
 from npemu.studies.ledger import Tally
+from npemu.studies.running import StudyResult
 
 _VERDICT_WIDTH = 9
 

@@ -3,13 +3,13 @@
 from base64 import b64encode
 from dataclasses import asdict
 
-from npemu.experiments.pool import OnStep
+from npemu.experiments.executor import OnStep
 from npemu.render.html import render
 from npemu.render.tables import as_csv
 from npemu.rows import Row
-from npemu.studies.conduct import StudyResult
 from npemu.studies.ledger import Entry, by_finding
 from npemu.studies.parts import Study
+from npemu.studies.running import StudyResult
 
 PAGE = "index.html"
 

@@ -76,7 +76,10 @@ def _axes(name: str, value: object) -> Iterator[Axis]:
         parse_options({name: value})  # which names the nearest
     option = OPTIONS[name]
     if name not in NAMES:
-        raise UsageError(f"{option.flag} is for one run's files, so a sweep cannot take it")
+        raise UsageError(
+            f"{option.flag} is for one run's files, which each point of a sweep would overwrite"
+            "\n  hint: --results FILE keeps a row for each point; for one point's files, use `npemu run`"
+        )
     if name == "machine":
         whole = isinstance(value, str) and os.path.exists(value)
         yield Axis(name, None, [value] if whole else _listed(option, value))

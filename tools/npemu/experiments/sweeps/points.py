@@ -1,19 +1,27 @@
 """Checking each of the user's choices, and turning it into a task and the start of a row."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
+from hashlib import sha256
 
+from npemu.ciphers import Algorithm, find_algorithm
 from npemu.errors import UsageError
+from npemu.experiments.executor.fingerprint import source_digest
 from npemu.experiments.sweeps.axes import NAMES, Axis, Choice, names_files
-from npemu.experiments.sweeps.luggage import Luggage, pack
+from npemu.experiments.sweeps.bundle import Bundle, pack
 from npemu.experiments.sweeps.outcome import Point
 from npemu.experiments.sweeps.store import FORMAT, FORMAT_COLUMN
-from npemu.experiments.sweeps.tasks import FIGURES, Task, cells, emulator_digest, source_digest
+from npemu.experiments.sweeps.tasks import FIGURES, Found, Task, cells
 from npemu.machine import Machine
+from npemu.native import emulator_path
 from npemu.options import OPTIONS, Settings, machine_of, parse_options
+from npemu.plan import inapplicable
+from npemu.result import Incident
 from npemu.rows import Cell, Row
+from npemu.runner.targets import is_algorithm
 from npemu.version import __version__
 
 _OPTION_COLUMNS = [name for name in NAMES if not OPTIONS[name].repeatable]
@@ -28,29 +36,31 @@ class Planned:
     task: Task | UsageError
     key: str | None = None
 
-    def point(self, found: Row, reused: bool = False) -> Point:
+    def point(self, found: Found, reused: bool = False) -> Point:
         row: Row = {FORMAT_COLUMN: FORMAT, "target": None, **self.at}
-        row |= dict.fromkeys(["status", "reason", *FIGURES, *_OPTION_COLUMNS]) | self.given | found
+        row |= dict.fromkeys(["status", "reason", *FIGURES, *_OPTION_COLUMNS]) | self.given | found.row
         row |= {name: value for name, value in self.at.items() if value is not None}
         row |= {"version": __version__, "point": self.key}
-        return Point(self.at, str(row["status"]), row["reason"] and str(row["reason"]) or None, reused, row)
+        reason = str(row["reason"]) if row["reason"] else None
+        warnings = [Incident(**each) for each in found.warnings]
+        return Point(self.at, str(row["status"]), reason, reused, row, warnings)
 
 
 def plan_points(choices: Sequence[Choice]) -> list[Planned]:
     """A missing file or target is refused here, and so is a sweep with no valid point."""
-    sources, emulator = source_digest(), emulator_digest()
+    sources, emulator = source_digest(), sha256(emulator_path().read_bytes()).hexdigest()
     several = len({choice.target for choice in choices}) > 1
     machines: dict[str, Machine] = {}
-    packed: dict[str | None, Luggage] = {}  # paths are never axes, so only the target decides
+    bundles: dict[str | None, Bundle] = {}  # paths are never axes, so only the target decides
     planned = []
-    for choice in choices:
+    for choice in _fitted(choices):
         source = choice.options.get("machine")
         if repr(source) not in machines:
             machines[repr(source)] = machine_of(parse_options({"machine": source}))
         base = machines[repr(source)]
-        if choice.target not in packed:
+        if choice.target not in bundles:
             paths = {name: value for name, value in choice.options.items() if names_files(OPTIONS[name])}
-            packed[choice.target] = pack(choice.target, parse_options(paths))
+            bundles[choice.target] = pack(choice.target, parse_options(paths))
         at: Row = {"target": choice.target} if several else {}
         at |= {axis.name: _position(axis, value, base) for axis, value in choice.varied}
         given: Row = {"target": choice.target, "machine": _machine_name(source, base)}
@@ -62,11 +72,48 @@ def plan_points(choices: Sequence[Choice]) -> list[Planned]:
             continue
         settings = {name: value for name, value in settings.items() if name not in ("machine", "set")}
         given |= cells(settings) | cells(machine.model_dump(exclude={"name"}))
-        task = Task(choice.target, settings, machine, packed[choice.target], sources)
+        task = Task(choice.target, settings, machine, bundles[choice.target], sources)
         planned.append(Planned(at, given, task, task.key(emulator)))
     if isinstance(planned[0].task, UsageError) and not any(each.key for each in planned):
         raise planned[0].task
     return planned
+
+
+def _fitted(choices: Sequence[Choice]) -> Iterator[Choice]:
+    """Each point less the options that only other points can use. Points that then coincide come once.
+
+    An option that no point can use is left in, to be refused.
+    """
+    algorithm_of = cache(lambda target: find_algorithm(target) if target and is_algorithm(target) else None)
+    settings = [_valid(choice.options) for choice in choices]
+    unfit = [
+        _unfit(algorithm_of(choice.target), each) for choice, each in zip(choices, settings, strict=True)
+    ]
+    used = {name for each, names in zip(settings, unfit, strict=True) for name in each.keys() - names}
+    seen = set()
+    for choice, names in zip(choices, unfit, strict=True):
+        dropped = names & used
+        options = {name: value for name, value in choice.options.items() if name not in dropped}
+        # A switch that is off is as good as left out.
+        identity = repr((choice.target, [pair for pair in options.items() if pair[1] is not False]))
+        if not (dropped and identity in seen):
+            varied = [(axis, None if axis.option in dropped else value) for axis, value in choice.varied]
+            yield Choice(choice.target, options, varied)
+        seen.add(identity)
+
+
+def _unfit(algorithm: Algorithm | None, settings: Settings) -> set[str]:
+    other_scope = "program" if algorithm else "algorithm"
+    names = {name for name in settings if OPTIONS[name].scope == other_scope}
+    return names | set(inapplicable(algorithm, settings)) if algorithm else names
+
+
+def _valid(options: Settings) -> Settings:
+    settings: Settings = {}
+    for name, value in options.items():
+        with suppress(UsageError):
+            settings |= parse_options({name: value})
+    return settings
 
 
 def _machine_name(source: object, machine: Machine) -> str:
@@ -74,10 +121,7 @@ def _machine_name(source: object, machine: Machine) -> str:
 
 
 def _as_given(options: Settings) -> Row:
-    settings: Settings = {}
-    for name, value in options.items():
-        with suppress(UsageError):
-            settings |= parse_options({name: value})
+    settings = _valid(options)
     fields: Mapping[str, object] = settings.pop("set", {})
     settings.pop("machine", None)
     return cells(settings) | {name: _natural(value) for name, value in fields.items()}
@@ -87,7 +131,7 @@ def _position(axis: Axis, value: object, machine: Machine) -> Cell:
     """A value as its option reads it, so that 1K is 1024."""
     if axis.option == "machine":
         return _machine_name(value, machine)
-    if axis.item is None:
+    if axis.item is None and value is not None:
         with suppress(ValueError):
             return cells({axis.name: OPTIONS[axis.option].parse(value)})[axis.name]
     return _natural(value)

@@ -1,23 +1,18 @@
-"""Where finished points are kept: the user's results file, and a journal from which a sweep resumes."""
+"""The journal of finished points. A sweep resumes from it alone, and never reads rows from its results."""
 
 import fcntl
 import json
 import os
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from npemu.errors import UsageError
-from npemu.files import StrPath, check_writable
-from npemu.rows import Row, table_format
+from npemu.experiments.sweeps.tasks import Found
+from npemu.files import StrPath
 
 FORMAT_COLUMN, FORMAT = "npemu_sweep", 1
-_STARTS = {
-    "csv": rf"{FORMAT_COLUMN},.*\n([0-9]+),",
-    "jsonl": rf'\{{"{FORMAT_COLUMN}": ([0-9]+),',
-}
 
 
 class Journal:
@@ -25,48 +20,34 @@ class Journal:
 
     def __init__(self, file: BinaryIO) -> None:
         self._file = file
-        self.rows: dict[str, Row] = {}
+        self.found: dict[str, Found] = {}
         file.seek(0)
         for line in file:
             with suppress(ValueError, TypeError):
-                version, key, row = json.loads(line)
+                version, key, *found = json.loads(line)
                 if version == FORMAT:
-                    self.rows[key] = dict(row)
+                    self.found[key] = Found(*found)
 
-    def add(self, key: str, row: Row) -> None:
+    def add(self, key: str, found: Found) -> None:
         try:
-            self._file.write(b"\n" + json.dumps([FORMAT, key, row]).encode())
+            self._file.write(b"\n" + json.dumps([FORMAT, key, found.row, found.warnings]).encode())
             self._file.flush()
             os.fsync(self._file.fileno())
         except OSError as error:
             raise UsageError(f"cannot write {self._file.name}: {error.strerror}") from None
 
 
-def check_results(path: StrPath) -> None:
-    """Refuse a path that cannot be written, or that holds anything but a sweep's rows."""
-    start = _STARTS[table_format(path)]
-    check_writable(path)
-    if not os.path.exists(path):
-        return
-    head = "?"
-    if os.path.isfile(path):
-        with suppress(OSError), open(path, encoding="utf-8-sig", errors="replace") as file:
-            head = file.read(1 << 20)
-    match = re.match(start, head)
-    if head and not match:
-        raise UsageError(
-            f"{path} exists and does not hold a sweep's results; remove it, or name another file"
-        )
-    if match and int(match[1]) > FORMAT:
-        raise UsageError(f"{path} was written by a later npemu, in format {match[1]}; name another file")
+def journal_path(results: StrPath) -> Path:
+    """Beside the real file, so that every link to it leads to one journal, and one lock."""
+    real = Path(os.path.realpath(results))
+    return real.with_name(f".{real.name}.journal")
 
 
 @contextmanager
 def journal_for(results: StrPath | None, identity: str) -> Iterator[Journal]:
     """Beside the results, for as long as they exist; or else in the cache, until the sweep is complete."""
     if results is not None:
-        path = Path(results).with_name(f".{Path(results).name}.journal")
-        with _locked(path, f"another sweep is writing {results}") as file:
+        with _locked(journal_path(results), f"another sweep is writing {results}") as file:
             if not os.path.exists(results):
                 file.truncate(0)
             yield Journal(file)

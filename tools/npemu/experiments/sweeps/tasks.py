@@ -1,21 +1,21 @@
 """A point in a form that runs the same on any computer with this npemu, and its row's figures."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from hashlib import sha256
-from pathlib import Path
 from typing import Any
 
 from npemu.errors import CheckError, NpemuError, UsageError
-from npemu.experiments.sweeps.luggage import Luggage, moved, unpacked, with_paths_moved
+from npemu.experiments.executor import Report
+from npemu.experiments.executor.fingerprint import source_digest
+from npemu.experiments.sweeps.bundle import Bundle, moved, unpacked, with_paths_moved
 from npemu.machine import Machine
-from npemu.native import emulator_path, microcode_path
 from npemu.options import Settings
-from npemu.result import Result
+from npemu.result import Result, plain
 from npemu.rows import Cell, Row
 from npemu.runner import prepare, simulate
-from npemu.version import __version__
+from npemu.runner.incidents import Stopped
 
 CAUSES = ("executing", "aborted", "stalled", "idle")
 PARTS = ("command_bus", "data_bus", "scratch", "sram", "dram")
@@ -34,44 +34,39 @@ class Task:
     target: str | None
     settings: Settings  # without the machine
     machine: Machine
-    luggage: Luggage
+    bundle: Bundle
     sources: str  # `source_digest()` where the sweep began
 
     def key(self, emulator: str) -> str:
-        """Differs whenever the result could."""
-        parts = [self.target, self.settings, self.machine.model_dump(), self.luggage.digest, self.sources]
+        """Differs whenever the result could. `emulator` is a digest of its executable."""
+        parts = [self.target, self.settings, self.machine.model_dump(), self.bundle.digest, self.sources]
         return sha256(json.dumps([*parts, emulator], sort_keys=True).encode()).hexdigest()[:24]
 
 
-def source_digest() -> str:
-    """Of npemu's version, Python and built-in microcode. It is the same on every computer."""
-    package = Path(__file__).parents[2]
-    files = {*package.rglob("*.py"), *(package / "ciphers").rglob("*.py"), *microcode_path().rglob("*.uc")}
-    digests = sorted(sha256(path.read_bytes()).hexdigest() for path in files if path.is_file())
-    return sha256(" ".join([__version__, *digests]).encode()).hexdigest()
+@dataclass(frozen=True)
+class Found:
+    """What running a point adds to its row, and what it warned of."""
+
+    row: Row
+    warnings: Sequence[Mapping[str, Any]] = ()  # each `Incident` as JSON, which the journal can hold
 
 
-def emulator_digest() -> str:
-    return sha256(emulator_path().read_bytes()).hexdigest()
-
-
-def perform(task: Task) -> Row:
-    """What running the point adds to its row. For a worker process only."""
+def perform(task: Task, _: Report) -> Found:
+    """For a worker process only."""
     row: Row = {}
-    with unpacked(task.luggage) as root:
+    with unpacked(task.bundle) as root:
         try:
             options = with_paths_moved(task.settings, root) | {"machine": task.machine}
             prepared = prepare(task.target and moved(task.target, root), options)
             row |= cells(prepared.workload)
-            row |= figures(simulate(prepared))
+            result = simulate(prepared)
+            row, warnings = row | figures(result), result.warnings
         except NpemuError as error:
-            row |= failure(error)
+            row, warnings = row | failure(error), error.warnings if isinstance(error, Stopped) else []
     if source_digest() != task.sources:
-        raise UsageError(
-            f"a worker's npemu ({__version__}) is not the one that began this sweep: "
-            "its code or built-in microcode differs, or was edited meanwhile"
-        )
-    return {name: cell.replace(root, "") if isinstance(cell, str) else cell for name, cell in row.items()}
+        raise UsageError("npemu's code or built-in microcode was changed during the sweep; run it again")
+    # Paths are to read as the user gave them, and not as those of the copies.
+    return Found(*json.loads(json.dumps([row, plain(warnings)]).replace(json.dumps(root)[1:-1], "")))
 
 
 def failure(error: NpemuError) -> Row:

@@ -1,7 +1,7 @@
 """A sweep in the terminal."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import cast
 
 from npemu.experiments.sweeps.outcome import Point, Sweep, spelled
@@ -21,7 +21,9 @@ _FAILURES = {
 def show_sweep(page: Page, sweep: Sweep, results: str | None) -> None:
     axes = sweep.axes or ["target"]
     metered = any(point.row["total_bytes"] for point in sweep.points)
-    rates = {"Mbit/s": "throughput_mbps", "steady": "steady_mbps"} if metered else {}
+    rates = {"Mbit/s": "throughput_mbps"} if metered else {}
+    if any(map(_is_steady, sweep.points)):
+        rates["steady"] = "steady_mbps"
     if metered and "parallel" in axes:  # what the forms of parallelism are for
         rates["a flow"] = "flow_mbps"
     headings = [*axes, *(rates or ["time"]), "cycles", "ME busy", "limit"]
@@ -32,22 +34,34 @@ def show_sweep(page: Page, sweep: Sweep, results: str | None) -> None:
         remark = (f"{_FAILURES.get(point.status, 'crashed')} [{reasons.get(point.reason)}]", "yellow")
         place: list[Span] = [spelled(point.row[axis]) for axis in axes]
         rows.append([*place, *(_figures(point, rates.values()) if point.status == "ok" else [remark])])
-    sides = "".join(">" if type(sweep.points[0].row[axis]) is int else "<" for axis in axes)
+    sides = "".join(">" if any(type(p.row[axis]) is int for p in sweep.points) else "<" for axis in axes)
     show_columns(page, sides.ljust(len(headings) - 1, ">") + "<", headings, rows)
     page.line()
     for reason, number in reasons.items():
         page.paragraph(f"[{number}]", str(reason).partition("\n")[0])
     page.row("Points", _tally(sweep, len(failed)))
     if results is not None:
-        page.row("Results", results)
+        page.row("Results", sweep.results or f"{results} was left as it was, as no point ran")
+    show_moved_aside(page, sweep.moved_aside)
     if sweep.charts:
         names = ", ".join(map(os.path.basename, sweep.charts))
         page.paragraph("Charts", f"{os.path.dirname(sweep.charts[0]) or os.curdir}: {names}")
 
 
+def show_moved_aside(page: Page, paths: Sequence[str]) -> None:
+    for path in paths:
+        page.paragraph("Moved aside", f"the earlier file is now {path}, as it held what the new one does not")
+
+
+def _is_steady(point: Point) -> bool:
+    """A run too short for a steady window has its throughput in that column."""
+    return point.row["steady_mbps"] != point.row["throughput_mbps"]
+
+
 def _figures(point: Point, rates: Iterable[str]) -> list[Span]:
     row = cast(dict[str, float], point.row)
-    speed = [figure(row[name]) if row["total_bytes"] else "-" for name in rates] or [duration(row["time_ns"])]
+    known = {name: _is_steady(point) if name == "steady_mbps" else row["total_bytes"] for name in rates}
+    speed = [figure(row[name]) if known[name] else "-" for name in known] or [duration(row["time_ns"])]
     limit = "+".join(str(point.row[name]) for name in ("bottleneck", "tied") if point.row[name])
     return [*speed, f"{row['cycles']:,}", percent(row["executing"]), limit]
 

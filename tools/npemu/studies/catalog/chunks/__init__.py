@@ -6,8 +6,8 @@ from npemu.studies.catalog.chunks import copies, input_size, workers
 _TOPICS = {"E1": "More workers", "E2": "Input size", "E3": "Shared against private"}
 
 
-def _conduct(bench: Bench) -> Findings:
-    parts = [experiment(bench) for experiment in (workers.conduct, input_size.conduct, copies.conduct)]
+def _evaluate(bench: Bench) -> Findings:
+    parts = [experiment(bench) for experiment in (workers.evaluate, input_size.evaluate, copies.evaluate)]
     return Findings.joined(parts, _TOPICS)
 
 
@@ -30,5 +30,5 @@ STUDY = Study(
         "operating system's work. A real fork copies a page only when it is written.",
         "But for E3's copies, the host loads the tables and the key schedule, at no cost in cycles.",
     ],
-    conduct=_conduct,
+    evaluate=_evaluate,
 )

@@ -58,7 +58,7 @@ _Form = Callable[[int, int], Point]
 _NAMES: dict[_Form, str] = {_made: "in SRAM", _loaded: "in SRAM, free", _local: "in local memory"}
 
 
-def conduct(bench: Bench) -> Findings:
+def evaluate(bench: Bench) -> Findings:
     lines = _lines(bench)
     points = (each(w, n) for w, form in lines for each in (_shared, form) for n in sizes(bench))
     bench.run("Shared tables against private copies", points)

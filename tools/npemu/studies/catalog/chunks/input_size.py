@@ -11,7 +11,7 @@ _CLEAR = 0.01  # runs repeat exactly, so a small difference is a real one
 _FEW = (1, 2)
 
 
-def conduct(bench: Bench) -> Findings:
+def evaluate(bench: Bench) -> Findings:
     claims = [*(_larger_wins(bench, w) for w in (MANY, 128)), *(_smaller_wins(bench, w) for w in _FEW)]
     return Findings(claims, [_section(bench)])
 

@@ -13,7 +13,7 @@ _SMALL_INPUT = 16 << 10
 _WIDE_PATH = dict.fromkeys(("scratch.words_per_cycle", "bus.s_words_per_cycle", "bus.commands_per_cycle"), 8)
 
 
-def conduct(bench: Bench) -> Findings:
+def evaluate(bench: Bench) -> Findings:
     counts, top = worker_counts(bench), sizes(bench)[-1]
     bench.run("Workers and input size", (chunked(w, n) for w in counts for n in sizes(bench)))
     chips = _SMALL_CHIPS[:1] if bench.quick else _SMALL_CHIPS

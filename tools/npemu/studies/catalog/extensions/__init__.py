@@ -15,7 +15,7 @@ TOPICS = {
 }
 
 
-def conduct(bench: Bench) -> Findings:
+def evaluate(bench: Bench) -> Findings:
     measures = Measures(bench)
     measures.run_all()
     claims = [*kernel_claims.claims(measures), *gain_claims.claims(measures)]
@@ -51,5 +51,5 @@ STUDY = Study(
         "The dataflow limit is that of the microcode as written, with one step for each instruction or "
         "reference. Other code for the same cipher would have another.",
     ],
-    conduct=conduct,
+    evaluate=evaluate,
 )

@@ -5,7 +5,7 @@ from npemu.studies.catalog.icbc import barriers, buses, prefetch, scaling
 from npemu.studies.catalog.icbc.points import FULL, QUICK
 
 
-def conduct(bench: Bench) -> Findings:
+def evaluate(bench: Bench) -> Findings:
     scope = QUICK if bench.quick else FULL
     parts = [module.examine(bench, scope) for module in (scaling, prefetch, barriers, buses)]
     return Findings(
@@ -38,5 +38,5 @@ STUDY = Study(
         "The real chip has no hardware barrier. Its latency of 100 cycles is the paper's figure.",
         "The host derives the chains' IVs, and RC4's chain keys, in no time.",
     ],
-    conduct=conduct,
+    evaluate=evaluate,
 )

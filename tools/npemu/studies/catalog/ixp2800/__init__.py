@@ -13,7 +13,7 @@ from npemu.studies.catalog.ixp2800.points import PRESET, TEN, TITLES, Chip
 from npemu.studies.catalog.ixp2800.proposals import hardware
 
 
-def conduct(bench: Bench) -> Findings:
+def evaluate(bench: Bench) -> Findings:
     chip = Chip(bench)
     experiments = {} if bench.quick else EXPERIMENTS | {"Hardware changes": hardware}
     sections = [experiment(chip, title) for title, experiment in experiments.items()]
@@ -65,5 +65,5 @@ STUDY = Study(
         "them.",
         "Nothing published checks the results for 16 MEs, or those for the proposed hardware changes.",
     ),
-    conduct=conduct,
+    evaluate=evaluate,
 )

@@ -6,8 +6,8 @@ from npemu.studies.catalog.pipeline import interleaving, shares, waiting
 _TOPICS = {"D1": "Where the time goes", "D2": "Polling against sleeping"}
 
 
-def _conduct(bench: Bench) -> Findings:
-    parts = [experiment(bench) for experiment in (interleaving.conduct, shares.conduct, waiting.conduct)]
+def _evaluate(bench: Bench) -> Findings:
+    parts = [experiment(bench) for experiment in (interleaving.evaluate, shares.evaluate, waiting.evaluate)]
     return Findings.joined(parts, _TOPICS)
 
 
@@ -26,5 +26,5 @@ STUDY = Study(
         "There is no disk, file system or GPU. Reading and writing mean RDRAM and the scratch rings.",
         "The paper did not measure polling, so those rows test its opinion and have no figure to meet.",
     ],
-    conduct=_conduct,
+    evaluate=_evaluate,
 )

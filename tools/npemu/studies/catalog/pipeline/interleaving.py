@@ -23,7 +23,7 @@ _ICBC = {"ICBC, pipeline": PIPELINE, "ICBC, block mode": BLOCK}
 _FORMS = _CBC | _ICBC
 
 
-def conduct(bench: Bench) -> Findings:
+def evaluate(bench: Bench) -> Findings:
     points = (form.but(bytes=n) for form in _FORMS.values() for n in sizes(bench))
     bench.run("CBC against ICBC", points)
     top = sizes(bench)[-1]

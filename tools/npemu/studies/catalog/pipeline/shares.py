@@ -19,7 +19,7 @@ _PUBLISHED = {"read": 0.26, "encrypt": 0.50, "write": 0.22}
 _PUBLISHED_IO = _PUBLISHED["read"] + _PUBLISHED["write"]
 
 
-def conduct(bench: Bench) -> Findings:
+def evaluate(bench: Bench) -> Findings:
     bench.run("Shares of the time", _points(bench).values())
     shares = _shares(bench, largest(bench, ONE_WORKER))
     claims = [

@@ -35,7 +35,7 @@ _Measure = Callable[[Result], int]
 _MEASURES = {"Time": _time, "Workers' instructions": _instructions, "Scratch reads": _scratch_reads}
 
 
-def conduct(bench: Bench) -> Findings:
+def evaluate(bench: Bench) -> Findings:
     cases = _cases(bench)
     bench.run("Polling against sleeping", (case.but(wait=w) for case in cases.values() for w in _WAITS))
     sleeping = gain(bench, PIPELINE, sizes(bench)[-1])

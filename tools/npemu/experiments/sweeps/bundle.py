@@ -1,4 +1,4 @@
-"""The user's files that a point needs. They are read once, name the point, and travel with it."""
+"""The user's files that a point needs. They are read once, go into its key, and are sent with it."""
 
 import ast
 import os
@@ -7,28 +7,27 @@ import sys
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import chdir, contextmanager, suppress
-from contextvars import ContextVar
 from dataclasses import dataclass
-from functools import cache
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
 from npemu.ciphers import Algorithm, find_algorithm
 from npemu.errors import UsageError
+from npemu.experiments.executor.fingerprint import PACKAGE
 from npemu.experiments.sweeps.axes import names_files
 from npemu.files import read_bytes, read_text
+from npemu.guard import guarded
 from npemu.native import microcode_path
 from npemu.options import OPTIONS, Settings
 from npemu.runner.targets import is_algorithm
 
 _MOST_BYTES = 1 << 31
 _INCLUDE = re.compile(r'include\b[^\n"<]*["<]([^\n">]+)', re.IGNORECASE)
-_opened: ContextVar[list[str] | None] = ContextVar("opened", default=None)
 
 
 @dataclass(frozen=True)
-class Luggage:
+class Bundle:
     """Files by absolute path, and the folders that relative paths pass through, the working one first."""
 
     files: Mapping[str, bytes]
@@ -36,7 +35,7 @@ class Luggage:
     digest: str
 
 
-def pack(target: str | None, settings: Settings) -> Luggage:
+def pack(target: str | None, settings: Settings) -> Bundle:
     """Raises if the target, or a file that an option names, cannot be read."""
     folders = settings.get("include_dirs", [])
     named = [path for path in _paths(settings) if path not in folders]
@@ -44,7 +43,7 @@ def pack(target: str | None, settings: Settings) -> Luggage:
     if target is not None and not is_algorithm(target):
         sources.append(target)
     elif target is not None:
-        with _noting_opened() as opened:
+        with guarded() as opened:
             algorithm = find_algorithm(target)
         if target.lower().endswith(".py"):
             home = Path(target).absolute().parent
@@ -52,16 +51,16 @@ def pack(target: str | None, settings: Settings) -> Luggage:
             if own := _own_sources(algorithm, home):
                 sources += map(str, own)
                 folders = [*(str(source.parent) for source in own), str(home)]
-    named += _with_includes(sources, folders)
+    named += with_includes(sources, folders)
     files = {os.path.abspath(path): read_bytes(path, most=_MOST_BYTES) for path in dict.fromkeys(named)}
     contents = sorted((os.path.relpath(path), sha256(data).hexdigest()) for path, data in files.items())
     passed = [os.curdir, *filter(os.path.isdir, folders), *map(os.path.dirname, named)]
     steps = [os.path.abspath(step) for path in passed for step in (path, *Path(path).parents)]
-    return Luggage(files, [*dict.fromkeys(steps)], sha256(ascii(contents).encode()).hexdigest())
+    return Bundle(files, [*dict.fromkeys(steps)], sha256(ascii(contents).encode()).hexdigest())
 
 
 def _own_sources(algorithm: Algorithm, home: Path) -> list[Path]:
-    """Every worker has the built-in microcode, but a module's copy looks beside itself for its neighbours."""
+    """The module's microcode. Every worker has the built-in kernels, unless they lie beside the module."""
     sources = (algorithm.source, algorithm.key_setup and algorithm.key_setup.source)
     return [
         source
@@ -73,22 +72,22 @@ def _own_sources(algorithm: Algorithm, home: Path) -> list[Path]:
 
 
 @contextmanager
-def unpacked(luggage: Luggage) -> Iterator[str]:
+def unpacked(bundle: Bundle) -> Iterator[str]:
     """Work in a copy of the user's folders, under the root that is yielded. For a worker process only."""
-    if not luggage.files:
+    if not bundle.files:
         yield ""
         return
     with tempfile.TemporaryDirectory(prefix="npemu-") as temporary:
         root = os.path.realpath(temporary)
-        for folder in luggage.folders:
+        for folder in bundle.folders:
             os.makedirs(root + folder, exist_ok=True)
-        for path, data in luggage.files.items():
+        for path, data in bundle.files.items():
             Path(root + path).write_bytes(data)
         # The neighbours of a user's module must come from the copy, even if the caller's path has them.
         search = sys.path[:]
-        sys.path[:0] = [root + folder for folder in search if folder in luggage.folders]
+        sys.path[:0] = [root + folder for folder in search if folder in bundle.folders]
         try:
-            with chdir(root + luggage.folders[0]):
+            with chdir(root + bundle.folders[0]):
                 yield root
         finally:
             sys.path[:] = search
@@ -132,8 +131,8 @@ def _paths(settings: Settings) -> Iterator[str]:
             yield from (_split(name, item)[1] for item in (value if isinstance(value, list) else [value]))
 
 
-def _with_includes(sources: Sequence[str], folders: Sequence[str]) -> list[str]:
-    """Every file that an #include could mean, whichever way the conditions fall."""
+def with_includes(sources: Sequence[str], folders: Sequence[str], inside: Path = Path("/")) -> list[str]:
+    """Read every file `inside` a folder that an #include could mean, whichever way the conditions fall."""
     found = {os.path.abspath(path): path for path in sources}
     waiting = list(sources)
     while waiting:
@@ -142,7 +141,8 @@ def _with_includes(sources: Sequence[str], folders: Sequence[str]) -> list[str]:
             for name in _INCLUDE.findall(read_text(includer)):
                 for folder in (os.path.dirname(includer), *folders):
                     path = os.path.join(folder, name.replace("\\", "/"))
-                    if os.path.isfile(path) and os.path.abspath(path) not in found:
+                    new = os.path.isfile(path) and os.path.abspath(path) not in found
+                    if new and Path(path).resolve().is_relative_to(inside):
                         found[os.path.abspath(path)] = path
                         waiting.append(path)
     return list(found.values())
@@ -168,30 +168,8 @@ def _modules(path: Path, home: Path, seen: set[Path]) -> Iterator[str]:
 
 
 def _is_own(path: str, home: Path) -> bool:
+    """Whether a file that a module opened as it loaded is the user's data, such as a table."""
     file = Path(path).absolute()
-    installed = any(map(file.is_relative_to, (Path(__file__).parents[2], Path(os.__file__).parent)))
+    installed = any(map(file.is_relative_to, (PACKAGE, Path(os.__file__).parent)))
     installed |= "site-packages" in file.parts or "__pycache__" in file.parts
     return file.is_relative_to(home) and file.suffix != ".py" and file.is_file() and not installed
-
-
-@cache
-def _watch_opens() -> None:
-    def note(event: str, arguments: tuple[Any, ...]) -> None:
-        if event == "open" and (opened := _opened.get()) is not None:
-            path, _, flags = arguments
-            if not isinstance(path, int) and flags & os.O_ACCMODE == os.O_RDONLY:
-                opened.append(os.fsdecode(path))
-
-    sys.addaudithook(note)
-
-
-@contextmanager
-def _noting_opened() -> Iterator[list[str]]:
-    """The files that a user's module reads as it loads, such as its tables."""
-    _watch_opens()
-    opened: list[str] = []
-    token = _opened.set(opened)
-    try:
-        yield opened
-    finally:
-        _opened.reset(token)

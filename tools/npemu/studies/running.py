@@ -1,14 +1,16 @@
 """Finding the studies, and running one."""
 
 import difflib
+import os
 import pkgutil
 from dataclasses import dataclass, field, replace
 from importlib import import_module
 from typing import Any
 
 from npemu.errors import UsageError
-from npemu.experiments.pool import OnStep
-from npemu.files import StrPath, check_writable, write_folder
+from npemu.experiments.executor import OnStep
+from npemu.files import StrPath, write_folder
+from npemu.guard import guarded, will_write, will_write_outputs
 from npemu.result import SCHEMA, plain
 from npemu.rows import Row
 from npemu.studies import catalog
@@ -55,6 +57,7 @@ def _names() -> list[str]:
     return sorted(module.name for module in pkgutil.iter_modules(catalog.__path__))
 
 
+@guarded()
 def study(
     name: str,
     *,
@@ -71,18 +74,20 @@ def study(
     definition = find_study(name)
     bench = Bench(quick, jobs, on_step)
     if out is not None:
-        check_writable(out, folder=True)
-    result = conduct(name, definition, bench)
+        will_write(out, "--out", folder=True)
+    result = _judged(name, definition, bench)
     if out is None:
         return result
     from npemu.studies.writing import report_files
 
-    write_folder(out, report_files(definition, result, on_step))
+    files = report_files(definition, result, on_step)
+    will_write_outputs({os.path.join(out, name): None for name in files}, "--out")
+    write_folder(out, files)
     return replace(result, folder=str(out))
 
 
-def conduct(name: str, definition: Study, bench: Bench) -> StudyResult:
-    findings = definition.conduct(bench)
+def _judged(name: str, definition: Study, bench: Bench) -> StudyResult:
+    findings = definition.evaluate(bench)
     ledger = [enter(claim, explain=not bench.quick) for claim in findings.claims]
     tallies = tally(ledger, findings.topics)
     return StudyResult(
