@@ -3,6 +3,9 @@
 import pytest
 
 from npemu.asm import AssemblyFailedError, assemble_text, disassemble_word
+from npemu.emulator import Job, Session
+from npemu.machine import load_machine
+from npemu.plan.loading import loads_of, program_of
 
 # Registers named after their places, so that a word can be worked out by hand.
 PLACED = """
@@ -49,3 +52,19 @@ def warnings(text, **options):
 
 def places(image, name):
     return {(s.space, s.number) for s in (*image.registers, *image.signals) if s.name == name}
+
+
+def logged(text):
+    """Run a program, and give the words that it wrote to `*l$index1++`."""
+    image = build(f"{text}\nctx_arb[kill]")
+    with Session(
+        Job(load_machine("ixp2800"), (program_of(image, 0, 1),), tuple(loads_of(image, 0)))
+    ) as session:
+        assert session.run()["reason"] == "finished"
+        data = session.read("local", 0, session.state(0)["contexts"][0]["lm_pointers"][1], 0)
+    return [int.from_bytes(data[at : at + 4]) for at in range(0, len(data), 4)]
+
+
+def load(register, value):
+    """Any word into a GPR, without the macros under test."""
+    return f"immed[{register}, {value & 0xFFFF}]\nimmed_w1[{register}, {value >> 16 & 0xFFFF}]\n"

@@ -321,3 +321,55 @@ def test_source_text_cannot_act_on_the_terminal(debug):
 def test_the_manual_has_every_command():
     manual = (XTEA.parents[2] / "docs/debugger.md").read_text()
     assert [name for name in Interpreter.names() if f"`{name}" not in manual] == []
+
+
+def test_a_breakpoint_on_the_first_word_stops_once_each_time_it_is_reached(debug):
+    _, first, second, _, again = debug(COPY, "break 3; continue; continue; goto 0; continue")
+    assert "Breakpoint 1" in first and "cycle 0," in first and again == first
+    assert "The run finished" in second
+    assert "cycle 1," in debug(COPY, "break 3; break 5; continue 2")[-1]
+    assert "cycle 1," in debug(COPY, "break 3; step")[-1]
+
+
+@pytest.mark.parametrize(
+    ("test", "warns"),
+    [
+        ("a < 0", True),
+        ("0 <= a", True),
+        ("a > -5", True),
+        ("a == -1", False),
+        ("a > 0", False),
+        ("a >> 31", False),
+    ],
+)
+def test_a_signed_comparison_is_warned_of(debug, test, warns):
+    _, *answers = debug(COPY, f"step; break 6 if {test}; print {test}")
+    assert ["never below 0" in answer for answer in answers] == [warns] * 2
+
+
+def test_names_are_found_in_any_case(debug):
+    source = ".reg Sum k K ab[2]\n.local_mem Table SRAM 8\n.init Table 9\n.init Sum 5\n.init k 1\n.init K 2\n"
+    source += ".init ab 3 4\nnop\nLast#: ctx_arb[kill]\n"
+    placed, value, word = debug(source, "break LAST; print sum + 10 * K + 100 * AB[1] + last#; x TABLE")
+    assert "(pc 1)" in placed and "(426)" in value and "0x00000009" in word
+
+
+def test_a_name_that_matches_two_is_refused(capsys):
+    Path("p.uc").write_text(".reg Ab aB\n.init Ab 1\n.init aB 2\nctx_arb[kill]")
+    Path("s").write_text("print ab")
+    assert execute(["debug", "p.uc", "--script", "s"]) == 2
+    assert "ab could be Ab or aB" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("place", ['"{}":5', "'{}':5", '"{}:5"'])
+def test_a_file_name_in_quotes(debug, place):
+    name = "what if # me 2.uc"
+    Path(name).write_text(COPY)
+    place = place.format(name)
+    _, stop, listed = debug(f'#include "{name}"', f"break {place} if a == 0  # why; continue; list {place}")
+    assert "cycle 1," in stop and "scratch[read" in listed
+
+
+def test_a_step_passes_over_a_standard_macro(debug):
+    source = "#include <stdmac.uc>\n.reg x\nmove(x, 0x12345678)\nctx_arb[kill]\n"
+    assert "pc 2 at p.uc:4" in debug(source, "step")[0]

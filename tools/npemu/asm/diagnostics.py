@@ -46,7 +46,8 @@ class Diagnostic:
     hint: str = ""
 
     def __str__(self) -> str:
-        lines = [f"{self.source}: {self.severity}: {self.message} [{self.code}]", *_excerpt(self.source)]
+        place = self.source if self.source.line else self.source.file
+        lines = [f"{place}: {self.severity}: {self.message} [{self.code}]", *_excerpt(self.source)]
         chain = self.source.chain
         calls = [f"  in macro {c.macro}, called at {c.file}:{c.line}:{c.column}" for c in chain]
         if len(calls) > _CHAIN_SHOWN:
@@ -62,11 +63,8 @@ class AssemblyFailedError(AssemblyError):
 
     def __init__(self, diagnostics: Iterable[Diagnostic]) -> None:
         self.diagnostics = tuple(diagnostics)
-        super().__init__(self.diagnostics)
-
-    def __str__(self) -> str:
         errors = sum(d.severity == "error" for d in self.diagnostics)
-        return "\n".join([*map(str, self.diagnostics), f"{errors} error{'s' * (errors != 1)}"])
+        super().__init__("\n".join([*map(str, self.diagnostics), f"{errors} error{'s' * (errors != 1)}"]))
 
 
 def printable(text: str) -> str:

@@ -1,5 +1,6 @@
 """The instruction set as tables. A row of `FORMS` serves the assembler, the disassembler and the mix."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 MIX_CLASSES = (
@@ -18,7 +19,7 @@ PLAIN, FLAG, SIGNAL, REGISTER, JUMP = range(5)
 
 
 class Form(NamedTuple):
-    """One mnemonic. A word is of this form if `word & mask == bits`; the first row that fits wins."""
+    """One mnemonic. A word is of the first form whose `bits` it has wherever `mask` is set."""
 
     mnemonic: str
     shape: str
@@ -29,6 +30,15 @@ class Form(NamedTuple):
     mix: str
     requires: str = ""
     """The machine field, such as "extensions.rotate", without which it does not exist."""
+
+    @property
+    def most_operands(self) -> int:
+        return self.operands.count(",") + bool(self.operands)
+
+    def takes(self, count: int) -> bool:
+        """Whether it may be written with this many operands."""
+        most = self.most_operands
+        return self.operands.endswith("...") or most - self.operands.endswith("?") <= count <= most
 
 
 def _top(pattern: str) -> tuple[int, int]:
@@ -59,7 +69,8 @@ def _unit(
 
 def _branch(mnemonic: str, condition: int, stage: int = 1, shape: str = "branch", first: str = "") -> Form:
     mix = UNCONDITIONAL if mnemonic == "br" else CONDITIONAL
-    return _row(mnemonic, shape, first + "label#", "11011", mix, (stage << 8 | condition, 0x31F))
+    # Other assemblers give other pipeline stages, and the condition alone says which branch it is.
+    return _row(mnemonic, shape, first + "label#", "11011", mix, (stage << 8 | condition, 0x1F))
 
 
 _FLAG_BRANCHES = ("beq", "bne", "bmi", "bpl", "bcs", "bcc", "bvs", "bvc", "bge", "blt", "ble", "bgt")
@@ -93,7 +104,7 @@ FORMS = (
         for name in ("rorx", "rolx")
     ),
     _row("sbox", "sbox", "dest, tier, table, index, byte", "1111101", COMPLEX, (0, 0x100), "extensions.sbox"),
-    Form("sbox_sync", "fixed", "", 0b1111101 << 33 | 0x100, (1 << 40) - 1, OTHER, "extensions.sbox"),
+    _row("sbox_sync", "fixed", "", "1111101", OTHER, (0x100, 0x100), "extensions.sbox"),
     _row("alu", "alu", "dest, a, op, b", "101", SIMPLE),
     _row("asr", "asr", "dest, src, >>n", "100 . 110", SIMPLE, (0x100, _SHIFT_KIND)),
     _row("byte_align_be", "byte_align", "dest, b", "100 . 111", SIMPLE, (0x100, _SHIFT_KIND)),
@@ -152,14 +163,22 @@ FORMS = (
 )
 
 
+BY_MNEMONIC = {form.mnemonic: form for form in FORMS}
+
+
+def forms_of(word: int) -> Iterator[Form]:
+    """The rows that a word fits, in order."""
+    return (form for form in FORMS if not (word ^ form.bits) & form.mask)
+
+
 def required_switch(word: int) -> str:
     """The machine field that the word's mnemonic needs, if any."""
-    return next((form.requires for form in FORMS if word & form.mask == form.bits), "")
+    return next((form.requires for form in forms_of(word)), "")
 
 
 def mix_class(word: int) -> str:
     """The word's class in an instruction mix: one of `MIX_CLASSES`."""
-    return next((form.mix for form in FORMS if word & form.mask == form.bits), OTHER)
+    return next((form.mix for form in forms_of(word)), OTHER)
 
 
 ALU_OPS = {

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from npemu.asm.allocate.allocator import allocate
 from npemu.asm.allocate.flow import Flow
 from npemu.asm.allocate.link import link
+from npemu.asm.check.defines import warn_of_unused
 from npemu.asm.check.pointers import check_pointers
 from npemu.asm.check.sequences import check_sequences
 from npemu.asm.diagnostics import AssemblyFailedError, Diagnostic
@@ -32,11 +33,18 @@ def translate(
     """Assemble programs, given as names and texts, that may share memory, registers and signals."""
     layout = Layout(target, taken)
     programs, files, images = [], [], []
+    mentioned: set[str] = set()
     for name, text in texts:
         layout.next_program()
         sources.read.clear()
-        programs.append(_read(SourceFile(name, text), defines, sources, target, layout))
+        report = Report()
+        preprocessor = Preprocessor(sources, report, defines)
+        programs.append(_read(SourceFile(name, text), preprocessor, report, target, layout))
         files.append([name, *sources.read])
+        if defines:
+            mentioned |= preprocessor.mentioned()
+    if programs:
+        warn_of_unused(defines, mentioned, programs[0].report, texts[0][0])
     link(programs, known)
     diagnostics: list[Diagnostic] = []
     for program, read in zip(programs, files, strict=True):
@@ -54,10 +62,8 @@ def translate(
 
 
 def _read(
-    file: SourceFile, defines: Mapping[str, str], sources: Sources, target: Target, layout: Layout
+    file: SourceFile, preprocessor: Preprocessor, report: Report, target: Target, layout: Layout
 ) -> Program:
-    report = Report()
-    preprocessor = Preprocessor(sources, report, defines)
     start = Line(file)
     start.tokens, start.offsets = [""], [0]
     program = Program(Site(start), preprocessor, report, target, layout)
@@ -79,7 +85,7 @@ def _read(
             raise SourceError("unknown-directive", f"there is no directive {tokens[0]}", hint)
 
     try:
-        preprocessor.run(file, statement)
+        preprocessor.run(file, statement, program.symbols)
     except SourceError as problem:
         report.error(Site(start), problem)
     structure.finish()

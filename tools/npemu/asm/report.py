@@ -1,13 +1,17 @@
 """Collecting diagnostics while a program is assembled."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Literal, NamedTuple
 
 from npemu.asm import limits
 from npemu.asm.diagnostics import AssemblyFailedError, Diagnostic, Expansion, Source
 from npemu.asm.preprocess.lexer import Line, Tokens, split, untagged
+from npemu.asm.spelling import closest, in_any_case
 
 _LONGEST_MESSAGE = 600
+
+Hint = str | Callable[[], str]
+"""One that needs a search is a function, so that a line that fails in every pass of a loop searches once."""
 
 
 class Call(NamedTuple):
@@ -51,7 +55,7 @@ class Site(NamedTuple):
 class SourceError(Exception):
     """A fault in one statement. Whoever knows the site reports it, and assembly goes on."""
 
-    def __init__(self, code: str, message: str, hint: str, focus: str = "") -> None:
+    def __init__(self, code: str, message: str, hint: Hint, focus: str = "") -> None:
         super().__init__(message)
         self.code, self.message, self.hint, self.focus = code, message, hint, focus
 
@@ -82,6 +86,10 @@ class Report:
         if len(self.diagnostics) - self.errors < limits.ERRORS:
             self._add("warning", site, problem)
 
+    def warn_of_file(self, file: str, code: str, message: str, hint: str) -> None:
+        """A warning that belongs to no line."""
+        self.diagnostics.append(Diagnostic("warning", code, _clipped(message), Source(file, 0, 0, ""), hint))
+
     def check(self) -> None:
         """Fail if there has been an error."""
         if self.errors:
@@ -101,7 +109,8 @@ class Report:
         if (site.line, problem.message) in self._seen:
             return False
         self._seen.add((site.line, problem.message))
-        message, hint = _clipped(problem.message), _clipped(problem.hint)
+        message = _clipped(problem.message)
+        hint = _clipped(problem.hint if isinstance(problem.hint, str) else problem.hint())
         self.diagnostics.append(Diagnostic(severity, problem.code, message, site.source(problem.focus), hint))
         return True
 
@@ -114,13 +123,23 @@ def limit(what: str, hint: str) -> FatalError:
     return FatalError("limit", what, hint)
 
 
-def suggest(word: str, choices: Iterable[str], otherwise: str) -> str:
+def suggest(word: str, choices: Iterable[str], otherwise: str) -> Callable[[], str]:
     """A hint that names the nearest choice, if one is near."""
-    from difflib import get_close_matches
 
-    by_lower = {choice.lower(): choice for choice in choices if abs(len(choice) - len(word)) < 5}
-    near = get_close_matches(word.lower(), by_lower, 1, 0.65) if len(word) < 80 else []
-    return f"did you mean {by_lower[near[0]]}? If not, {otherwise}" if near else otherwise
+    def hint() -> str:
+        near = closest(word, choices)
+        return f"did you mean {near}? If not, {otherwise}" if near else otherwise
+
+    return hint
+
+
+def declared_spelling(name: str, known: Iterable[str]) -> str:
+    """The one of `known` that a name means, whatever its case. If there is none, the name itself."""
+    found = in_any_case(name, known)
+    if len(found) > 1:
+        hint = "these differ only in case, so spell it exactly as one of them is declared"
+        raise SourceError("ambiguous", f"{name} could be {' or '.join(found)}", hint, name)
+    return found[0] if found else name
 
 
 def bracketed(tokens: Tokens, start: int) -> tuple[list[Tokens], int]:

@@ -16,6 +16,18 @@ from npemu.errors import UsageError
 from npemu.words import numbered
 
 _QUALIFIER = re.compile(r"(?:^|\s+)(me|thread)\s+(\S+)$", re.IGNORECASE)
+_QUOTED = re.compile(r"""\s*("[^"]*"|'[^']*')""")
+
+
+def split_quoted(text: str) -> tuple[str, str]:
+    """A quoted file name at the start, in which `if`, `me` and `#` mean nothing; and the rest."""
+    match = _QUOTED.match(text)
+    return (match[1], text[match.end() :]) if match else ("", text)
+
+
+def unquoted(text: str) -> str:
+    quoted, rest = split_quoted(text)
+    return quoted[1:-1] + rest
 
 
 def whole(text: str, low: int = 0, high: int = LAST_CYCLE) -> int:
@@ -62,8 +74,10 @@ def parse_thread(text: str, control: Control, me: int | None = None) -> Thread:
 
 def parse_break(text: str, control: Control) -> Point:
     """`PLACE [me M] [thread T] [if CONDITION]`."""
-    place, *conditions = re.split(r"(?:^|\s+)if\b", text, maxsplit=1)
+    quoted, rest = split_quoted(text)
+    place, *conditions = re.split(r"(?:^|\s+)if\b", rest, maxsplit=1)
     place, me, thread = _qualified(place, control)
+    place = quoted + place
     if re.match(r"cycle\s", place) or (place == "cycle" and place not in control.code.image.labels):
         if conditions:
             raise UsageError("a breakpoint on a cycle takes no condition")
@@ -101,7 +115,7 @@ def parse_watch(text: str, control: Control) -> Point:
 
 def locate(place: str, control: Control, mes: Iterable[int]) -> dict[int, Sites]:
     """The words of a place, on each of these MEs that has it. No place is the focus's word."""
-    pc = control.shown_pc(control.focus)
+    place, pc = unquoted(place), control.shown_pc(control.focus)
     chosen = {me: control.codes[me] for me in mes}
     if not place:
         return locate(f"*{pc}", control, [me for me in chosen if chosen[me] is control.code] or chosen)

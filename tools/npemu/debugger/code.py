@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import cached_property
 from itertools import pairwise
@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from npemu.asm import Image, disassemble_word
+from npemu.asm.spelling import in_any_case
 from npemu.errors import UsageError
 from npemu.files import read_text
 from npemu.native import microcode_path
@@ -44,8 +45,8 @@ class Code:
         for file, line, _, text in image.source_map.lines:
             self._lines.setdefault(file, {})[line] = text
         self.names = {file: short_name(file, {*self._lines}) for file in self._lines}
-        library = (microcode_path() / "lib").resolve()
-        self._library = {file for file in self._lines if Path(file).resolve().is_relative_to(library)}
+        library = {microcode_path() / "lib", microcode_path() / "include"}
+        self._library = {file for file in self._lines if not library.isdisjoint(Path(file).resolve().parents)}
         self._library |= {file for file in self._lines if file.startswith("<")}  # the planner's own text
         for file, assembled in self._lines.items():
             self._lines[file] = _whole_file(file, assembled)
@@ -104,7 +105,10 @@ class Code:
         if match := re.fullmatch(r"(?:(.+):)?([0-9]{1,9})", text):
             file = self.find_file(match[1] or default_file)
             return {} if file is None else self._line(file, int(match[2]))
-        pc = self.image.labels.get(text.removesuffix("#"), len(self.image.words))
+        label = text.removesuffix("#")
+        if text not in self.macros:
+            label = declared_spelling(label, self.image.labels)
+        pc = self.image.labels.get(label, len(self.image.words))
         if pc < len(self.image.words):
             return {pc: self.own_depth(pc)}
         return self._macro(text)
@@ -143,6 +147,14 @@ class Code:
                 return tuple(reversed(frames))
             use = ("call", call)
             _, row, call = calls[call]
+
+
+def declared_spelling(name: str, known: Iterable[str]) -> str:
+    """As in the source, a name that is not declared as spelt means the one in another case."""
+    found = in_any_case(name, known)
+    if len(found) > 1:
+        raise UsageError(f"{name} could be {' or '.join(found)}")
+    return found[0] if found else name
 
 
 def substitute(name: str, arguments: Mapping[str, str]) -> str:

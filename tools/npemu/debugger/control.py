@@ -28,6 +28,7 @@ class Control:
         self.focus = Thread(min(self.codes), 0)
         self.depth: int | None = None
         """The selected frame. None is the innermost outside the library."""
+        self._at_a_point = False
         self._numbers = count(1)
         self._started = {program.me: program.threads for program in prepared.job.programs}
         self.timeline = Timeline(prepared.job)
@@ -77,8 +78,15 @@ class Control:
 
     def restart(self) -> list[Firing]:
         self.timeline.go_to(0)
-        here = self._scan().here()
-        return self._arrive(here[0]) if here else self.resume()
+        self._at_a_point = False
+        return self.proceed()
+
+    def proceed(self) -> list[Firing]:
+        """Run to the next stop. The run starts before cycle 0, so that cycle's points come first."""
+        if not self.timeline.cycle and not self._at_a_point and not self.timeline.ended:
+            for event in self._scan().here():
+                return self._arrive(event)
+        return self.resume()
 
     def resume(self, until: int | None = None) -> list[Firing]:
         self._require_future()
@@ -177,7 +185,7 @@ class Control:
 
     def _arrive(self, event: Event | None) -> list[Firing]:
         firings = event.firings if event else []
-        self.depth = None
+        self.depth, self._at_a_point = None, bool(firings)
         for point in {firing.point.number: firing.point for firing in firings}.values():
             point.hits += 1
             if point.temporary:

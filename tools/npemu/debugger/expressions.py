@@ -5,12 +5,13 @@ import operator
 import re
 from collections.abc import Callable
 
-from npemu.debugger.scope import SPACE, Scope
+from npemu.debugger.scope import OWN_NAMES, SPACE, Scope
 from npemu.errors import UsageError
 
 MASK = 0xFFFFFFFF
 LONGEST = 400  # characters, which also bounds the depth of the tree
 NAME = re.compile(r"(?<![\w.])[$@]*[A-Za-z_][A-Za-z0-9_]*(?:#|(?:\[[0-9]+\])?(?:\.in\b|\.out\b)?)")
+_SIGN_TEST = "to test the sign of x, write x >> 31"
 
 _OPERATORS: dict[type, Callable[..., int]] = {
     ast.Add: operator.add,
@@ -58,6 +59,20 @@ class Expression:
         for name in self._names:
             if not SPACE.fullmatch(name) and not scope.symbols(name):
                 _constant(name, scope)
+
+    def warning(self) -> str:
+        """About a comparison that was written for signed values."""
+        for node in ast.walk(self._tree):
+            match node:
+                case ast.Compare(_, [ast.Lt() | ast.GtE()], [ast.Constant(0)]) | ast.Compare(
+                    ast.Constant(0), [ast.Gt() | ast.LtE()]
+                ):
+                    return f"an unsigned value is never below 0; {_SIGN_TEST}"
+                case ast.Compare(left, [ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE()], [right]) if any(
+                    isinstance(side, ast.UnaryOp) and isinstance(side.op, ast.USub) for side in (left, right)
+                ):
+                    return f"an unsigned value is never below 0, and -1 means {MASK:#x}; {_SIGN_TEST}"
+        return ""
 
     def _stand_in(self, match: re.Match[str]) -> str:
         name, bracket, index = match[0].partition("[")
@@ -120,9 +135,8 @@ def _constant(name: str, scope: Scope) -> int:
         return int(scope.arguments[name], 0)
     known = {name: address for name, _, address, _ in reversed(scope.regions())}
     known |= {f"{label}#": pc for label, pc in scope.image.labels.items()}
-    own = {"pc": scope.pc, "cycle": scope.timeline.cycle, "me": scope.thread.me}
-    own["thread"] = scope.thread.context
-    value = known.get(name, own.get(name.removeprefix("$")))
+    own = dict(zip(OWN_NAMES, (scope.pc, scope.timeline.cycle, *scope.thread), strict=True))
+    value = known.get(scope.spelling(name), own.get(name.removeprefix("$")))
     if value is None:
         raise scope.unknown(name)
     return value

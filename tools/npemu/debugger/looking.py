@@ -13,6 +13,7 @@ from npemu.debugger.arguments import (
     parse_me,
     parse_thread,
     times,
+    unquoted,
     whole,
 )
 from npemu.debugger.control import Control
@@ -63,7 +64,9 @@ class Looking:
             raise UsageError("name a register or give an expression; `info registers` shows them all")
         scope = self.control.scope()
         if not (symbols := scope.symbols(what)):
-            self.page.line(f"{what} = {views.number(Expression(what).value(scope), style)}")
+            expression = Expression(what)
+            self.page.line(f"{what} = {views.number(expression.value(scope), style)}")
+            self._warn_of(expression)
         elif readings := scope.readings(symbols):
             views.show_readings(self.page, readings, style)
         else:
@@ -213,6 +216,10 @@ class Looking:
         self.control.depth = self.control.frames()[1] + times(text)
         self._show_position()
 
+    def _warn_of(self, expression: Expression) -> None:
+        if warning := expression.warning():
+            views.say(self.page, f"warning: {warning}")
+
     def _show_position(self) -> None:
         self._listed = None
         views.show_position(self.page, self.control)
@@ -229,7 +236,7 @@ class Looking:
 
     def _find_line(self, place: str) -> tuple[str, int]:
         control, code = self.control, self.control.code
-        if match := re.fullmatch(r"(?:(.+):)?([0-9]{1,9})", place):
+        if match := re.fullmatch(r"(?:(.+):)?([0-9]{1,9})", unquoted(place)):
             listed = self._listed[0] if self._listed else code.main_file(control.shown_pc(control.focus))
             if file := code.find_file(match[1] or listed):
                 return file, int(match[2])

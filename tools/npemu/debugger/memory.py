@@ -15,7 +15,9 @@ _UNIT_NAMES = {2: "16-bit halves", 4: "32-bit words", 8: "64-bit words"}
 
 def is_address(text: str, scope: Scope) -> bool:
     start = re.split(r"[\s:\[+]", text)[0]
-    named = SPACE.fullmatch(start.lower()) or any(start == name for name, *_ in scope.regions())
+    named = SPACE.fullmatch(start.lower()) or any(
+        scope.spelling(start) == name for name, *_ in scope.regions()
+    )
     return ":" in text or bool(named and not scope.symbols(start))
 
 
@@ -24,8 +26,9 @@ def parse_address(text: str, scope: Scope) -> tuple[str, int]:
     start = re.split(r"[\s:\[+]", text)[0]
     rest = text[len(start) :].strip()
     regions = {name: space for name, space, _, _ in reversed(scope.regions())}
-    if start in regions and not rest.startswith(":"):
-        start, rest = regions[start], text
+    region = start if SPACE.fullmatch(start.lower()) else scope.spelling(start)
+    if region in regions and not rest.startswith(":"):
+        start, rest = regions[region], text
     elif not rest or not (rest.startswith(":") or SPACE.fullmatch(start.lower())):
         raise UsageError("give a memory and a byte address, such as sram:0x100 or local:0")
     elif rest.startswith("[") and rest.endswith("]"):

@@ -12,7 +12,7 @@ from npemu.debugger.arguments import (
     whole,
 )
 from npemu.debugger.looking import Looking
-from npemu.debugger.points import Firing, Point
+from npemu.debugger.points import Breakpoint, Firing, Point
 from npemu.debugger.stops import show_end, show_firings
 from npemu.debugger.timeline import Interrupted
 from npemu.errors import UsageError
@@ -71,7 +71,7 @@ class Moving(Looking):
         """continue [N]
         Run to the next stop, or the Nth. Ctrl-C interrupts.
         """
-        self._move(self.control.resume, times(text), past_points=True)
+        self._move(self.control.proceed, times(text), past_points=True)
 
     def do_step(self, text: str) -> None:
         """step [N]
@@ -144,6 +144,8 @@ class Moving(Looking):
     def _add(self, point: Point) -> None:
         self.control.add(point)
         self.page.line(f"{point.title}: {point.what}")
+        if isinstance(point, Breakpoint) and point.condition:
+            self._warn_of(point.condition)
 
     def _chosen(self, text: str) -> list[Point]:
         points = self.control.points
@@ -162,9 +164,10 @@ class Moving(Looking):
         control, timeline = self.control, self.control.timeline
         try:
             for _ in range(repeats):
+                began = timeline.cycle
                 firings = move()
                 stopped = not firings if past_points else firings or not timeline.is_alive(control.focus)
-                if stopped or timeline.ended or not timeline.cycle:
+                if stopped or timeline.ended or (began and not timeline.cycle):
                     break
         except Interrupted:
             firings, control.depth = [], None

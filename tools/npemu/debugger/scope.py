@@ -1,6 +1,5 @@
 """What one thread can see at this cycle: its registers by their source names, and the memories."""
 
-import difflib
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -8,7 +7,8 @@ from typing import NamedTuple, cast
 
 from npemu.asm import Image
 from npemu.asm.image import Symbol
-from npemu.debugger.code import substitute
+from npemu.asm.spelling import closest
+from npemu.debugger.code import declared_spelling, substitute
 from npemu.debugger.timeline import Thread, Timeline
 from npemu.emulator import ME_COUNT, Space
 from npemu.errors import UsageError
@@ -16,6 +16,8 @@ from npemu.errors import UsageError
 TIERS = ("scratch", "sram", "dram")
 ENGINE_SPACES = ("local", "gpr_a", "gpr_b", "s_in", "s_out", "d_in", "d_out", "nn")
 SPACE = re.compile(rf"({'|'.join(TIERS)})|({'|'.join(ENGINE_SPACES)})([0-9]{{0,2}})")
+OWN_NAMES = ("pc", "cycle", "me", "thread")
+"""What an expression may name beside the program's own names."""
 
 _FILES = {"gpr_a": "A", "gpr_b": "B", "nn": "next-neighbour "}
 _FILES |= {"s_in": "S read ", "s_out": "S write ", "d_in": "D read ", "d_out": "D write "}
@@ -37,8 +39,8 @@ def side(symbol: Symbol) -> str:
 
 
 def nearest(word: str, choices: Iterable[str]) -> str:
-    close = difflib.get_close_matches(word, list(choices), n=1)
-    return f"; did you mean {close[0]}?" if close else ""
+    close = closest(word, choices, cutoff=0.6)
+    return f"; did you mean {close}?" if close else ""
 
 
 @dataclass(frozen=True)
@@ -54,10 +56,19 @@ class Scope:
         """The next word that the thread will execute."""
         return self.timeline.context(self.thread)["pc"]
 
+    def spelling(self, name: str) -> str:
+        """A register, region or label as the program declares it. The exact spelling wins."""
+        stem, bracket, index = name.partition("[")
+        if stem.removeprefix("$") in OWN_NAMES:
+            return name
+        known = [symbol.name.partition("[")[0] for symbol in self.image.registers]
+        known += [region for region, *_ in self.regions()] + [f"{label}#" for label in self.image.labels]
+        return declared_spelling(stem, known) + bracket + index
+
     def symbols(self, name: str) -> list[Symbol]:
         """Every place that a register, one side of it, or a whole array ever has."""
         half = next((half for half in (".in", ".out") if name.endswith(half)), "")
-        base = substitute(name.removesuffix(half), self.arguments)
+        base = self.spelling(substitute(name.removesuffix(half), self.arguments))
         return [
             symbol
             for symbol in self.image.registers

@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from inspect import cleandoc
 from pathlib import Path
 
-from npemu.debugger.arguments import abbreviated
+from npemu.debugger.arguments import abbreviated, split_quoted, unquoted
 from npemu.debugger.control import Control
 from npemu.debugger.looking import TOPICS, Looking
 from npemu.debugger.moving import Moving
@@ -66,8 +66,9 @@ class Interpreter(Moving):
             return
         self.again = ""
         name = self.resolve(match[1].lower())
+        quoted, rest = split_quoted(f" {match[2]}")
         with self._deferring_ctrl_c():
-            self.method(name)(re.sub(r"\s+(#|//)(\s.*)?$", "", f" {match[2]}").strip())
+            self.method(name)((quoted + re.sub(r"\s+(#|//)(\s.*)?$", "", rest)).strip())
         if name in ("list", "x"):
             self.again = name
         elif name in _REPEATED or name.startswith("reverse-"):
@@ -114,7 +115,7 @@ class Interpreter(Moving):
             raise UsageError(f"scripts are nested {DEEPEST_SOURCE} deep; does one source itself?")
         self._nesting += 1
         try:
-            self.run_script(text, read_text(os.path.expanduser(text)).split("\n"))
+            self.run_script(text, read_text(os.path.expanduser(unquoted(text))).split("\n"))
         finally:
             self._nesting -= 1
 

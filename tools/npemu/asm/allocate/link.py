@@ -1,11 +1,14 @@
 """Numbers for the names that programs share: declared `visible` in one and `remote` in another."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from npemu.asm.allocate.webs import FAMILY
 from npemu.asm.parse.model import NN, SIGNAL, Name
 from npemu.asm.parse.program import Program
-from npemu.asm.report import SourceError
+from npemu.asm.report import SourceError, declared_spelling
+
+_STAND_IN = 2  # after an error, a number that suits any register or signal lets the later stages go on
 
 
 def link(programs: Sequence[Program], known: Mapping[str, int]) -> None:
@@ -16,6 +19,7 @@ def link(programs: Sequence[Program], known: Mapping[str, int]) -> None:
         numbers.update(
             {n.text: n.number for n in program.symbols.declared if n.visible and n.number is not None}
         )
+    _respell_remote_names(programs, known)
     for program in programs:
         for name in program.symbols.declared:
             if name.visible and name.text not in numbers:
@@ -26,13 +30,28 @@ def link(programs: Sequence[Program], known: Mapping[str, int]) -> None:
                 name.number = numbers.get(name.text)
                 name.everywhere = True
             if name.remote and name.number is None:
-                name.number = 2
+                name.number = _STAND_IN
                 hint = (
                     "assemble this with the program that declares it visible, or give its number with .addr"
                 )
                 problem = SourceError(
                     "unresolved", f"remote {name.text} is not visible anywhere", hint, name.text
                 )
+                program.report.error(name.site, problem)
+
+
+def _respell_remote_names(programs: Sequence[Program], known: Mapping[str, int]) -> None:
+    """A remote name that is visible only in another case takes that spelling."""
+    visible = defaultdict(set)
+    for text in (*known, *(n.text for program in programs for n in program.symbols.declared if n.visible)):
+        visible[text.lower()].add(text)
+    for program in programs:
+        for name in program.symbols.declared:
+            try:
+                if name.remote and name.number is None:
+                    name.text = declared_spelling(name.text, visible[name.text.lower()])
+            except SourceError as problem:
+                name.number = _STAND_IN
                 program.report.error(name.site, problem)
 
 
@@ -70,7 +89,7 @@ def _choose(name: Name, owner: Program, programs: Sequence[Program], numbers: di
         if taken.isdisjoint(range(first, first + width)) and not (paired and first % 2):
             numbers.update({member.text: first + at for at, member in enumerate(run)})
             return
-    numbers.update(dict.fromkeys(texts, 2))
+    numbers.update(dict.fromkeys(texts, _STAND_IN))
     code = "out-of-signals" if family == SIGNAL else "out-of-registers"
     hint = "a visible name keeps its number throughout, in every program that has it; share fewer"
     owner.report.error(

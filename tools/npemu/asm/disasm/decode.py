@@ -1,6 +1,7 @@
 """A word's likeliest source text, shape by shape. The disassembler checks it by assembling it again."""
 
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from typing import NamedTuple, TypeVar
 
 from npemu.asm import isa
@@ -59,7 +60,10 @@ class Word(NamedTuple):
         return self.value >> low & (1 << high - low + 1) - 1
 
     def wide_sources(self, swap: int) -> list[str]:
-        return [_wide(self.bits(9, 0), 0), _wide(self.bits(19, 10), 1)][:: -1 if swap else 1]
+        return [self.wide_field(swap), self.wide_field(1 - swap)]
+
+    def wide_field(self, bank: int) -> str:
+        return _wide(self.bits(10 * bank + 9, 10 * bank), bank)
 
     def narrow_sources(self, swap: int, bit7: int) -> list[str]:
         return [_narrow(self.bits(7, 0), 0, bit7), _narrow(self.bits(17, 10), 1, bit7)][:: -1 if swap else 1]
@@ -105,15 +109,22 @@ def _unit(w: Word) -> Parts:
 
 def _cam_lookup(w: Word) -> Parts:
     control = w.value >> (0 if w.bits(30) else 10)
-    return _unit(w)[0], [f"lm_addr{n}[{control >> 2 & 3}]" for n in range(2) if control >> n & 1]
+    return [w.wide_dest(), w.wide_field(w.bits(30))], [
+        f"lm_addr{n}[{control >> 2 & 3}]" for n in range(2) if control >> n & 1
+    ]
 
 
 def _crc(w: Word) -> Parts:
     control = w.value >> (10 if w.bits(30) else 0) & 0xFF
     if bool(control & 8) != (w.form.mnemonic == "crc_le"):
         raise LookupError
-    tokens = [isa.CRC_BYTES[control & 7]] * bool(control & 7) + ["bit_swap"] * (control >> 4 & 1)
-    return [_CRC_TYPES[control >> 5], w.wide_dest(), w.wide_sources(w.bits(30))[1]], tokens
+    chosen = dict(enumerate(isa.CRC_BYTES)).get(control & 7, "bytes_7")
+    tokens = [chosen] * bool(control & 7) + ["bit_swap"] * (control >> 4 & 1)
+    return [
+        _CRC_TYPES.get(control >> 5, f"type_{control >> 5}"),
+        w.wide_dest(),
+        w.wide_field(1 - w.bits(30)),
+    ], tokens
 
 
 def _shifted(w: Word) -> Parts:
@@ -122,6 +133,8 @@ def _shifted(w: Word) -> Parts:
         return [dest, a if w.form.operands.endswith("a") else b], []
     if w.form.shape != "alu_shf":
         return [dest, *([a] if w.form.shape == "dbl_shf" else []), b, *w.shift()], []
+    if w.bits(9, 8) == 3:  # a double shift, which has no operator
+        raise LookupError
     op = _SHIFT_OPS[w.bits(35, 33)]
     unused = op in ("B", "~B") and a == ("0" if w.bits(19) else "a0")
     return [dest, "--" if unused else a, op, b, *w.shift()], []
@@ -146,21 +159,28 @@ def _sbox(w: Word) -> Parts:
 
 def _immed(w: Word) -> Parts:
     dest, low = w.register_and_constant()
-    value = w.bits(27, 20) << 8 | low
+    size = (32, 8, 16)[w.bits(30, 29)]
+    value = ((w.bits(27, 20) << 8 | low) ^ -w.bits(31)) % (1 << size)
     shift = [f"<<{8 * w.bits(34, 33)}"] if w.form.shape == "immed" and w.bits(34, 33) else []
-    return ["--" if dest[0].isdigit() else dest, _constant(value ^ 0xFFFFFFFF * w.bits(31)), *shift], []
+    tokens = [f"only these {size} bits"] * (w.form.shape == "immed" and size < 32)
+    return ["--" if dest[0].isdigit() else dest, _constant(value), *shift], tokens
 
 
 def _mul_step(w: Word) -> Parts:
-    token = _STEPS[w.bits(32, 31), w.bits(22, 20)]
-    if w.bits(22):
+    size = w.bits(32, 31)
+    step = w.bits(22, 20) if size else 0
+    token = _STEPS.get((size, step)) or _STEPS[3, step]  # the steps that only 32x32 needs work for any size
+    if step >= 4:
         return ["--" if w.bits(9, 8) == 3 else _wide(w.bits(9, 0), w.bits(23)), "--"], [token]
     return w.wide_sources(w.bits(30)), [token]
 
 
 def _csr(w: Word) -> Parts:
     address = w.bits(32, 22) * 4
-    return [_LOCAL_CSRS.get(address, hex(address)), *[w.register_and_constant()[0]] * w.bits(21)], []
+    return [
+        _LOCAL_CSRS.get(address, hex(address)),
+        *(w.register_and_constant()[:1] if w.bits(21) else ()),
+    ], []
 
 
 def _branch(w: Word) -> Parts:
@@ -182,6 +202,8 @@ def _branch_on_register(w: Word) -> Parts:
 
 def _jump(w: Word) -> Parts:
     register, low = w.register_and_constant()
+    if max(w.bits(9, 0), w.bits(19, 10)) < 0x300:  # no constant: both registers are added to the base
+        register, low = " + ".join(w.wide_sources(0)), 0
     base = w.bits(26, 22) << 8 | low
     if w.form.mnemonic == "rtn" and base:
         raise LookupError
@@ -189,10 +211,11 @@ def _jump(w: Word) -> Parts:
 
 
 def _ctx_arb(w: Word) -> Parts:
-    special = {1: "voluntary", 1 << 16: "kill", 1 << 17: "bpt", 1 << 19: "--"}.get(w.value & 0xBFFFF)
+    special = "bpt" if w.bits(17) else {1: "voluntary", 1 << 16: "kill", 1 << 19: "--"}.get(w.value & 0xBFFFF)
     resume = [f"br[{w.target()}]"] if w.bits(18) else []
     tokens = ["any"] * (not special and w.bits(16)) + resume + w.defer()
-    return [special] if special else [str(n) for n in range(1, 16) if w.bits(n)], tokens
+    events = ["voluntary"] * w.bits(0) + [str(n) for n in range(1, 16) if w.bits(n)] + ["--"] * w.bits(19)
+    return [special] if special else events, tokens
 
 
 def _transfer(w: Word) -> str:
@@ -237,7 +260,7 @@ def _cap(w: Word) -> Parts:
     me, register = address >> 10 & 31, address >> 2 & 127
     relative = register % (128 // w.contexts)
     remote = [
-        {31: "prev", 1: "next"}[me] if address & 2 else hex(me),
+        {31: "prev", 1: "next"}.get(me, f"+{me}") if address & 2 else hex(me),
         f"{'$$d' if address & 0x200 else '$s'}[{relative}]",
         "same" if address & 1 else str((register - relative) // 16),
     ]
@@ -274,9 +297,6 @@ def reading(word: Word) -> str:
 
 def readings(value: int, contexts: int) -> Iterator[tuple[Form, str]]:
     """The word as each form that it fits, with code addresses as numbers."""
-    for form in isa.FORMS:
-        if value & form.mask == form.bits:
-            try:
-                yield form, reading(Word(value, form, contexts, str))
-            except (LookupError, ValueError):  # a field has a code that means nothing
-                continue
+    for form in isa.forms_of(value):
+        with suppress(LookupError, ValueError):  # a field has a code that means nothing
+            yield form, reading(Word(value, form, contexts, str))

@@ -57,7 +57,8 @@ def _decode(value: int, contexts: int) -> _Decoded:
 
 
 def _raw(value: int, decoded: _Decoded) -> str:
-    return f".word {value:#012x}" + f"  /* like {decoded.text} */" * bool(decoded.text)
+    meaning = f"like {decoded.text}" if decoded.text else "not an instruction"
+    return f".word {value:#012x}  /* {meaning} */"
 
 
 def word_text(value: int, contexts: int) -> str:

@@ -116,9 +116,9 @@ def _shift(o: Operands, at: int) -> Number:
         hint = "use dbl_shf[dest, x, copy_of_x, >>indirect]"
         raise SourceError("operand", "there is no indirect rotate", hint, direction)
     hint = "to shift by a register, make it the a operand of the previous instruction, and write <<indirect"
-    if rest and rest[0] in o.symbols.visible:
+    if rest and o.symbols.spelling(rest[0]) in o.symbols.visible:
         raise SourceError("operand", f"a shift cannot take its amount from {rest[0]}", hint, rest[0])
-    if word.startswith("rot") and not rotate and word.isidentifier() and rest[0] not in o.symbols.blocks:
+    if word.startswith("rot") and not rotate and word.isidentifier() and not o.symbols.alike(rest[0]):
         hint = f"for a rotate by a name, write {direction}rot({rest[0][3:]})"
         raise SourceError("operand", f"{spell(tokens)} is not a shift", hint, rest[0])
     amount = o.number(rest, 0, 31, "a shift")

@@ -148,7 +148,7 @@ def _remote_signal(o: Operands) -> Encoder | None:
         return None
     signal = o.signal(tokens)
     own = o.options.get("sig_done") or o.options.get("ctx_swap")
-    if own and own != [tokens]:
+    if own and [[*map(o.symbols.spelling, each)] for each in own] != [[*map(o.symbols.spelling, tokens)]]:
         hint = "name the same signal in both tokens"
         raise SourceError("token", "both ends of a reflect get one signal number", hint, "sig_remote")
     if signal.ref is None:

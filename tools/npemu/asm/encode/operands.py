@@ -21,7 +21,7 @@ from npemu.asm.parse.model import (
 )
 from npemu.asm.parse.symbols import Symbols
 from npemu.asm.preprocess.expression import Number, constant, number
-from npemu.asm.preprocess.lexer import Tokens, is_name, spell, split
+from npemu.asm.preprocess.lexer import Tokens, spell, split
 from npemu.asm.report import SourceError, suggest
 
 T = TypeVar("T")
@@ -145,12 +145,6 @@ class Operands:
             return _within(value, tokens, low, high, what, hint)
         return lambda: _within(value(), tokens, low, high, what, hint)
 
-    def is_register(self, tokens: Tokens) -> bool:
-        first = tokens[0]
-        if first in self.symbols.visible or first == "*":
-            return True
-        return is_name(first) and first not in self.symbols.blocks and tokens[1:2] in ([], ["["])
-
     def source(self, at: int, narrow: bool = False, largest: int = 255, optional: bool = False) -> Operand:
         """A bad operand is noted rather than raised, so that the others are checked too."""
         tokens = self.items[at]
@@ -164,7 +158,7 @@ class Operands:
             if len(tokens) == 1 and tokens[0][0] in "'\"":
                 hint = "write a register's name without quotes, and a character as its number"
                 raise SourceError("operand", f"{tokens[0]} is text, not an operand", hint, tokens[0])
-            if not self.is_register(tokens):
+            if not self.symbols.is_register(tokens):
                 value = self.number(tokens, 0, largest, f"a constant in {self.form.mnemonic}", _BYTE_HINT)
                 return Operand(CONSTANTS, spell(tokens), value=value)
             operand = self._register(tokens, narrow, False)
@@ -180,7 +174,7 @@ class Operands:
         if tokens == ["--"]:
             return NONE
         try:
-            if not self.is_register(tokens):
+            if not self.symbols.is_register(tokens):
                 hint = "the destination comes first, and is a register or --"
                 raise SourceError("operand", f"cannot write to {spell(tokens)}", hint, tokens[0])
             operand = self._register(tokens, narrow, True)
@@ -214,7 +208,7 @@ class Operands:
     def _register(self, tokens: Tokens, narrow: bool, writing: bool) -> Operand:
         if tokens[0] == "*":
             return self._indexed(tokens, narrow, writing)
-        entry = self.symbols.visible.get(tokens[0]) if len(tokens) == 1 else None
+        entry = self.symbols.visible.get(self.symbols.spelling(tokens[0])) if len(tokens) == 1 else None
         if isinstance(entry, list):
             raise SourceError("operand", f"{tokens[0]} is an array", f"write {tokens[0]}[0]", tokens[0])
         name = self.symbols.lookup(tokens)
@@ -270,7 +264,9 @@ class Operands:
 
     def signal(self, tokens: Tokens) -> SignalRef:
         """A signal by name, one half of a pair as `s+0` or `s+1`, or a bare number."""
-        if not self.is_register(tokens) and tokens[0] not in self.symbols.visible:
+        if self.symbols.spelling(tokens[0]) not in self.symbols.visible and not self.symbols.is_register(
+            tokens
+        ):
             return SignalRef(None, 0, self.constant(tokens, 1, 15, "a signal number"))
         half = None
         if tokens[-2:] in (["+", "0"], ["+", "1"]):

@@ -1,15 +1,16 @@
 """From the tokens of an instruction to a statement that can be encoded once registers are allocated."""
 
 from collections.abc import Callable, Iterable
+from itertools import chain
 
 from npemu.asm.encode import alu, branch, command
 from npemu.asm.encode.alu import Encoder
 from npemu.asm.encode.operands import Operands
-from npemu.asm.isa import FORMS, Form
+from npemu.asm.isa import BY_MNEMONIC, Form
 from npemu.asm.parse.model import Statement
 from npemu.asm.parse.symbols import Symbols
 from npemu.asm.preprocess.lexer import Tokens, spell
-from npemu.asm.report import SourceError, bracketed, suggest
+from npemu.asm.report import Hint, SourceError, bracketed, suggest
 
 SHAPES: dict[str, Callable[[Operands], Encoder]] = {
     "alu": alu.alu,
@@ -42,8 +43,8 @@ SHAPES: dict[str, Callable[[Operands], Encoder]] = {
     "command": command.command,
     "hash": command.hash_unit,
 }
-BY_MNEMONIC = {form.mnemonic: form for form in FORMS}
 _OPTIMISER_TOKENS = ("optimize_mem", "guess_branch", "ind_targets")
+_COMMON_TOKENS = ("defer", "sig_done", "ctx_swap", "indirect_ref", "targets")
 _TOKENS_HINT = "see the instruction reference for the tokens that it takes"
 _FOREIGN = {
     "mov": "alu[dest, --, B, src]",
@@ -59,6 +60,7 @@ _FOREIGN = {
     "sdram": "dram[...]",
     "immed32": "immed_w0 and then immed_w1",
 }
+_STANDARD_MACROS = ("move", "add", "sub", "immed32")
 _OLDER_BRANCHES = {
     "br=0": "beq",
     "br!=0": "bne",
@@ -75,12 +77,14 @@ def find_form(tokens: Tokens, switches: tuple[str, ...], macros: Iterable[str] =
     word = tokens[0]
     form = BY_MNEMONIC.get(word.lower())
     if form is None:
+        hint: Hint = suggest(
+            word, chain(BY_MNEMONIC, macros), "define or #include the macro before this line"
+        )
         if word.lower() in _FOREIGN:
             hint = f"this chip has {_FOREIGN[word.lower()]}"
+            hint += f"; or #include <stdmac.uc> for the macro {word}(...)" * (word in _STANDARD_MACROS)
         elif "#" in word and len(word) > 1:
             hint = f"to define a label, write {spell([word])}:"
-        else:
-            hint = suggest(word, [*BY_MNEMONIC, *macros], "define or #include the macro before this line")
         raise SourceError(
             "unknown-instruction", f"{spell([word])} is not an instruction or a macro", hint, word
         )
@@ -113,10 +117,7 @@ def build(
         encoder = SHAPES[operands.form.shape](operands)
         for name in operands.options:
             if name not in _OPTIMISER_TOKENS:
-                hint = suggest(
-                    name, ("defer", "sig_done", "ctx_swap", "indirect_ref", "targets"), _TOKENS_HINT
-                )
-                hint = _TOKENS_HINT if f"mean {name}?" in hint else hint
+                hint = suggest(name, () if name in _COMMON_TOKENS else _COMMON_TOKENS, _TOKENS_HINT)
                 raise SourceError("token", f"this {form.mnemonic} does not take the token {name}", hint, name)
         for switch, what, focus in operands.needs:
             if switches is not None and switch not in switches:
@@ -147,8 +148,8 @@ def _split(o: Operands, tokens: Tokens) -> None:
     if len(o.items) == 5 and o.form.mnemonic == "alu":
         o.form = BY_MNEMONIC["alu_shf"]
     form, given = o.form, len(o.items)
-    most = form.operands.count(",") + bool(form.operands)
-    if not form.operands.endswith("...") and not most - form.operands.endswith("?") <= given <= most:
+    if not form.takes(given):
+        most = form.most_operands
         message = f"{form.mnemonic} takes {most} operand{'s' * (most != 1)}, not {given}"
         raise SourceError("operand-count", message, _usage(form))
     if not all(o.items):

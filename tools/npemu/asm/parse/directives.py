@@ -68,22 +68,25 @@ def _declare_one(program: Program, item: Tokens, signal: bool, keywords: set[str
         hint = "only transfer registers, next-neighbour registers and signals can be visible or remote"
         program.report.error(site, SourceError("operand", f"another ME cannot reach {text}", hint, text))
         keywords = set()
-    if site.call and text in program.symbols.visible and text in site.line.tokens:
+    if site.call and program.symbols.alike(text) and text in site.line.tokens:
         _warn_of_capture(program, text, site)
     program.symbols.declare(text, length, signal, keywords, site)
 
 
 def _warn_of_capture(program: Program, text: str, site: Site) -> None:
+    """The macro is about to declare `text`, which an argument may have meant as the caller's register."""
     assert site.call
+    symbols = program.symbols
+    if text in site.call.arguments or text in symbols.scopes[-1].hidden:
+        return
+    alike = symbols.alike(text)
     for parameter, value in site.call.arguments.items():
-        if (
-            text in value
-            and text not in site.call.arguments
-            and text not in program.symbols.scopes[-1].hidden
+        if text in value or (
+            text in alike and any(t.lower() == text.lower() and t not in alike for t in value)
         ):
             message = f"this {text} hides the caller's {text}, which was passed as {parameter}"
-            hint = "give the macro's own registers names that callers do not use, such as _" + text.lstrip(
-                "$@"
+            hint = (
+                f"give the macro's own registers names that callers do not use, such as _{text.lstrip('$@')}"
             )
             program.report.warning(site, SourceError("hidden-argument", message, hint, text))
 
@@ -200,7 +203,7 @@ def _reserve(program: Program, tokens: Tokens, site: Site) -> None:
         raise SourceError("out-of-range", message, "both are in bytes", items[-1][0])
     if len(symbols.blocks) > limits.NAMES:
         raise SourceError("limit", f"more than {limits.NAMES:,} memory blocks", "declare fewer")
-    symbols.blocks[name] = program.layout.reserve(name, spell(items[1]), size, alignment, shared)
+    symbols.add_block(program.layout.reserve(name, spell(items[1]), size, alignment, shared))
 
 
 def _init(program: Program, tokens: Tokens, site: Site) -> None:
@@ -211,7 +214,7 @@ def _init(program: Program, tokens: Tokens, site: Site) -> None:
         hint = "put commas between the values, and parentheses round a subtraction"
         raise SourceError("syntax", "it is not clear which values these are", hint, "-")
     initial = Initial(site, [number(item, program.symbols) for item in rest])
-    block = program.symbols.blocks.get(place[0]) if place else None
+    block = program.symbols.blocks.get(program.symbols.spelling(place[0])) if place else None
     if block:
         initial.space, initial.address = block.space, constant(place, program.symbols)
         room = (block.address + block.size - initial.address + 3) // 4

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 from npemu.asm import limits
+from npemu.asm.isa import INDEXED
 from npemu.asm.parse.program import Program
-from npemu.asm.preprocess.expression import MASK, constant, is_constant
+from npemu.asm.preprocess.expression import MASK, constant, is_constant, number
 from npemu.asm.preprocess.lexer import CLOSERS, OPENERS, Tokens, spell, split
 from npemu.asm.report import Site, SourceError, limit
 
@@ -27,7 +28,7 @@ _TESTS = {
     "cout": (0, "bcs", "bcc"),
 }
 _EQUALITIES = {"ctx": (0, "br=ctx", "br!=ctx"), "byte": (2, "br=byte", "br!=byte")}
-_HINT = "compare a register with a register or with 0 to 255; compute anything else into a register first"
+_HINT = "compare a register with a register or a constant; compute anything else into a register first"
 
 
 @dataclass
@@ -124,6 +125,33 @@ class Structure:
         tokens = [token for operand in operands for token in (",", *operand)]
         self._program.instruction([mnemonic, "[", *tokens[1:], "]"], self._site)
 
+    def _set_flags(self, a: Tokens, operator: str, b: Tokens) -> None:
+        """One ALU operation. A constant too wide for an operand goes through a register of its own."""
+        symbols = self._program.symbols
+        symbols.open("a condition", self._site, len(self._program.statements))
+        try:
+            self._emit("alu", ["--"], self._operand(a, ".left"), [operator], self._operand(b, ".right"))
+        finally:
+            symbols.close(len(self._program.statements))
+
+    def _operand(self, tokens: Tokens, spare: str) -> Tokens:
+        """`spare` starts with a dot, so that it can hide none of the program's own registers."""
+        try:
+            value = number(tokens, self._program.symbols)
+        except SourceError:  # a register, or a mistake that the instruction will report
+            return tokens
+        if not isinstance(value, int) or 0 <= value <= 255:
+            return tokens
+        self._program.symbols.declare(spare, None, False, set(), self._site)
+        high, low = divmod(value & MASK, 1 << 16)
+        if high in (0, 0xFFFF):
+            self._emit("immed", [spare], [str(value & MASK)])
+        else:
+            self._emit("immed", [spare], [str(high)], ["<<", "16"])
+            if low:
+                self._emit("immed_w0", [spare], [str(low)])
+        return [spare]
+
     def _branch(self, tokens: Tokens, when: bool, label: str, depth: int = 0) -> None:
         """Go to `label` if the condition's truth is `when`, and otherwise fall through."""
         if depth > limits.EXPRESSION_NESTING or len(tokens) > limits.EXPRESSION_TOKENS:
@@ -165,9 +193,9 @@ class Structure:
             if self._unsigned and operator in (">", "<="):  # there are no bhi and bls
                 left, operator, right, value = right, _MIRROR[operator], left, None
             if value is not None and value & MASK > MASK - 255:
-                self._emit("alu", ["--"], left, ["+"], [str(-value & MASK)])
+                self._set_flags(left, "+", [str(-value & MASK)])
             else:
-                self._emit("alu", ["--"], left, ["-"], right)
+                self._set_flags(left, "-", right)
             self._emit((_UNSIGNED if self._unsigned else _SIGNED)[operator], [label])
 
     def _test(self, call: Tokens, operator: str, right: Tokens, value: int | None, label: str) -> None:
@@ -189,10 +217,12 @@ class Structure:
         for symbol, name in _OPERATORS:
             if parts := _divide(tokens, (symbol,)):
                 a, operator, b = _bare(parts[0]), name, _bare(parts[2])
+                self._check_grouping(*parts)
                 break
         if operator == "AND" and is_constant(a):
             a, b = b, a
-        mask = constant(b, self._program.symbols) & MASK if operator == "AND" and is_constant(b) else 0
+        masked = operator == "AND" and is_constant(b) and _fits_narrow_field(a)
+        mask = constant(b, self._program.symbols) & MASK if masked else 0
         shift = (mask & -mask).bit_length() - 1
         if mask > 255 and mask >> shift == 1:
             self._emit("br_bset" if when else "br_bclr", a, [str(shift)], [label])
@@ -200,8 +230,21 @@ class Structure:
         if mask > 255 and mask >> shift <= 255:
             self._emit("alu_shf", ["--"], a, ["AND"], [str(mask >> shift)], ["<<", str(shift)])
         else:
-            self._emit("alu", ["--"], a, [operator], b)
+            self._set_flags(a, operator, b)
         self._emit("bne" if when else "beq", [label])
+
+    def _check_grouping(self, left: Tokens, symbol: str, right: Tokens) -> None:
+        """One instruction computes `x - 3 - 2` as `x - (3 - 2)`, which is not how C reads it."""
+        if _divide(right, {"+": ("<<", ">>"), "-": ("<<", ">>", "-")}.get(symbol, ())):
+            message = f"this condition is read as {spell(left)} {symbol} ({spell(right)})"
+            hint = "put the constant in parentheses, or compute the value into a register first"
+            self._program.report.warning(self._site, SourceError("grouping", message, hint, symbol))
+
+
+def _fits_narrow_field(register: Tokens) -> bool:
+    """Whether alu_shf and br_bset can read it."""
+    text = spell(register).lower()
+    return not text.startswith(("@", "n$")) and (text not in INDEXED or INDEXED[text][1] is not None)
 
 
 def _bare(tokens: Tokens) -> Tokens:

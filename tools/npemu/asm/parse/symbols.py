@@ -1,5 +1,7 @@
 """The names of a program: registers and signals by scope, labels by macro expansion, memory blocks."""
 
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -8,7 +10,7 @@ from npemu.asm.image import Block
 from npemu.asm.parse.model import ABSOLUTE, D_IN, D_OUT, GPR, NN, S_IN, S_OUT, SIGNAL, Name, Scope, Variable
 from npemu.asm.preprocess.expression import Names, Number, Value, constant
 from npemu.asm.preprocess.lexer import Tokens, is_name, spell, split, untagged
-from npemu.asm.report import Site, SourceError, limit, suggest
+from npemu.asm.report import Site, SourceError, declared_spelling, limit, suggest
 
 
 class Label(NamedTuple):
@@ -25,21 +27,22 @@ class LabelUse:
     token: str
 
     def find(self) -> Label:
+        """The exact spelling wins, even from further out, over a label in another case."""
         labels = self.symbols.labels
         name, _, tag = self.token.partition("#")
-        expansion = int(tag or 0)
-        while (name, expansion) not in labels:
-            if not expansion:
-                raise self._undefined(name)
-            expansion = self.symbols.parents[expansion]
-        return labels[name, expansion]
-
-    def _undefined(self, name: str) -> SourceError:
-        known = {label + "#" for label, _ in self.symbols.labels}
+        for expansion in self.symbols.enclosing(int(tag or 0)):
+            if (name, expansion) in labels:
+                return labels[name, expansion]
+        alike = self.symbols.spellings.get(f"{name.lower()}#", set())
+        for expansion in self.symbols.enclosing(int(tag or 0)):
+            if found := [label for label in alike if (label[:-1], expansion) in labels]:
+                return labels[declared_spelling(f"{name}#", found)[:-1], expansion]
         hint = "a label inside a macro is private to that expansion; pass one in as an argument instead"
-        if name + "#" not in known:
-            hint = suggest(name + "#", known, f"define it with {name}#: at the start of a line")
-        return SourceError("undefined-label", f"label {name}# is not defined", hint, self.token)
+        known = (f"{label}#" for label, _ in labels)
+        misspelt = suggest(f"{name}#", known, f"define it with {name}#: at the start of a line")
+        raise SourceError(
+            "undefined-label", f"label {name}# is not defined", hint if alike else misspelt, self.token
+        )
 
     def __call__(self) -> int:
         return self.find().pc
@@ -53,6 +56,37 @@ class Symbols(Names):
         self.declared: list[Name] = []
         self.labels: dict[tuple[str, int], Label] = {}
         self.blocks: dict[str, Block] = {}
+        self.spellings: dict[str, set[str]] = defaultdict(set)
+        """Every name, label and block ever declared, by its lower case."""
+
+    def enclosing(self, expansion: int) -> Iterator[int]:
+        """A macro expansion, and those round it out to the top level."""
+        yield expansion
+        while expansion:
+            yield (expansion := self.parents[expansion])
+
+    def alike(self, text: str) -> list[str]:
+        """The registers, signals and blocks in scope that are spelt like this, in any case."""
+        return [s for s in self.spellings.get(text.lower(), ()) if s in self.visible or s in self.blocks]
+
+    def spelling(self, text: str) -> str:
+        """A register, signal or block as it was declared."""
+        return (
+            text
+            if text in self.visible or text in self.imported
+            else declared_spelling(text, self.alike(text))
+        )
+
+    def is_register(self, tokens: Tokens) -> bool:
+        """Whether an operand names a register or signal, declared or not, rather than a constant."""
+        first = tokens[0]
+        if first in self.visible or first == "*":
+            return True
+        return is_name(first) and tokens[1:2] in ([], ["["]) and self.spelling(first) not in self.blocks
+
+    def add_block(self, block: Block) -> None:
+        self.blocks[block.name] = block
+        self.spellings[block.name.lower()].add(block.name)
 
     def open(self, opener: str, site: Site, statement: int) -> None:
         if len(self.scopes) > limits.NESTING:
@@ -85,6 +119,7 @@ class Symbols(Names):
         texts = [text] if length is None else [f"{text}[{n}]" for n in range(length)]
         names = [_name(element, signal, keywords, site, scope) for element in texts]
         self.declared += names
+        self.spellings[text.lower()].add(text)
         if length and names[0].kind in (S_IN, S_OUT, D_IN, D_OUT):
             for first, second in zip(names, names[1:], strict=False):
                 first.after, second.before = second, first
@@ -98,7 +133,7 @@ class Symbols(Names):
     def lookup_all(self, tokens: Tokens, what: str = "register") -> list[Name]:
         """The name, or all the elements of an array that is named without an index."""
         text = tokens[0] if tokens else ""
-        entry = self.visible.get(text)
+        entry = self.visible.get(text) or self.visible.get(self.spelling(text))
         if entry is None:
             raise self._undeclared(tokens, what)
         if len(tokens) == 1:
@@ -129,21 +164,24 @@ class Symbols(Names):
         if not text or not is_name(text):
             message = f"expected a {what}" + (f", not {spell(tokens)}" if text else "")
             return SourceError("operand", message, f"give the name of a declared {what}", text)
+        return SourceError("undeclared", f"{text} is not declared", lambda: self._advice(text, what), text)
+
+    def _advice(self, text: str, what: str) -> str:
+        if text in self.imported:
+            return f"it comes from .import_var: give its value with -D {text}=VALUE"
+        if (text, 0) in self.labels:
+            return f"a label is written {text}#"
+        alike = self.spellings.get(text.lower())
+        if alike and (gone := [name for name in self.declared if name.text in alike]):
+            return f"the scope of the {gone[-1].text} declared at {gone[-1].site.where()} has ended"
         advice = f"declare it with {'.sig' if what == 'signal' else '.reg'} {text}"
         if text.isupper():
             advice = f"#define it if it is a constant, or {advice}"
-        if text in self.imported:
-            hint = f"it comes from .import_var: give its value with -D {text}=VALUE"
-        elif (text, 0) in self.labels:
-            hint = f"a label is written {text}#"
-        elif gone := next((name for name in reversed(self.declared) if name.text == text), None):
-            hint = f"the scope of the {text} declared at {gone.site.where()} has ended"
-        else:
-            hint = suggest(text, [*self.visible, *self.blocks], advice)
-        return SourceError("undeclared", f"{text} is not declared", hint, text)
+        return suggest(text, [*self.visible, *self.blocks], advice)()
 
     def define_label(self, token: str, label: Label) -> None:
         name, _, tag = token.partition("#")
+        self.spellings[f"{name.lower()}#"].add(f"{name}#")
         earlier = self.labels.setdefault((name, int(tag or 0)), label)
         if earlier is not label:
             hint = "rename one; in a preprocessor loop, paste the counter in: name/**/N#"
@@ -153,9 +191,10 @@ class Symbols(Names):
     def value(self, name: str) -> Value:
         if "#" in name:
             return LabelUse(self, name)
-        if name in self.blocks:
-            return self.blocks[name].address
-        if name in self.visible:
+        declared = self.spelling(name)
+        if declared in self.blocks:
+            return self.blocks[declared].address
+        if declared in self.visible:
             hint = (
                 "only the ALU computes with registers; for the number of a signal or transfer register, use &"
             )

@@ -99,6 +99,9 @@ class Names:
     def is_load_time(self, name: str) -> bool:
         return False
 
+    def is_register(self, tokens: Tokens) -> bool:
+        return False
+
 
 def _too_early(what: str) -> SourceError:
     hint = "use it in an operand, or give it a name with #define"
@@ -254,12 +257,13 @@ class _Parser:
             return int(is_constant(only, self.depth + 1))
         if name == "is_rt_const":
             return int(any(token == "&" or self.names.is_load_time(token) for token in only[:2]))
+        if name == "is_register":
+            return int(bool(only) and self.names.is_register(only))
         if name == "mask":
             return self.names.mask_of(only)
         if name not in _FUNCTIONS:
-            hint = (
-                f"the functions are defined, isnum, is_ct_const, is_rt_const, mask, {', '.join(_FUNCTIONS)}"
-            )
+            hint = "the functions are defined, isnum, is_ct_const, is_rt_const, is_register, mask, "
+            hint += ", ".join(_FUNCTIONS)
             raise SourceError("expression", f"there is no function {token}", hint, token)
         kinds, function = _FUNCTIONS[name]
         arguments = arguments or [[]]

@@ -47,19 +47,21 @@ class SourceFile:
 class Line:
     """One statement as written. `stray` is a token that the language has no use for."""
 
-    __slots__ = ("file", "offsets", "special", "stray", "tokens")
+    __slots__ = ("comment", "file", "offsets", "special", "stray", "tokens")
 
     def __init__(self, file: SourceFile) -> None:
         self.file = file
         self.tokens: Tokens = []
         self.offsets: list[int] = []
         self.stray = ""
+        self.comment = ""  # a `;` comment after it, with any space before the `;`
         self.special = False  # has a label, a string or a paste, so it needs the slow expansion
 
     def part(self, start: int, end: int | None = None) -> "Line":
         line = Line(self.file)
         line.tokens, line.offsets = self.tokens[start:end], self.offsets[start:end]
         line.special = self.special
+        line.comment = self.comment if end is None else ""
         line.stray = self.stray if self.stray in line.tokens else ""
         return line
 
@@ -90,7 +92,10 @@ def _rare_token(line: Line, match: re.Match[str], text: str) -> bool:
         if len(token) >= 4 and token.endswith("*/"):
             return "\n" in token and not (line.tokens and line.tokens[0][0] == "#")
         token = line.stray = "/*"
-    elif not token or token.startswith(("//", ";")) or token[-1] == "\n":
+    elif token.startswith(";"):
+        line.comment = match[0] if line.tokens else ""
+        return False
+    elif not token or token.startswith("//") or token[-1] == "\n":
         return False
     elif token[0] == "#":
         if line.tokens and line.tokens[-1] != ":":
@@ -118,6 +123,7 @@ def _join_brackets(lines: list[Line]) -> list[Line]:
         if unclosed > 0 and _broken_between(joined[-1].tokens, tokens[0]):
             joined[-1].tokens += tokens
             joined[-1].offsets += line.offsets
+            joined[-1].comment = line.comment
             joined[-1].stray = joined[-1].stray or line.stray
         else:
             joined.append(line)

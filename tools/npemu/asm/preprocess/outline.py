@@ -1,5 +1,6 @@
 """A file's preprocessor structure, found once so that macro bodies and loops need no second scan."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from npemu.asm.preprocess.lexer import Line, SourceFile, lex
@@ -31,6 +32,17 @@ class Arm(NamedTuple):
 
 
 Body = list[Line | list[Arm]]
+
+
+def lines_of(body: Body) -> Iterator[Line]:
+    """Every line, at any depth, in no particular order."""
+    pending = [*body]
+    while pending:
+        item = pending.pop()
+        if isinstance(item, Line):
+            yield item
+        else:
+            pending += [each for head, inner in item for each in (head, *inner)]
 
 
 def outline(file: SourceFile, report: Report, call: Call | None) -> Body:

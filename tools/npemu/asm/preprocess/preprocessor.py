@@ -6,10 +6,22 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 from npemu.asm import limits
+from npemu.asm.check import comments
+from npemu.asm.check import defines as define_checks
 from npemu.asm.preprocess.expression import Names, Value, constant, evaluate
-from npemu.asm.preprocess.lexer import OPENERS, Line, SourceFile, Tokens, is_name, is_word, spell, tokenize
-from npemu.asm.preprocess.outline import Arm, Body, outline
-from npemu.asm.preprocess.sources import Sources
+from npemu.asm.preprocess.lexer import (
+    OPENERS,
+    Line,
+    SourceFile,
+    Tokens,
+    is_name,
+    is_word,
+    spell,
+    tokenize,
+    untagged,
+)
+from npemu.asm.preprocess.outline import Arm, Body, lines_of, outline
+from npemu.asm.preprocess.sources import Sources, extends_library
 from npemu.asm.preprocess.substitution import Arguments, Define, Substituter, define
 from npemu.asm.report import Call, FatalError, Report, Site, SourceError, bracketed, limit, suggest
 
@@ -23,6 +35,7 @@ _LOOK_ALIKES = {
     "\xd7": "x or *",
 }
 _INCLUDE = re.compile(r'\s*(?:["\u201c]([^"\u201d\n]+)["\u201d]|<([^>\n]+)>)')
+_WORD = re.compile(r"[\w$@]+")
 
 
 class Macro(NamedTuple):
@@ -32,16 +45,26 @@ class Macro(NamedTuple):
 
 
 class _Text(Names):
-    def __init__(self, imported: set[str]) -> None:
-        self.imported = imported
+    """Names in #define_eval. Only the declarations so far can tell a register from a constant."""
+
+    def __init__(self, imported: set[str], declared: Names) -> None:
+        self._imported, self._declared = imported, declared
 
     def is_load_time(self, name: str) -> bool:
-        return name in self.imported or "#" in name
+        return name in self._imported or "#" in name
+
+    def is_register(self, tokens: Tokens) -> bool:
+        return self._declared.is_register(tokens)
 
 
 class _Truth(_Text):
+    """Names in a condition. As in C, one that is not defined is 0."""
+
+    undefined: list[str]
+
     def value(self, name: str) -> Value:
-        return 0  # as in C, a name that is not defined
+        self.undefined.append(untagged(name))
+        return 0
 
 
 class Preprocessor:
@@ -53,8 +76,11 @@ class Preprocessor:
         self.imported: set[str] = set()
         self._sources, self._report = sources, report
         self._text = Substituter()
-        self._text.defines.update({name: define(tokenize(value)) for name, value in defines.items()})
-        self._as_text, self._as_truth = _Text(self.imported), _Truth(self.imported)
+        for name, value in defines.items():
+            self._text.assign(name, define(tokenize(value)))
+        self._given = defines
+        self._guesses: list[tuple[Site, list[str]]] = []  # the open conditions that took undefined names as 0
+        self._commented: set[Line] = set()
         self._outlines: dict[SourceFile, Body] = {}
         self._including: list[SourceFile] = []
         self._once: set[SourceFile] = set()
@@ -69,9 +95,15 @@ class Preprocessor:
             "#pragma": self._pragma,
         }
 
-    def run(self, file: SourceFile, emit: Callable[[Tokens, Site], None]) -> None:
+    def run(self, file: SourceFile, emit: Callable[[Tokens, Site], None], declared: Names) -> None:
         self._emit = emit
+        self._as_text, self._as_truth = _Text(self.imported, declared), _Truth(self.imported, declared)
         self._file(file, None)
+
+    def mentioned(self) -> set[str]:
+        """Every name in the files read, even in arms not taken, and those that pasting or -D values hold."""
+        written = (spell(line.tokens) for body in self._outlines.values() for line in lines_of(body))
+        return set(_WORD.findall(" ".join([*written, *self._text.pasted, *self._given.values()])))
 
     def _file(self, file: SourceFile, call: Call | None) -> None:
         if file not in self._outlines:
@@ -92,6 +124,7 @@ class Preprocessor:
             hint = "look for a loop or a macro that expands far more often than intended"
             raise limit(f"the source expands to more than {limits.EXPANDED_LINES:,} lines", hint)
         for item in body:
+            guesses = len(self._guesses)
             site = Site(item if isinstance(item, Line) else item[0].head, call)
             try:
                 if isinstance(item, Line):
@@ -100,6 +133,7 @@ class Preprocessor:
                     self._construct(item, site)
             except SourceError as problem:
                 self._report.error(site, problem)
+            del self._guesses[guesses:]
         self._depth -= 1
 
     def _statement(self, site: Site) -> None:
@@ -107,6 +141,10 @@ class Preprocessor:
         word = line.tokens[0]
         if line.stray and word not in _FREE_TEXT:
             raise _stray(line.stray)
+        if line.comment and line not in self._commented:
+            self._commented.add(line)
+            if problem := comments.statement_in_comment(line.comment, self.macros):
+                self._report.warning(site, problem)
         if word[0] == "#":
             if word not in self._directives:
                 known = [*self._directives, "#ifdef", "#ifndef", "#endif", "#macro", "#endm", "#endloop"]
@@ -172,12 +210,31 @@ class Preprocessor:
                     raise SourceError("syntax", "#else takes no condition", "write #elif", "if")
                 return True
             if tokens[0] in ("#ifdef", "#ifndef"):
-                return (self._name(site)[0] in self._text.defines) == (tokens[0] == "#ifdef")
-            tokens = self._replace_defined(tokens[1:], site)
-            return constant(self._expand(tokens, site), self._as_truth) != 0
+                return self._is_defined(self._name(site)[0], site) == (tokens[0] == "#ifdef")
+            return self._condition(self._expand(self._replace_defined(tokens[1:], site), site), site)
         except SourceError as problem:
             self._report.error(site, problem)
             return False
+
+    def _condition(self, tokens: Tokens, site: Site) -> bool:
+        undefined: list[str] = []
+        self._as_truth.undefined = undefined
+        holds = constant(tokens, self._as_truth) != 0
+        if undefined:
+            self._guesses.append((site, undefined))
+            for name in undefined:
+                self._check_case(name, site)
+            for problem in define_checks.compared_with_each_other(tokens, undefined):
+                self._report.warning(site, problem)
+        return holds
+
+    def _is_defined(self, name: str, site: Site) -> bool:
+        self._check_case(name, site)
+        return name in self._text.defines
+
+    def _check_case(self, name: str, site: Site) -> None:
+        if name not in self._text.defines and (alike := self._text.alike(name)):
+            self._report.warning(site, define_checks.wrong_case(name, min(alike)))
 
     def _replace_defined(self, tokens: Tokens, site: Site) -> Tokens:
         while "defined" in tokens:
@@ -186,7 +243,7 @@ class Preprocessor:
             name, end = self._text.name(tokens, start + 1 + enclosed, _arguments(site))
             if enclosed and tokens[end : end + 1] != [")"]:
                 raise SourceError("syntax", "defined takes one name", "write defined(NAME)", "defined")
-            tokens = [*tokens[:start], str(int(name in self._text.defines)), *tokens[end + enclosed :]]
+            tokens = [*tokens[:start], str(int(self._is_defined(name, site))), *tokens[end + enclosed :]]
         return tokens
 
     def _while(self, site: Site) -> Iterator[None]:
@@ -208,7 +265,7 @@ class Preprocessor:
         defines = self._text.defines
         before = defines.get(name)
         for item in bracketed(tokens, 0)[0]:
-            defines[name] = Define(item, None, True)
+            self._text.assign(name, Define(item, None, True))
             yield
         defines.pop(name, None)
         if before:
@@ -231,7 +288,11 @@ class Preprocessor:
             )
         earlier = self.macros.setdefault(name, {}).get(len(parameters))
         self.macros[name][len(parameters)] = Macro(parameters, body, site.line)
-        if earlier and earlier.head is not site.line:
+        if (
+            earlier
+            and earlier.head is not site.line
+            and not extends_library(site.line.file, earlier.head.file)
+        ):
             message = f"macro {name} replaces the one at {Site(earlier.head).where()}"
             self._report.warning(site, SourceError("redefined", message, "rename one of them", name))
 
@@ -246,7 +307,7 @@ class Preprocessor:
         for token in tokens[at:]:
             body += self._expand([token], site) if outer and token[0] == "'" else outer.get(token, [token])
         earlier = self._text.defines.get(name)
-        self._text.defines[name] = define(body, parameters)
+        self._text.assign(name, define(body, parameters))
         if earlier and earlier.body != body:
             message = f"{name} was already defined, as {spell(earlier.body) or 'nothing'}"
             hint = f"#undef it first, or guard a default with #ifndef {name}"
@@ -255,13 +316,10 @@ class Preprocessor:
     def _define_eval(self, site: Site) -> None:
         name, at = self._name(site)
         tokens = self._expand(self._replace_defined(site.line.tokens[at:], site), site)
-        if tokens and _is_operand(tokens):
-            self._text.defines[name] = Define(tokens, None, True)
-            return
-        value = evaluate(tokens, self._as_text)
-        self._text.defines[name] = Define(
-            tokenize(value) if isinstance(value, str) else _number_tokens(value), None, True
-        )
+        if not tokens or not _is_operand(tokens):
+            value = evaluate(tokens, self._as_text)
+            tokens = tokenize(value) if isinstance(value, str) else _number_tokens(value)
+        self._text.assign(name, Define(tokens, None, True))
 
     def _undef(self, site: Site) -> None:
         self._text.defines.pop(self._name(site)[0], None)
@@ -272,7 +330,9 @@ class Preprocessor:
         match = match or _INCLUDE.match(spell(self._expand(line.tokens[1:], site)).replace("'", '"'))
         if not match or "\0" in match[0]:
             raise SourceError("syntax", "#include needs a file name", 'write #include "file.uc" or <file.uc>')
-        file = self._sources.find(match[1] or match[2], bool(match[1]), line.file.name)
+        file = self._sources.find(
+            match[1] or match[2], bool(match[1]), line.file.name, self._including[0].name
+        )
         if file in self._once:
             return
         if self._including.count(file) > 1:  # a guarded cycle enters a file twice, and stops there
@@ -291,6 +351,8 @@ class Preprocessor:
         word = line.tokens[0]
         problem = SourceError(f"user-{word[1:]}", text.strip() or word, f"the source raises this with {word}")
         if word == "#error":
+            for condition, undefined in self._guesses:
+                self._report.warning(condition, define_checks.counted_as_zero(undefined))
             raise problem
         self._report.warning(site, problem)
 
@@ -311,7 +373,10 @@ def _number_tokens(value: Value) -> Tokens:
 
 def _is_operand(tokens: Tokens) -> bool:
     """Whether #define_eval was given the like of `x[2]`, `*l$index0` or a label, which it keeps."""
-    return tokens[0] in ("*", "--") or "#" in tokens[0][1:-1] or (is_name(tokens[0]) and tokens[1:2] == ["["])
+    first = tokens[0]
+    return first in ("*", "--") or (
+        is_word(first) and ("#" in first or (is_name(first) and tokens[1:2] == ["["]))
+    )
 
 
 def _parameters(tokens: Tokens, at: int) -> tuple[Tokens, int]:

@@ -12,6 +12,14 @@ from npemu.files import read_text
 from npemu.native import microcode_path
 
 LIBRARY = os.path.realpath(microcode_path())
+STANDARD = os.path.join(LIBRARY, "include")  # stdmac.uc
+
+
+def extends_library(file: SourceFile, earlier: SourceFile) -> bool:
+    """Whether this is our stdmac.uc after the kernels' library, whose macros of the same name do less."""
+    return os.path.dirname(file.name) == STANDARD and os.path.realpath(earlier.name).startswith(
+        LIBRARY + os.sep
+    )
 
 
 def read_source(path: str) -> str:
@@ -36,12 +44,16 @@ class Sources:
         self._files: dict[str, SourceFile] = {}
         self._bytes = 0
 
-    def find(self, name: str, quoted: bool, includer: str) -> SourceFile:
+    def find(self, name: str, quoted: bool, includer: str, program: str) -> SourceFile:
+        """Our standard headers come last of all, so that a user's own of the same name wins."""
         beside = os.path.dirname(includer)
         folders = [beside, *self.folders] if quoted else [*self.folders, beside]
         paths = [os.path.join(folder, name.replace("\\", "/")) for folder in folders]
-        allowed = [path for path in paths if self.allows(path)]
-        for path in allowed:
+        standard = os.path.join(STANDARD, name)
+        last = (
+            [os.path.join(os.path.dirname(program), name), standard] if name in os.listdir(STANDARD) else []
+        )
+        for path in filter(self.allows, [*paths, *last]):
             if os.path.isfile(path):
                 return self._read(path)
             self.probes[path] = None

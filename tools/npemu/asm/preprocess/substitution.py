@@ -1,5 +1,6 @@
 """Text substitution: macro parameters, #define, pasting and strings."""
 
+from collections import defaultdict
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -30,8 +31,20 @@ class Substituter:
 
     def __init__(self) -> None:
         self.defines: dict[str, Define] = {}
+        self.pasted: set[str] = set()
+        """The text that pasting has made, which may name a #define that no line spells out."""
+        self._spellings: dict[str, set[str]] = defaultdict(set)
         self._active: list[str] = []
         self._work = 0
+
+    def assign(self, name: str, meaning: Define) -> None:
+        if name not in self.defines:
+            self._spellings[name.lower()].add(name)
+        self.defines[name] = meaning
+
+    def alike(self, name: str) -> list[str]:
+        """The defined names that are spelt like this, in any case."""
+        return [each for each in self._spellings.get(name.lower(), ()) if each in self.defines]
 
     def expand(self, tokens: Tokens, arguments: Arguments, special: bool = True) -> Tokens:
         """Substitute everything. Without `special`, the tokens hold no label, string or paste."""
@@ -81,12 +94,9 @@ class Substituter:
                 out += self._nested(token, body, _NONE)
             elif tokens[at : at + 1] == ["("]:
                 given, at = bracketed(tokens, at)
-                if len(given) != len(parameters):
-                    message = f"{token} takes {len(parameters)} arguments, not {len(given)}"
-                    raise SourceError(
-                        "macro-arguments", message, f"it is {token}({', '.join(parameters)})", token
-                    )
-                values = [self._nested("", value, arguments) for value in given]
+                values = self._values(
+                    token, parameters, [self._nested("", each, arguments) for each in given]
+                )
                 out += self._nested(token, body, dict(zip(parameters, values, strict=True)))
             else:
                 out.append(token)
@@ -97,6 +107,15 @@ class Substituter:
         elif token != PASTE:
             out.append(token)
         return at
+
+    def _values(self, name: str, parameters: Tokens, values: list[Tokens]) -> list[Tokens]:
+        """If there are too few arguments, those that expanded to comma lists count as several."""
+        if len(values) < len(parameters):
+            values = [part for value in values for part in bracketed(["(", *value, ")"], 0)[0] or [[]]]
+        if len(values) != len(parameters):
+            message = f"{name} takes {len(parameters)} arguments, not {len(values)}"
+            raise SourceError("macro-arguments", message, f"it is {name}({', '.join(parameters)})", name)
+        return values
 
     def _nested(self, name: str, tokens: Tokens, arguments: Arguments) -> Tokens:
         if len(self._active) >= limits.EXPRESSION_NESTING:
@@ -124,6 +143,7 @@ class Substituter:
             piece = self._nested("", tokens[at : at + 1], arguments)
             text = _bounded(text + (untagged(piece[0]) if len(piece) == 1 else spell(piece)))
             if tokens[at + 1 : at + 2] != [PASTE]:
+                self.pasted.add(text)
                 return _relex(text), at + 1
             at += 2
 
