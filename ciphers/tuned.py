@@ -113,8 +113,20 @@ def _seal(classic: Algorithm) -> Tuning:
     return Tuning(_kernel(classic, "seal.uc", switches=classic.switches), local="T", in_scratch=("S",))
 
 
+def _chacha20(classic: Algorithm) -> Tuning:
+    def reshape(given: Schedule) -> Schedule:
+        return {ROUND_KEYS: given[ROUND_KEYS][:8]}
+
+    return Tuning(_kernel(classic, "chacha20.uc", reshape, switches=["preload"]), threads=4)
+
+
 def _hash(classic: Algorithm) -> Tuning:
     return Tuning(_kernel(classic, f"{classic.name}.uc", switches=["preload"]))
+
+
+def _sha256(classic: Algorithm) -> Tuning:
+    """Four threads leave room for all 64 constants in registers."""
+    return replace(_hash(classic), threads=4)
 
 
 _OWN_KEYS = Hints(thread_keys=True)
@@ -128,6 +140,8 @@ _TUNERS: dict[str, Callable[[Algorithm], Tuning]] = {
     "mars": _mars,
     "rc4": _rc4,
     "seal": _seal,
+    "chacha20": _chacha20,
     "md5": _hash,
     "sha1": _hash,
+    "sha256": _sha256,
 }

@@ -33,13 +33,15 @@ def tiers(result):
     return {row.table: row.tier for row in result.placement}
 
 
-# The first four are the targets' algorithms, at 530, 1,020, 695 and 720. The rest gain 15% on the classic
-# code, whose best is in the comment.
+# The first six have targets: 530, 1,020, 695, 720, 2,100 and 1,100. The rest gain 15% on the classic code,
+# whose best is in the comment.
 MOST_CYCLES = {
     "md5": 525,
     "sha1": 985,
     "des": 485,
     "aes": 555,
+    "sha256": 2088,
+    "chacha20": 1012,
     "3des": 1320,
     "idea": 385,  # 479
     "mars": 660,  # 814
@@ -53,9 +55,11 @@ MOST_CYCLES = {
 @pytest.mark.parametrize("name", TUNED)
 def test_cycles_a_block_on_one_me(name):
     """Over the whole run, so start-up, key loads and a second flow on a thread all count."""
-    block = find_algorithm(name).block_bytes
+    algorithm = find_algorithm(name)
     result = tuned(name, mes=1, bytes="8K")
-    blocks = result.flows * (8192 // block + (name not in ("rc4", "seal")))  # one more is padding
+    blocks = result.flows * (
+        8192 // algorithm.block_bytes + (algorithm.kind != "stream")
+    )  # one more is padding
     assert result.cycles / blocks <= MOST_CYCLES[name]
 
 
