@@ -45,7 +45,9 @@ def read_text(path: StrPath) -> str:
 
     data = read_bytes(path, most=_MOST_TEXT_BYTES)
     # Source code is full of punctuation, so no reading is too unlike prose to be right.
-    found = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False).best()
+    readings = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    # They come likeliest first, but the library thinks too little of UTF-8 with a zero-width space in it.
+    found = max(readings, key=lambda each: each.encoding == "utf_8" and b"\0" not in data, default=None)
     if found is None or "\0" in (text := str(found)):
         raise UsageError(f"cannot read {_shown(path)}: it is not a text file")
     return text.lstrip("\ufeff").removesuffix("\x1a").replace("\r\n", "\n").replace("\r", "\n")
