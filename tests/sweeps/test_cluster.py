@@ -59,8 +59,8 @@ def test_a_cluster_needs_no_shared_files_and_survives_a_worker(home, address, wo
     cycles = npemu.run("mine.py", **options).cycles  # XTEA takes as long with any key
     plan_points = sweeping.plan_points
 
-    def plan_and_remove_the_files(choices):
-        planned = plan_points(choices)
+    def plan_and_remove_the_files(*arguments):
+        planned = plan_points(*arguments)
         for path in home.iterdir():
             shutil.rmtree(path) if path.is_dir() else path.unlink()
         return planned

@@ -151,6 +151,21 @@ def test_an_option_of_one_value_of_an_axis(options, name):
     assert [each.task.settings.get(name) for each in planned] == [None, options[name]]
 
 
+def test_a_value_that_fits_no_point_stays_unless_it_only_pads_a_paired_list():
+    def given(target, name, paired, **options):
+        return [
+            each.task.settings.get(name) for each in plan_points(choices([target], options, paired), paired)
+        ]
+
+    assert given("md5", "key_setup", False, key_setup="host,me") == ["host", "me"]
+    assert given("rc5", "chains", True, mode="cbc,icbc", chains="1,4") == [None, 4]
+
+
+def test_a_define_that_no_source_uses_is_warned_of_once(home, capsys):
+    assert execute(["sweep", "count.uc", "-D", "N=3", "-D", "CONT=1,2", "--jobs", "1"]) == 0
+    assert capsys.readouterr().err.count("CONT, but no source uses it") == 1
+
+
 def test_a_hash_runs_once_beside_a_cipher_run_both_ways():
     planned = plan_points(choices(["md5", "rc5"], {"decrypt": [False, True], "key": "00" * 16}, False))
     assert [sorted(each.task.settings) for each in planned] == [[], ["key"], ["decrypt", "key"]]

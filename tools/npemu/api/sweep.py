@@ -45,7 +45,7 @@ def sweep(
     names = _targets(targets)
     if names == [None] and not options.get("programs"):
         raise UsageError("name the algorithms or programs to sweep, as in: npemu sweep aes md5 --mes 1,4,16")
-    planned = plan_points(choices(names, options, zip))
+    planned = plan_points(choices(names, options, zip), zip)
     file = None if results is None else _results_file(results)
     folder = _chart_folder(charts, results)
     identity = sha256(repr([each.key for each in planned]).encode()).hexdigest()

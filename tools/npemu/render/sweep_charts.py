@@ -47,7 +47,11 @@ def _pages(count: int, size: int) -> Iterable[tuple[int, slice]]:
 
 
 def _label(point: Point, axes: Sequence[str]) -> str:
-    return ", ".join(("" if axis == "target" else f"{axis}=") + spelled(point.row[axis]) for axis in axes)
+    def term(axis: str) -> str:
+        value = point.row[axis]
+        return f"no {axis}" if value is None else ("" if axis == "target" else f"{axis}=") + spelled(value)
+
+    return ", ".join(map(term, axes))
 
 
 def _value(point: Point, column: str) -> float | None:

@@ -46,14 +46,14 @@ class Planned:
         return Point(self.at, str(row["status"]), reason, reused, row, warnings)
 
 
-def plan_points(choices: Sequence[Choice]) -> list[Planned]:
+def plan_points(choices: Sequence[Choice], paired: bool = False) -> list[Planned]:
     """A missing file or target is refused here, and so is a sweep with no valid point."""
     sources, emulator = source_digest(), sha256(emulator_path().read_bytes()).hexdigest()
     several = len({choice.target for choice in choices}) > 1
     machines: dict[str, Machine] = {}
     bundles: dict[str | None, Bundle] = {}  # paths are never axes, so only the target decides
     planned = []
-    for choice in _fitted(choices):
+    for choice in _fitted(choices, paired):
         source = choice.options.get("machine")
         if repr(source) not in machines:
             machines[repr(source)] = machine_of(parse_options({"machine": source}))
@@ -79,20 +79,23 @@ def plan_points(choices: Sequence[Choice]) -> list[Planned]:
     return planned
 
 
-def _fitted(choices: Sequence[Choice]) -> Iterator[Choice]:
+def _fitted(choices: Sequence[Choice], paired: bool) -> Iterator[Choice]:
     """Each point less the options that only other points can use. Points that then coincide come once.
 
-    An option that no point can use is left in, to be refused.
+    A value that no point can use is left in, to be refused; unless it only fills its place in a paired list.
     """
     algorithm_of = cache(lambda target: find_algorithm(target) if target and is_algorithm(target) else None)
-    settings = [_valid(choice.options) for choice in choices]
-    unfit = [
-        _unfit(algorithm_of(choice.target), each) for choice, each in zip(choices, settings, strict=True)
-    ]
-    used = {name for each, names in zip(settings, unfit, strict=True) for name in each.keys() - names}
+    misfits: list[tuple[Choice, dict[str, str]]] = []  # each point, with the options that do not fit it
+    used = set()
+    for choice in choices:
+        settings = _valid(choice.options)
+        unfit = _unfit(algorithm_of(choice.target), settings)
+        terms = {name: name if paired else f"{name}={value}" for name, value in settings.items()}
+        misfits.append((choice, {name: terms[name] for name in unfit}))
+        used |= {term for name, term in terms.items() if name not in unfit}
     seen = set()
-    for choice, names in zip(choices, unfit, strict=True):
-        dropped = names & used
+    for choice, terms in misfits:
+        dropped = {name for name, term in terms.items() if term in used}
         options = {name: value for name, value in choice.options.items() if name not in dropped}
         # A switch that is off is as good as left out.
         identity = repr((choice.target, [pair for pair in options.items() if pair[1] is not False]))

@@ -50,7 +50,7 @@ def show_sweep(page: Page, sweep: Sweep, results: str | None) -> None:
 
 def show_moved_aside(page: Page, paths: Sequence[str]) -> None:
     for path in paths:
-        page.paragraph("Moved aside", f"the earlier file is now {path}, as it held what the new one does not")
+        page.paragraph("Moved aside", f"the earlier file is now {path}")
 
 
 def _is_steady(point: Point) -> bool:
