@@ -12,6 +12,7 @@ import npemu
 import validation
 from npemu.cli.app import execute
 from npemu.errors import CheckError, CycleLimitError, UsageError
+from npemu.native import microcode_path
 from npemu.studies import (
     Bench,
     Cause,
@@ -116,6 +117,16 @@ def test_bad_usage_is_refused_before_any_run(toy, tmp_path, capsys, arguments, m
     assert execute(["study", *arguments]) == 2
     assert message in capsys.readouterr().err
     assert [path.read_text() for path in tmp_path.iterdir()] == ["kept"]
+
+
+def test_a_study_writes_no_file_twice_and_over_none_that_it_reads(toy, tmp_path):
+    link = tmp_path / "out" / "tables" / "gain.csv"
+    link.parent.mkdir(parents=True)
+    for target, reason in (("../runs.csv", "--out writes it"), (microcode_path() / "md5.uc", "reads it")):
+        link.symlink_to(target)
+        with pytest.raises(UsageError, match=reason):
+            npemu.study("toy", out="out", on_step=lambda *_: pytest.fail("it ran"))
+        link.unlink()
 
 
 def test_a_point_runs_once_however_its_machine_is_spelled():

@@ -10,9 +10,9 @@ from pathlib import Path
 from npemu.errors import NpemuError, UsageError
 from npemu.experiments.executor import Executor, OnStep, job_count
 from npemu.experiments.sweeps.axes import choices
+from npemu.experiments.sweeps.journal import Journal, journal_for, journal_path
 from npemu.experiments.sweeps.outcome import Point, Sweep
 from npemu.experiments.sweeps.points import Planned, plan_points
-from npemu.experiments.sweeps.store import Journal, journal_for, journal_path
 from npemu.experiments.sweeps.tasks import Found, Task, failure, perform
 from npemu.files import StrPath
 from npemu.guard import guarded, will_write, will_write_outputs
@@ -106,7 +106,7 @@ class _Tracker:
         return replace(sweep, results=os.fspath(self._file.path), moved_aside=self._file.moved_aside)
 
     def _record(self, key: str, answer: Found | NpemuError) -> None:
-        if isinstance(answer, UsageError):  # not the point's fault, and so it would befall them all
+        if isinstance(answer, UsageError):  # `perform` raises only when npemu itself has changed
             raise answer
         found = Found(failure(answer)) if isinstance(answer, NpemuError) else answer
         if found.row["status"] != NpemuError.kind:  # a crash is tried again next time

@@ -1,16 +1,17 @@
 """Finding the studies, and running one."""
 
 import difflib
-import os
 import pkgutil
 from dataclasses import dataclass, field, replace
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 from npemu.errors import UsageError
 from npemu.experiments.executor import OnStep
 from npemu.files import StrPath, write_folder
-from npemu.guard import guarded, will_write, will_write_outputs
+from npemu.guard import guarded, note_read, will_write, will_write_outputs
+from npemu.native import microcode_path
 from npemu.result import SCHEMA, plain
 from npemu.rows import Row
 from npemu.studies import catalog
@@ -74,16 +75,27 @@ def study(
     definition = find_study(name)
     bench = Bench(quick, jobs, on_step)
     if out is not None:
-        will_write(out, "--out", folder=True)
+        _claim(out)
     result = _judged(name, definition, bench)
     if out is None:
         return result
     from npemu.studies.writing import report_files
 
-    files = report_files(definition, result, on_step)
-    will_write_outputs({os.path.join(out, name): None for name in files}, "--out")
-    write_folder(out, files)
+    write_folder(out, report_files(definition, result, on_step))
     return replace(result, folder=str(out))
+
+
+def _claim(out: StrPath) -> None:
+    """The runs decide what the tables and charts are called, so claim every file that could be one."""
+    for path in (*microcode_path().rglob("*.uc"), *Path(catalog.__file__).parent.rglob("*.toml")):
+        note_read(path)
+    will_write(out, "--out", folder=True)
+    folder = Path(out)
+    paths = [folder / "index.html", folder / "ledger.csv", folder / "runs.csv"]
+    paths += [
+        path for pattern in ("tables/*.csv", "charts/*.csv", "charts/*.png") for path in folder.glob(pattern)
+    ]
+    will_write_outputs(dict.fromkeys(map(str, paths)), "--out")
 
 
 def _judged(name: str, definition: Study, bench: Bench) -> StudyResult:

@@ -12,8 +12,8 @@ from npemu.errors import UsageError
 from npemu.experiments.executor.fingerprint import source_digest
 from npemu.experiments.sweeps.axes import NAMES, Axis, Choice, names_files
 from npemu.experiments.sweeps.bundle import Bundle, pack
+from npemu.experiments.sweeps.journal import FORMAT, FORMAT_COLUMN
 from npemu.experiments.sweeps.outcome import Point
-from npemu.experiments.sweeps.store import FORMAT, FORMAT_COLUMN
 from npemu.experiments.sweeps.tasks import FIGURES, Found, Task, cells
 from npemu.machine import Machine
 from npemu.native import emulator_path
