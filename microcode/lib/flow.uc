@@ -7,6 +7,9 @@
 
 #define_eval _CHUNK_BLOCKS (_CHUNK / _BLOCK)
 #define_eval _CALLS (_CHUNK_BLOCKS * _BUFFERS)
+#if (_MODE_GCM || _MODE_POLY1305)       // the tag takes a block of its own
+    #define_eval _CALLS (_CALLS + 1)
+#endif
 
 #macro _preload_base(table)
     #if (_HELD_/**/table && !_OWN_/**/table)
@@ -26,9 +29,12 @@
     #if (_WRITES)
         _start_io(_thread)
     #elif (_READS)
-        _start_hashing(_thread)
+        _point_at_message(1, _thread)
     #elif (HELPER)
         _start_helper()
+    #endif
+    #if (_MODE_POLY1305)
+        _point_at_message(0, _thread)
     #endif
     _each_table(_preload_base)
 .end
@@ -40,16 +46,20 @@
     _rewind_keys()
 #endm
 
+.reg _return
+#macro _call(subroutine)
+    br[subroutine], defer[1]
+    load_addr[_return, back#]
+back#:
+#endm
+
 // The blocks of a chunk are in different transfer registers, so their I/O is written out for each,
 // and they share the algorithm as a subroutine.
-.reg _return
 #macro _call_algorithm()
     #if (_CALLS == 1)
         _run_algorithm()
     #else
-        br[_algorithm#], defer[1]
-        load_addr[_return, back#]
-    back#:
+        _call(_algorithm#)
     #endif
 #endm
 
@@ -84,7 +94,7 @@
     alu[_left, _left, -, _BLOCK]
     #if (_EXACT_TAIL)
         bne[more#]
-        _write_blocks((n + 1))
+        _write_bytes(((n + 1) * _BLOCK))        // another thread's output starts right after them
         br[_flow_done#]
     more#:
     #else
@@ -143,5 +153,12 @@ _flow_done#:
 _algorithm#:
     _run_algorithm()
     rtn[_return]
+.endsub
+#endif
+
+#if (_MODE_GCM || _MODE_POLY1305)
+.subroutine
+_absorb#:
+    _absorb_and_return()
 .endsub
 #endif

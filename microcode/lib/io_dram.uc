@@ -78,9 +78,9 @@
     #endloop
 #endm
 
-// Only the first blocks of a chunk, where another thread's output starts right after them.
-#macro _write_blocks(count)
-    dram[write, $$_output[0], _target, 0, ((count) * _BLOCK / 8)], sig_done[_written]
+// Only the first bytes of the registers, in one command.
+#macro _write_bytes(count)
+    dram[write, $$_output[0], _target, 0, ((count) / 8)], sig_done[_written]
     #if (!OPT_ASYNC)
         ctx_arb[_written]
     #endif

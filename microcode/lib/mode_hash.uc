@@ -7,20 +7,6 @@
 
 .reg _state[_DIGEST_WORDS]
 
-#macro _start_hashing(thread)
-.begin
-    .reg _address
-    alu[_address, thread, AND, 7]
-    #if (_CONTEXTS == 4)                    // only the even contexts run
-        alu_shf[_address, --, B, _address, <<5]
-    #else
-        alu_shf[_address, --, B, _address, <<6]
-    #endif
-    constant_alu(_address, _address, +, _MESSAGE_BASE)
-    local_csr_wr[ACTIVE_LM_ADDR_1, _address]
-.end
-#endm
-
 #macro _start_flow(iv)
     #if (!_PARTNER)
         hash_start(_state)

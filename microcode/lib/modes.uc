@@ -11,15 +11,6 @@
 #define _INPUT(n, i) $$_input[(_INPUT_AT + (n) * _BLOCK_WORDS + (i))]
 #define _OUTPUT(n, i) $$_output[(_OUTPUT_AT + (n) * _BLOCK_WORDS + (i))]
 
-// Calls action(n, i) for words 0 to count - 1.
-#macro _each_word(count, action, n)
-    #define_eval _WORD 0
-    #while (_WORD < (count))
-        action(n, _WORD)
-        #define_eval _WORD (_WORD + 1)
-    #endloop
-#endm
-
 // Memory is big-endian. These convert from and to the algorithm's byte order, either way round.
 #macro _convert(register, source)
     #if (_LITTLE_ENDIAN)
@@ -42,10 +33,29 @@
     #endif
 #endm
 
+// Leaves a pointer on the thread's own 16 words of local memory.
+#macro _point_at_message(pointer, thread)
+.begin
+    .reg _address
+    alu[_address, thread, AND, 7]
+    #if (_CONTEXTS == 4)                    // only the even contexts run
+        alu_shf[_address, --, B, _address, <<5]
+    #else
+        alu_shf[_address, --, B, _address, <<6]
+    #endif
+    constant_alu(_address, _address, +, _MESSAGE_BASE)
+    local_csr_wr[ACTIVE_LM_ADDR_/**/pointer, _address]
+.end
+#endm
+
 #if (_MODE_PARTNER)
     #include "mode_partner.uc"
 #elif (_MODE_HASH)
     #include "mode_hash.uc"
+#elif (_MODE_GCM)
+    #include "mode_gcm.uc"
+#elif (_MODE_POLY1305)
+    #include "mode_poly1305.uc"
 #elif (_MODE_CTR || _MODE_STREAM)
     #include "mode_keystream.uc"
 #else

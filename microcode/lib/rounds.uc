@@ -50,6 +50,15 @@ again#:
     #endif
 #endm
 
+// Calls action(n, i) for words 0 to count - 1.
+#macro _each_word(count, action, n)
+    #define_eval _WORD 0
+    #while (_WORD < (count))
+        action(n, _WORD)
+        #define_eval _WORD (_WORD + 1)
+    #endloop
+#endm
+
 // Nothing may be queued where paths meet. Unrolled rounds keep the same rule, so that a kernel which
 // works unrolled also works as a loop.
 #macro _settle()

@@ -4,7 +4,8 @@
 // for every block. But a kernel at flow level leaves three register files almost unused, and an operand
 // from any of them costs no more than a general register. K waits in SRAM, and is read once a flow.
 
-.init_nn_mode self
+#include "own_neighbours.uc"
+
 #undef _TIER_K
 #define _TIER_K _REGISTERS      // as far as the rounds can tell
 
@@ -19,8 +20,13 @@
 
 // The files are filled in this order. With four contexts, SRAM cannot be read into the D registers.
 #define_eval _KEYS_HOUSED 0
-_give_keys_to(S, (128 / _CONTEXTS))
-_give_keys_to(N, (128 / _CONTEXTS))
+#if (_MODE_GCM)             // it has seven words of state, and may read two entries of its table at a time
+    _give_keys_to(S, (128 / _CONTEXTS - 8 * (_TIER_GHASH != _LOCAL)))
+    _give_keys_to(N, (128 / _CONTEXTS - 7))
+#else
+    _give_keys_to(S, (128 / _CONTEXTS))
+    _give_keys_to(N, (128 / _CONTEXTS))
+#endif
 _give_keys_to(D, ((_CONTEXTS == 8) * (16 - _CHUNK / 4)))
 _give_keys_to(G, _WORDS_K)
 
