@@ -16,27 +16,6 @@ from npemu.files import StrPath, read_bytes, write_whole
 
 _MAGIC, _VERSION = b"npemu-image ", 1
 _WORD_BYTES, _MOST_WORDS, _MOST_BYTES = 5, 8192, 64 << 20
-_REGISTER_SPACES = {"gpr_a", "gpr_b", "s_in", "s_out", "d_in", "d_out", "nn"}
-_MEMORY_SPACES = {"local", "scratch", "sram", "dram"}
-
-# A shape is a type, a range or set of values, a list of one repeated shape, or a tuple of shapes.
-_COUNT, _WORD = range(1 << 31), range(1 << 32)
-_PLACE = (str, _COUNT, _COUNT, str)
-_RANGES = [(_COUNT, _COUNT)]
-_SHAPES: dict[str, object] = {
-    "words": [range(1 << 40)],
-    "name": str,
-    "contexts": range(4, 9, 4),
-    "nn_self": bool,
-    "labels": [(str, _COUNT)],
-    "registers": [(str, _REGISTER_SPACES, range(128), _RANGES, bool, bool)],
-    "signals": [(str, {"signal"}, range(17), _RANGES, bool, bool)],
-    "blocks": [(str, _MEMORY_SPACES, _WORD, range(1 << 33))],
-    "data": [(_REGISTER_SPACES | _MEMORY_SPACES, _WORD, [_WORD])],
-    "warnings": [({"warning"}, str, str, (*_PLACE, [(str, *_PLACE)]), str)],
-    "files": [str],
-    "source_map": ([_PLACE], [(str, _COUNT, range(-1, 1 << 31))], [(_COUNT, range(-1, 1 << 31))]),
-}
 
 
 def to_record(image: Image) -> dict[str, Any]:
@@ -93,33 +72,12 @@ def unseal(data: bytes) -> Any:
         raise ValueError("it is damaged (its contents are not JSON)") from None
 
 
-def _fits(value: object, shape: object) -> bool:
-    if isinstance(shape, range):
-        return type(value) is int and value in shape
-    if isinstance(shape, list):
-        return isinstance(value, list) and all(_fits(item, shape[0]) for item in value)
-    if isinstance(shape, tuple):
-        return isinstance(value, list) and len(value) == len(shape) and all(map(_fits, value, shape))
-    if isinstance(shape, set):
-        return isinstance(value, str) and value in shape
-    return type(value) is shape
-
-
 def _checked(record: Any) -> Image:
-    for key, shape in _SHAPES.items():
-        if not isinstance(record, dict) or not _fits(record.get(key), shape):
-            raise ValueError(f"it is damaged (its field {key} is malformed)")
-    image = from_record(record)
-    lines, calls, words = image.source_map
-    if (
-        len(words) not in (0, len(image.words))
-        or any(line >= len(lines) or outer >= at for at, (_, line, outer) in enumerate(calls))
-        or any(line >= len(lines) or call >= len(calls) for line, call in words)
-    ):
-        raise ValueError("it is damaged (its source map points outside itself)")
-    if any(not s.absolute and s.number >= 128 // image.contexts for s in image.registers):
-        raise ValueError("it is damaged (a register is outside its context)")
-    return image
+    from npemu.asm.image_schema import damage
+
+    if found := damage(record):
+        raise ValueError(f"it is damaged ({found})")
+    return from_record(record)
 
 
 def _from_raw(data: bytes, name: str) -> Image:
@@ -146,7 +104,7 @@ def is_image(path: StrPath) -> bool:
 def load_image(path: StrPath, raw: bool = False) -> Image:
     """Read a container, or with `raw` bare words of five bytes, most significant first."""
     name = os.fspath(path)
-    data = _read_at_most(name, _MOST_WORDS * _WORD_BYTES * 64 if raw else _MOST_BYTES)
+    data = read_bytes(name, most=_MOST_WORDS * _WORD_BYTES * 64 if raw else _MOST_BYTES)
     try:
         image = _from_raw(data, name) if raw else _checked(unseal(data))
         if len(image.words) > _MOST_WORDS:
@@ -156,18 +114,6 @@ def load_image(path: StrPath, raw: bool = False) -> Image:
     except ValueError as error:
         raise UsageError(f"cannot load {name}: {error}") from None
     return image
-
-
-def _read_at_most(path: str, size: int) -> bytes:
-    """A file's bytes, without reading all of one that is far too long, or endless."""
-    try:
-        with open(path, "rb") as file:
-            data = file.read(size + 1)
-    except (OSError, ValueError):
-        return read_bytes(path)  # which explains the failure
-    if len(data) > size:
-        raise UsageError(f"cannot read {path}: it is larger than the limit of {size:,} bytes")
-    return data
 
 
 def save_image(image: Image, path: StrPath, raw: bool = False) -> None:

@@ -1,101 +1,84 @@
 """A value change dump (IEEE 1364). A cycle is written as a nanosecond, so that times read as cycles."""
 
+import io
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
 from itertools import accumulate
+from typing import NamedTuple
 
 from npemu.emulator.replies import Completed
 from npemu.runner.recording import Recording, Thread
 from npemu.version import __version__
 
 STATES = ("executing", "aborted", "stalled", "idle")
-_FIRST_CODE, _CODES = ord("A"), 26
 
-Wave = Mapping[int, int | None]  # from each cycle on, a value; None is unknown
-
-
-class _Dump:
-    """Declarations, and changes by cycle."""
-
-    def __init__(self, start: int, end: int) -> None:
-        self._start, self._end = start, end
-        self._signals = 0
-        self._declarations: list[str] = []
-        self._changes: defaultdict[int, list[str]] = defaultdict(list)
-
-    @contextmanager
-    def scope(self, name: str) -> Iterator[None]:
-        self._declarations.append(f"$scope module {name} $end")
-        yield
-        self._declarations.append("$upscope $end")
-
-    def add(self, name: str, width: int, wave: Wave, initial: int | None = 0) -> None:
-        code = _code(self._signals)
-        self._signals += 1
-        bits = f" [{width - 1}:0]" if width > 1 else ""
-        self._declarations.append(f"$var wire {width} {code} {name}{bits} $end")
-        held = ""
-        for cycle, value in sorted({self._start: initial, **wave}.items()):
-            digits = "x" if value is None else f"{value:b}"
-            if digits != held and (cycle < self._end or cycle == self._start):
-                self._changes[cycle].append(f"b{digits} {code}" if width > 1 else f"{digits}{code}")
-                held = digits
-
-    def lines(self) -> Iterator[str]:
-        yield from (*self._declarations, "$enddefinitions $end")
-        for cycle, changes in sorted(self._changes.items()):
-            yield f"#{cycle}"
-            yield from ("$dumpvars", *changes, "$end") if cycle == self._start else changes
-        yield f"#{self._end}"
+Wave = Mapping[int, int | str]  # from each cycle on, a value; "x" is unknown
 
 
-def _code(number: int) -> str:
-    rest, digit = divmod(number, _CODES)
-    return chr(_FIRST_CODE + digit) + (_code(rest) if rest else "")
+class _Signal(NamedTuple):
+    scope: str
+    name: str
+    width: int
+    wave: Wave
+    initial: int | str = 0
 
 
 def waveform(recording: Recording) -> str:
-    dump = _Dump(recording.start, recording.end)
-    with dump.scope("chip"):
-        for me in recording.images:
-            with dump.scope(f"me{me}"):
-                _add_engine(dump, recording, [thread for thread in recording.threads if thread.me == me])
-        by_unit = defaultdict(list)
-        for reference in _references(recording.threads):
-            by_unit[reference["unit"]].append(reference)
-        for unit, references in sorted(by_unit.items()):
-            with dump.scope(unit):
-                dump.add("queued", 16, _level(recording, ((r["granted"], r["started"]) for r in references)))
-                dump.add("serving", 16, _level(recording, ((r["started"], r["done"]) for r in references)))
-    header = [
-        f"$version npemu {__version__} $end",
-        f"$comment 1 ns stands for one ME cycle at {recording.clock_mhz} MHz; {recording} $end",
-        "$timescale 1 ns $end",
-    ]
-    return "\n".join([*header, *dump.lines(), ""])
+    from vcd import VCDWriter
+
+    start, end, text = recording.start, recording.end, io.StringIO()
+    comment = f"1 ns stands for one ME cycle at {recording.clock_mhz} MHz; {recording}"
+    writer = VCDWriter(
+        text, "1 ns", date="", comment=comment, version=f"npemu {__version__}", init_timestamp=start
+    )
+    changes = defaultdict(list)
+    for scope, name, width, wave, initial in _signals(recording):
+        reference = f"{name} [{width - 1}:0]" if width > 1 else name
+        variable = writer.register_var(f"chip.{scope}", reference, "wire", width, wave.get(start, initial))
+        for cycle, value in wave.items():
+            if start < cycle < end:
+                changes[cycle].append((variable, value))
+    for cycle in sorted(changes):
+        for variable, value in changes[cycle]:
+            writer.change(variable, cycle, value)
+    writer.close(end)
+    return text.getvalue()
 
 
-def _add_engine(dump: _Dump, recording: Recording, threads: list[Thread]) -> None:
+def _signals(recording: Recording) -> Iterator[_Signal]:
+    for me in recording.images:
+        yield from _engine(f"me{me}", recording, [thread for thread in recording.threads if thread.me == me])
+    by_unit = defaultdict(list)
+    for reference in _references(recording.threads):
+        by_unit[reference["unit"]].append(reference)
+    for unit, references in by_unit.items():
+        yield _Signal(
+            unit, "queued", 16, _level(recording, ((r["granted"], r["started"]) for r in references))
+        )
+        yield _Signal(unit, "serving", 16, _level(recording, ((r["started"], r["done"]) for r in references)))
+
+
+def _engine(scope: str, recording: Recording, threads: list[Thread]) -> Iterator[_Signal]:
     states = {recording.start: "idle"}
-    contexts: dict[int, int | None] = {}
-    pcs: dict[int, int | None] = {}
+    contexts: dict[int, int | str] = {}
+    pcs: dict[int, int | str] = {}
     spans = [(span, thread.context) for thread in threads for span in thread.spans]
     for span, context in sorted(spans, key=lambda pair: pair[0].start):
         states |= {span.start: span.state, span.end: "idle"}
-        contexts |= {span.start: context, span.end: None}
+        contexts |= {span.start: context, span.end: "x"}
         pcs |= {span.start + n: span.pc + n for n in range(span.cycles if span.state == "executing" else 1)}
-        pcs[span.end] = None
+        pcs[span.end] = "x"
     for name in STATES:
-        dump.add(name, 1, {cycle: int(state == name) for cycle, state in states.items()})
-    dump.add("context", 3, contexts, None)
-    dump.add("pc", 13, pcs, None)
-    dump.add("fifo", 16, _level(recording, ((r["issued"], r["granted"]) for r in _references(threads))))
+        yield _Signal(scope, name, 1, {cycle: int(state == name) for cycle, state in states.items()})
+    yield _Signal(scope, "context", 3, contexts, "x")
+    yield _Signal(scope, "pc", 13, pcs, "x")
+    waiting = ((r["issued"], r["granted"]) for r in _references(threads))
+    yield _Signal(scope, "fifo", 16, _level(recording, waiting))
     for thread in threads:
-        with dump.scope(f"thread{thread.context}"):
-            dump.add("running", 1, _level(recording, ((span.start, span.end) for span in thread.spans)))
-            flights = ((r["issued"], r["done"]) for r in _references([thread]))
-            dump.add("in_flight", 16, _level(recording, flights))
+        own = f"{scope}.thread{thread.context}"
+        yield _Signal(own, "running", 1, _level(recording, ((span.start, span.end) for span in thread.spans)))
+        flights = ((r["issued"], r["done"]) for r in _references([thread]))
+        yield _Signal(own, "in_flight", 16, _level(recording, flights))
 
 
 def _references(threads: Iterable[Thread]) -> Iterator[Completed]:
