@@ -1,7 +1,14 @@
 """Sources as people save them, image files, listings and the cache."""
 
 import json
+import os
 import random
+import shutil
+import subprocess
+import sys
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
 
 import pytest
 
@@ -14,6 +21,7 @@ from npemu.asm import (
     is_image,
     load_image,
     pipeline,
+    save_image,
 )
 from npemu.asm.container import seal, to_record
 from npemu.errors import UsageError
@@ -183,3 +191,32 @@ def test_the_cache_is_bounded(source, cache_folder, monkeypatch):
     for n in range(6):
         assemble(source, defines={"N": n})
     assert len(list(cache_folder.iterdir())) == 3
+
+
+def test_a_change_to_any_module_of_the_assembler_empties_the_cache(tmp_path, monkeypatch):
+    copy = shutil.copytree(Path(cache.__file__).parent, tmp_path / "asm", ignore=lambda *_: ["__pycache__"])
+    monkeypatch.setattr(cache, "__file__", str(copy / "cache.py"))
+    modules = [Path(folder, name) for folder, _, names in os.walk(copy) for name in names]
+    digests = set()
+    for module in modules:
+        module.write_text("# changed")
+        digests.add(cache._own_code.__wrapped__())
+    assert len(digests) == len(modules) > 40
+
+
+def test_a_cache_hit_neither_decodes_an_include_nor_imports_a_stage():
+    program = "import sys, npemu.asm; npemu.asm.assemble_text('#include <stdmac.uc>'); print(*sys.modules)"
+    run = partial(
+        subprocess.check_output,
+        [sys.executable, "-c", program],
+        cwd=Path(cache.__file__).parents[2],
+        text=True,
+    )
+    heavy = {"charset_normalizer", "npemu.asm.preprocess", "npemu.asm.pipeline"}
+    assert heavy <= set(run().split()) and heavy.isdisjoint(run().split())
+
+
+def test_an_image_whose_file_name_is_not_utf_8_loads(source, tmp_path):
+    image = replace(assemble(source), name="caf\udce9.uc")
+    save_image(image, tmp_path / "p.img")
+    assert load_image(tmp_path / "p.img") == image

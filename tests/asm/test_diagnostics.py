@@ -8,7 +8,7 @@ import pytest
 from asm_help import build, errors, warnings
 
 from npemu.asm import AssemblyFailedError, assemble_text, disassemble, listing
-from npemu.asm.preprocess.sources import LIBRARY
+from npemu.asm.sources import LIBRARY
 from npemu.errors import UsageError
 from npemu.machine import Machine
 

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, TypedDict, Unpack
 from npemu.asm import cache, limits
 from npemu.asm.diagnostics import AssemblyFailedError
 from npemu.asm.image import Block, Image
-from npemu.asm.preprocess.sources import Sources, read_source
+from npemu.asm.sources import Sources, read_source
 from npemu.asm.target import Target, target_of
 from npemu.errors import UsageError
 from npemu.files import StrPath

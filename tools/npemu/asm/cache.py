@@ -14,16 +14,12 @@ from pathlib import Path
 from npemu.asm.container import diagnostic_from_row, from_record, seal, to_record, unseal
 from npemu.asm.diagnostics import AssemblyFailedError
 from npemu.asm.image import Image
-from npemu.asm.preprocess.sources import Sources, read_source
+from npemu.asm.sources import Sources
 from npemu.errors import UsageError
 
 MOST_BYTES, MOST_ENTRIES = 64 << 20, 1000
 _SUFFIX = ".assembled"
 Outcome = list[Image] | AssemblyFailedError
-
-
-def _digest(text: str) -> str:
-    return sha256(text.encode(errors="backslashreplace")).hexdigest()
 
 
 @cache
@@ -38,17 +34,14 @@ def entry_for(inputs: object) -> Path | None:
     home = home if os.path.isabs(home) else os.path.expanduser("~/.cache")
     if not os.path.isabs(home):
         return None
-    return Path(home, "npemu", "asm", _digest(repr((_own_code(), inputs))) + _SUFFIX)
+    return Path(home, "npemu", "asm", sha256(ascii((_own_code(), inputs)).encode()).hexdigest() + _SUFFIX)
 
 
 def fetch(entry: Path, sources: Sources) -> Outcome | None:
     try:
         record = unseal(entry.read_bytes())
-        for path, digest in record["probes"].items():
-            if not sources.allows(path) or digest != (
-                _digest(read_source(path)) if os.path.isfile(path) else None
-            ):
-                return None
+        if not sources.unchanged(record["probes"]):
+            return None
         with suppress(OSError):
             entry.touch()  # the least recently used go first
         if record["errors"]:
@@ -64,12 +57,14 @@ def store(entry: Path, sources: Sources, outcome: Outcome) -> None:
     if any(error.code == "include" for error in errors):
         return  # it may hang on a file's permissions, which no digest records
     record = {
-        "probes": {path: None if text is None else _digest(text) for path, text in sources.probes.items()},
+        "probes": sources.probes,
         "errors": [*map(astuple, errors)],
         "images": [*map(to_record, outcome)] if isinstance(outcome, list) else [],
     }
     draft = entry.with_name(os.urandom(8).hex() + _SUFFIX)  # if it is left behind, it ages out like the rest
-    with suppress(OSError):
+    with suppress(OSError, UsageError):
+        if not sources.unchanged(sources.probes):  # saved again while it was being assembled
+            return
         entry.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         draft.write_bytes(seal(record))
         draft.replace(entry)

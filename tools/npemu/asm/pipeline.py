@@ -15,10 +15,11 @@ from npemu.asm.parse.directives import DIRECTIVES, check_scopes_closed
 from npemu.asm.parse.memory import Layout
 from npemu.asm.parse.program import Program
 from npemu.asm.parse.structured import WORDS, Structure
+from npemu.asm.preprocess.includes import Includes
 from npemu.asm.preprocess.lexer import Line, SourceFile, Tokens
 from npemu.asm.preprocess.preprocessor import Preprocessor
-from npemu.asm.preprocess.sources import Sources
 from npemu.asm.report import Report, Site, SourceError, suggest
+from npemu.asm.sources import Sources
 from npemu.asm.target import Target
 
 
@@ -31,16 +32,16 @@ def translate(
     taken: Sequence[Block],
 ) -> list[Image]:
     """Assemble programs, given as names and texts, that may share memory, registers and signals."""
-    layout = Layout(target, taken)
+    layout, includes = Layout(target, taken), Includes(sources)
     programs, files, images = [], [], []
     mentioned: set[str] = set()
     for name, text in texts:
         layout.next_program()
-        sources.read.clear()
+        includes.read.clear()
         report = Report()
-        preprocessor = Preprocessor(sources, report, defines)
+        preprocessor = Preprocessor(includes, report, defines)
         programs.append(_read(SourceFile(name, text), preprocessor, report, target, layout))
-        files.append([name, *sources.read])
+        files.append([name, *includes.read])
         if defines:
             mentioned |= preprocessor.mentioned()
     if programs:

@@ -23,11 +23,13 @@ class Call(NamedTuple):
     arguments: dict[str, Tokens]
 
 
-class Site(NamedTuple):
+class Site:
     """A statement as written, and the expansion that reached it."""
 
-    line: Line
-    call: Call | None = None
+    __slots__ = ("call", "line")
+
+    def __init__(self, line: Line, call: Call | None = None) -> None:
+        self.line, self.call = line, call
 
     def source(self, focus: str = "") -> Source:
         """The position of the token `focus`, or of the parameter that brought it, or of the statement."""

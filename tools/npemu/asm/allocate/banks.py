@@ -7,8 +7,7 @@ their size at every point.
 
 from collections import defaultdict
 from dataclasses import dataclass, field
-from itertools import accumulate
-from operator import add, mul, sub
+from itertools import accumulate, pairwise
 from random import Random
 
 from npemu.asm.allocate.flow import intervals
@@ -27,9 +26,10 @@ class Group:
     sides: dict[Web, int] = field(default_factory=dict)
     pinned: bool = False
     sign: int = 1
-    start: int = 0
-    lean: list[int] = field(default_factory=list)
-    """Webs on side 0 less webs on side 1, at each crowded point from `start` on."""
+    lean: dict[int, int] = field(default_factory=dict)
+    """Webs on side 0 less webs on side 1, at each crowded point where they differ, in order."""
+    extent: int = 0
+    """The crowded points from its first to its last, which is what weighing a flip is charged."""
 
     def bank(self, web: Web) -> int:
         return self.sides[web] ^ (self.sign < 0)
@@ -128,13 +128,16 @@ class Balancer:
                     if start < end:
                         steps[start] += 1 - 2 * side
                         steps[end] -= 1 - 2 * side
-            group.start = min(steps, default=0)
-            group.lean = list(
-                accumulate(steps.get(at, 0) for at in range(group.start, max(steps, default=0)))
-            )
+            edges = sorted(steps)
+            group.extent = edges[-1] - edges[0] if edges else 0
+            for (start, end), lean in zip(
+                pairwise(edges), accumulate(map(steps.__getitem__, edges)), strict=False
+            ):
+                if lean:
+                    group.lean.update(dict.fromkeys(range(start, end), lean))
         self._groups = sorted(
-            (group for group in groups if any(group.lean)),
-            key=lambda group: (not group.pinned, -sum(map(abs, group.lean))),
+            (group for group in groups if group.lean),
+            key=lambda group: (not group.pinned, -sum(map(abs, group.lean.values()))),
         )
 
     def balance(
@@ -143,15 +146,15 @@ class Balancer:
         """Whether signs were found that fit banks of these sizes, within about `effort` steps."""
         rooms = [*[sizes] * (len(self._totals) - 1), absolutes]
         # Bank A's count less bank B's, taken from the middle of its range, must be within the slack.
-        self._excess = [b - a for a, b in rooms]
+        excess = self._excess = [b - a for a, b in rooms]
         self._slack = [a + b - total for (a, b), total in zip(rooms, self._totals, strict=True)]
         weights = [1 / (1 + max(0, slack)) ** 2 for slack in self._slack]
         for group in self._groups:
-            where = slice(group.start, group.start + len(group.lean))
             if not group.pinned:
-                pull = sum(map(mul, map(mul, group.lean, self._excess[where]), weights[where]))
+                pull = sum([lean * excess[at] * weights[at] for at, lean in group.lean.items()])
                 group.sign = -1 if pull > 0 else 1 if pull < 0 else random.choice((1, -1))
-            self._excess[where] = map(add if group.sign > 0 else sub, self._excess[where], group.lean)
+            for at, lean in group.lean.items():
+                excess[at] += group.sign * lean
         return self._repair(effort, random)
 
     def _repair(self, effort: int, random: Random) -> bool:
@@ -163,23 +166,18 @@ class Balancer:
         while overfull and effort > 0:
             at = random.choice(sorted(overfull))
             weights[at] += 1
-            candidates = [
-                group
-                for group in free
-                if 0 <= at - group.start < len(group.lean)
-                and group.lean[at - group.start] * group.sign * excess[at] > 0
-            ]
+            candidates = [group for group in free if group.lean.get(at, 0) * group.sign * excess[at] > 0]
             if not candidates:
                 return False
             effort -= len(free) // 4 + 50
             best = (1 << 60, candidates[0])
             for group in candidates:
-                effort -= len(group.lean)
+                effort -= group.extent
                 best = min(best, (self._cost_of_flip(group, weights), group), key=lambda pair: pair[0])
                 if best[0] < 0:
                     break
             group = best[1] if best[0] < 0 or random.random() < 0.8 else random.choice(candidates)
-            for at, lean in enumerate(group.lean, group.start):
+            for at, lean in group.lean.items():
                 excess[at] -= 2 * group.sign * lean
                 (overfull.add if abs(excess[at]) > slack[at] else overfull.discard)(at)
             group.sign = -group.sign
@@ -187,8 +185,7 @@ class Balancer:
 
     def _cost_of_flip(self, group: Group, weights: list[int]) -> int:
         cost, step = 0, 2 * group.sign
-        for at, lean in enumerate(group.lean, group.start):
-            if lean:
-                now, room = self._excess[at], self._slack[at]
-                cost += weights[at] * (max(abs(now - step * lean), room) - max(abs(now), room))
+        for at, lean in group.lean.items():
+            now, room = self._excess[at], self._slack[at]
+            cost += weights[at] * (max(abs(now - step * lean), room) - max(abs(now), room))
         return cost

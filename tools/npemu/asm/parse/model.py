@@ -53,11 +53,15 @@ class Name:
 
     @property
     def sides(self) -> list["Variable"]:
-        return list(dict.fromkeys(side for side in (self.read, self.write) if side))
+        if self.read and self.write and self.read is not self.write:
+            return [self.read, self.write]
+        return [side] if (side := self.read or self.write) else []
 
     @property
     def kind(self) -> str:
-        return self.sides[0].kind
+        side = self.read or self.write
+        assert side
+        return side.kind
 
     def run(self) -> list["Name"]:
         """The whole of its `.xfer_order`."""

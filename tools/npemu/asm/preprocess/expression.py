@@ -6,6 +6,8 @@ zeros and `-8 >> 1` is -4. One that depends on a label or on `&name` is a functi
 
 import operator
 from collections.abc import Callable
+from functools import lru_cache
+from typing import NoReturn, cast
 
 from npemu.asm import limits
 from npemu.asm.preprocess.lexer import Tokens, is_word, spell, split, untagged
@@ -103,6 +105,17 @@ class Names:
         return False
 
 
+class _NameNeededError(Exception):
+    pass
+
+
+class _NoNames:
+    """Stands for `Names`, and gives up at any question."""
+
+    def __getattr__(self, _: str) -> NoReturn:
+        raise _NameNeededError
+
+
 def _too_early(what: str) -> SourceError:
     hint = "use it in an operand, or give it a name with #define"
     return SourceError("expression", f"{what} is not known until registers have been allocated", hint)
@@ -126,10 +139,22 @@ def resolve(number: Number) -> int:
 
 
 def evaluate(tokens: Tokens, names: Names, depth: int = 0) -> Value:
-    if len(tokens) == 1 and tokens[0].isdigit():
-        return literal(tokens[0])
     if len(tokens) > limits.EXPRESSION_TOKENS:
         raise limit(f"an expression of more than {limits.EXPRESSION_TOKENS} tokens", "use #define_eval")
+    value = None if depth else _value_alone(tuple(tokens))
+    return _parse(tokens, names, depth) if value is None else value
+
+
+@lru_cache(maxsize=8192)
+def _value_alone(tokens: tuple[str, ...]) -> Value | None:
+    """The value, if it does not depend on what names mean. Macros compute the same few again and again."""
+    try:
+        return _parse(list(tokens), cast(Names, _NoNames()), 0)
+    except (_NameNeededError, SourceError):
+        return None
+
+
+def _parse(tokens: Tokens, names: Names, depth: int) -> Value:
     parser = _Parser(tokens, names, depth)
     value = parser.conditional()
     if parser.at < len(tokens):

@@ -9,6 +9,7 @@ from npemu.asm import limits
 from npemu.asm.check import comments
 from npemu.asm.check import defines as define_checks
 from npemu.asm.preprocess.expression import Names, Value, constant, evaluate
+from npemu.asm.preprocess.includes import Includes, extends_library
 from npemu.asm.preprocess.lexer import (
     OPENERS,
     Line,
@@ -21,7 +22,6 @@ from npemu.asm.preprocess.lexer import (
     untagged,
 )
 from npemu.asm.preprocess.outline import Arm, Body, lines_of, outline
-from npemu.asm.preprocess.sources import Sources, extends_library
 from npemu.asm.preprocess.substitution import Arguments, Define, Substituter, define
 from npemu.asm.report import Call, FatalError, Report, Site, SourceError, bracketed, limit, suggest
 
@@ -70,11 +70,11 @@ class _Truth(_Text):
 class Preprocessor:
     """Labels leave here as `name#N`, N being the expansion in whose text they were written."""
 
-    def __init__(self, sources: Sources, report: Report, defines: Mapping[str, str]) -> None:
+    def __init__(self, includes: Includes, report: Report, defines: Mapping[str, str]) -> None:
         self.macros: dict[str, dict[int, Macro]] = {}
         self.parents = [0]  # of each expansion, by number; 0 is the top level
         self.imported: set[str] = set()
-        self._sources, self._report = sources, report
+        self._includes, self._report = includes, report
         self._text = Substituter()
         for name, value in defines.items():
             self._text.assign(name, define(tokenize(value)))
@@ -160,7 +160,7 @@ class Preprocessor:
                 self._emit(tokens, site)
 
     def _expand(self, tokens: Tokens, site: Site) -> Tokens:
-        line, call = site
+        line, call = site.line, site.call
         tokens = self._text.expand(tokens, call.arguments if call else {}, line.special)
         if "#" in "".join(tokens):
             tag = str(call.number if call else 0)
@@ -191,7 +191,7 @@ class Preprocessor:
             self._macro(body, site)
         elif word.startswith("#if"):
             for head, body in arms:
-                if self._holds(Site(head, site.call)):
+                if self._holds(site if head is site.line else Site(head, site.call)):
                     self._body(body, site.call)
                     break
         else:
@@ -330,7 +330,7 @@ class Preprocessor:
         match = match or _INCLUDE.match(spell(self._expand(line.tokens[1:], site)).replace("'", '"'))
         if not match or "\0" in match[0]:
             raise SourceError("syntax", "#include needs a file name", 'write #include "file.uc" or <file.uc>')
-        file = self._sources.find(
+        file = self._includes.find(
             match[1] or match[2], bool(match[1]), line.file.name, self._including[0].name
         )
         if file in self._once:

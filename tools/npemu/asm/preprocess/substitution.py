@@ -48,7 +48,7 @@ class Substituter:
 
     def expand(self, tokens: Tokens, arguments: Arguments, special: bool = True) -> Tokens:
         """Substitute everything. Without `special`, the tokens hold no label, string or paste."""
-        defines = self.defines
+        defines, count, at = self.defines, len(tokens), 0
         out: Tokens = []
         if not special:
             for token in tokens:
@@ -60,21 +60,21 @@ class Substituter:
                     out += defines[token].body
                 else:
                     return self.expand(tokens, arguments)
-            self._spend(out)
-            return out
-        at = 0
-        while at < len(tokens):
+            at = count
+        while at < count and len(out) <= limits.LINE_TOKENS:
             token = tokens[at]
             at += 1
-            if at < len(tokens) and tokens[at] == PASTE:
+            if at < count and tokens[at] == PASTE:
                 pasted, at = self.paste(tokens, at - 1, arguments)
                 out += self._rescan(pasted[:-1])
                 at = self._one(pasted[-1], tokens, at, _NONE, arguments, out) if pasted else at
             else:
                 at = self._one(token, tokens, at, arguments, arguments, out)
-            if len(out) > limits.LINE_TOKENS:
-                break
-        self._spend(out)
+        self._work += len(out) + 2 * len(self._active)
+        if len(out) > limits.LINE_TOKENS:
+            raise limit(f"a line expands to more than {limits.LINE_TOKENS:,} tokens", _RUNAWAY)
+        if self._work > limits.EXPANDED_TOKENS:
+            raise limit(f"the source expands to more than {limits.EXPANDED_TOKENS:,} tokens", _RUNAWAY)
         return out
 
     def _rescan(self, tokens: Tokens) -> Tokens:
@@ -140,12 +140,20 @@ class Substituter:
         """Expand and join the run `a/**/b/**/c` that starts at `at`. Also gives the index after it."""
         text = ""
         while True:
-            piece = self._nested("", tokens[at : at + 1], arguments)
-            text = _bounded(text + (untagged(piece[0]) if len(piece) == 1 else spell(piece)))
+            text = _bounded(text + self._piece(tokens[at : at + 1], arguments))
             if tokens[at + 1 : at + 2] != [PASTE]:
                 self.pasted.add(text)
                 return _relex(text), at + 1
             at += 2
+
+    def _piece(self, token: Tokens, arguments: Arguments) -> str:
+        """One side of a paste. Most are a parameter or plain text, and need no expansion."""
+        if token and token[0] in arguments:
+            token = arguments[token[0]]
+        elif not token or token[0] in self.defines or not token[0].isidentifier():
+            token = self._nested("", token, arguments)
+        self._work += 1
+        return untagged(token[0]) if len(token) == 1 else spell(token)
 
     def name(self, tokens: Tokens, at: int, arguments: Arguments) -> tuple[str, int]:
         """The name at `at` that a directive is about: pasted and passed as usual, but not itself expanded."""
@@ -154,13 +162,6 @@ class Substituter:
             return spell(name), at
         token = tokens[at] if at < len(tokens) else ""
         return (spell(arguments[token]) if token in arguments else token), at + 1
-
-    def _spend(self, tokens: Tokens) -> None:
-        self._work += len(tokens) + 2 * len(self._active)
-        if len(tokens) > limits.LINE_TOKENS:
-            raise limit(f"a line expands to more than {limits.LINE_TOKENS:,} tokens", _RUNAWAY)
-        if self._work > limits.EXPANDED_TOKENS:
-            raise limit(f"the source expands to more than {limits.EXPANDED_TOKENS:,} tokens", _RUNAWAY)
 
 
 _RUNAWAY = "look for a #define or a macro argument that grows at every step"
