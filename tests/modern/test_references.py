@@ -6,7 +6,7 @@ from functools import partial
 from random import Random
 
 import pytest
-from published import AES_GCM, CHACHA20_POLY1305, openssl
+from witnesses import AES_GCM, CHACHA20_POLY1305, openssl
 
 from npemu.ciphers import cryptopp
 

@@ -1,10 +1,12 @@
-"""Published vectors of the authenticated ciphers, and OpenSSL as a second opinion."""
+"""Those whose answers must agree: the published vectors, OpenSSL, and the chip."""
 
 import shutil
 import subprocess
 from typing import NamedTuple
 
 import pytest
+
+import npemu
 
 
 class Sealed(NamedTuple):
@@ -73,3 +75,14 @@ def openssl(*arguments, data):
     if not shutil.which("openssl"):
         pytest.skip("needs openssl")
     return subprocess.run(["openssl", *arguments], input=data, capture_output=True, check=True).stdout
+
+
+def on_chip(target, messages, folder, **options):
+    """The output for each message, from one ME, with hazards as errors."""
+    files = [folder / f"message{number}" for number in range(len(messages))]
+    for file, message in zip(files, messages, strict=True):
+        file.write_bytes(message)
+    result = npemu.run(target, inputs=files, mes=1, strict=True, **options)
+    assert (result.verified, result.warnings) == (True, []), result.mismatch
+    assert result.title.endswith(", tuned") == (options.get("kernel") == "tuned"), result.notes
+    return [output.data for output in result.outputs]
