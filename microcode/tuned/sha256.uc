@@ -90,10 +90,10 @@
     alu[new_e, sum, +, d]
 
     // The majority of a, b and c is b, unless b differs from both. The last step has already found b ^ c.
-    sha256_add_spread(sum, a, 2, 13, 22)
     alu[sha256_differ[(SHA256_STEP & 1)], a, XOR, b]
     alu[term, sha256_differ[0], AND, sha256_differ[1]]
     alu[term, term, XOR, b]
+    sha256_add_spread(term, a, 2, 13, 22)
     alu[new_a, sum, +, term]
     #define_eval SHA256_STEP (SHA256_STEP + 1)
 .end
