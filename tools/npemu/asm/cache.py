@@ -52,10 +52,10 @@ def fetch(entry: Path, sources: Sources) -> Outcome | None:
 
 
 def store(entry: Path, sources: Sources, outcome: Outcome) -> None:
-    """Failures are kept too, since finding what fits means meeting the same ones on every run."""
+    """Failures are kept too: the planner tries kernels that are too large first, on every run."""
     errors = outcome.diagnostics if isinstance(outcome, AssemblyFailedError) else ()
     if any(error.code == "include" for error in errors):
-        return  # it may hang on a file's permissions, which no digest records
+        return  # it may depend on a file's permissions, which no digest records
     record = {
         "probes": sources.probes,
         "errors": [*map(astuple, errors)],

@@ -1,4 +1,5 @@
 """`npemu debug`. Only its commands are an interface; docs/debugger.md lists them.
 
-shell -> moving, looking -> control (moves), points (breaks and watches), views -> timeline -> Session
+`shell` reads commands, which `running` and `inspecting` carry out. They move through the run with `control`,
+which stops at `points`, and show it with `views`. Only `timeline` starts the emulator.
 """

@@ -8,7 +8,7 @@ from npemu.debugger.code import Sites
 from npemu.debugger.control import Control
 from npemu.debugger.expressions import Expression
 from npemu.debugger.memory import is_address, parse_address
-from npemu.debugger.points import Alarm, Breakpoint, Point, watch_memory, watch_register
+from npemu.debugger.points import Breakpoint, CycleBreakpoint, Point, watch_memory, watch_register
 from npemu.debugger.scope import nearest
 from npemu.debugger.timeline import Thread
 from npemu.emulator.session import LAST_CYCLE
@@ -30,7 +30,7 @@ def unquoted(text: str) -> str:
     return quoted[1:-1] + rest
 
 
-def whole(text: str, low: int = 0, high: int = LAST_CYCLE) -> int:
+def parse_number(text: str, low: int = 0, high: int = LAST_CYCLE) -> int:
     """A number, which may have the commas that the debugger prints."""
     if not text:
         raise UsageError("a number is missing")
@@ -40,8 +40,8 @@ def whole(text: str, low: int = 0, high: int = LAST_CYCLE) -> int:
         raise UsageError(str(error)) from None
 
 
-def times(text: str) -> int:
-    return whole(text, 1) if text else 1
+def parse_repeats(text: str) -> int:
+    return parse_number(text, 1) if text else 1
 
 
 def abbreviated(word: str, choices: Iterable[str], noun: str) -> str:
@@ -55,7 +55,7 @@ def abbreviated(word: str, choices: Iterable[str], noun: str) -> str:
 
 
 def parse_me(text: str, control: Control) -> int:
-    me = whole(text)
+    me = parse_number(text)
     if me not in control.codes:
         raise UsageError(f"ME {me} has no program; this run uses {numbered('ME', control.codes)}")
     return me
@@ -65,7 +65,7 @@ def parse_thread(text: str, control: Control, me: int | None = None) -> Thread:
     """`T` on this ME, or `ME.T`."""
     engine, dot, context = text.rpartition(".")
     home = parse_me(engine, control) if dot else control.focus.me if me is None else me
-    thread, known = Thread(home, whole(context)), control.threads(home)
+    thread, known = Thread(home, parse_number(context)), control.threads(home)
     if thread not in known:
         have = numbered("thread", (each.context for each in known))
         raise UsageError(f"ME {home} has no thread {thread.context}; it runs {have}")
@@ -81,9 +81,9 @@ def parse_break(text: str, control: Control) -> Point:
     if re.match(r"cycle\s", place) or (place == "cycle" and place not in control.code.image.labels):
         if conditions:
             raise UsageError("a breakpoint on a cycle takes no condition")
-        cycle = whole(place.removeprefix("cycle").strip())
+        cycle = parse_number(place.removeprefix("cycle").strip())
         chosen = thread or (None if me is None else Thread(me, 0))
-        return Alarm(what=f"cycle {cycle:,}", cycle=cycle, thread=chosen)
+        return CycleBreakpoint(what=f"cycle {cycle:,}", cycle=cycle, thread=chosen)
     sites = locate(place, control, control.codes if me is None else [me])
     first = control.focus.me if control.focus.me in sites else min(sites)
     condition = Expression(conditions[0]) if conditions else None
@@ -110,7 +110,7 @@ def parse_watch(text: str, control: Control) -> Point:
     if thread:
         raise UsageError("a watchpoint on memory sees every thread's writes, so it takes no thread")
     address, _, size = what.rpartition(":") if what.count(":") == 2 else (what, "", "4")
-    return watch_memory(*parse_address(address, scope), whole(size), scope)
+    return watch_memory(*parse_address(address, scope), parse_number(size), scope)
 
 
 def locate(place: str, control: Control, mes: Iterable[int]) -> dict[int, Sites]:

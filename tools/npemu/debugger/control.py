@@ -17,7 +17,7 @@ Call = tuple[tuple[str, int], ...]
 
 
 class Control:
-    """Each move returns the points that stopped it."""
+    """The run and its selected thread, the focus. Each move returns the points that stopped it."""
 
     def __init__(self, prepared: Prepared) -> None:
         self.prepared = prepared
@@ -94,13 +94,13 @@ class Control:
 
     def reverse(self) -> list[Firing]:
         self._require_past()
-        with self.timeline.excursion():
+        with self.timeline.replaying():
             event = next(self._past(None), None) if self.points else None
             self.timeline.go_to(event.cycle if event else 0)
         return self._arrive(event)
 
     def step(self, kind: str) -> list[Firing]:
-        """Run the focus out of its `instruction`, `line`, or the selected frame's line (`next`) or macro."""
+        """Run until the focus leaves its `instruction`, `line`, selected frame's line (`next`) or `macro`."""
         self._require_future()
         if not self.timeline.is_alive(self.focus):
             raise UsageError(f"{self.focus} has ended; choose another with `thread`, or `continue`")
@@ -108,7 +108,7 @@ class Control:
         call, scan = self._call(pc, depth), self._scan(self.focus)
         event = None
         while not self.timeline.ended and self.timeline.is_alive(self.focus):
-            # A thread ends without another event, so look again a cycle after each word.
+            # A thread's end is no event, so while it runs go one cycle at a time and check.
             running = self.timeline.context(self.focus)["state"] == "executing" or self._is_starting()
             event = next(scan.events(self.timeline.cycle + 1 if running else None), None)
             if event and (event.firings or self._has_left(call, event.pc)):
@@ -121,7 +121,7 @@ class Control:
         depth = self._stepping_depth(kind)
         left = self._call(self.shown_pc(self.focus), depth)
         target, call = None, None
-        with self.timeline.excursion():
+        with self.timeline.replaying():
             for event in self._past(self.focus):
                 if event.pc is not None and (call is None or self._has_left(call, event.pc)):
                     if (times := times - 1) < 0:
@@ -148,7 +148,7 @@ class Control:
         return pc is not None and (call[-1][0] == "word" or self._call(pc, len(call) - 1) != call)
 
     def _depth_after(self, kind: str, left: Call | None, pc: int) -> int:
-        """The frame in which a step lands. One that passes over macros stays outside the next."""
+        """The frame to select after a step. `next` and `finish` stop at a macro call, not inside it."""
         frames = self.code.frames(pc)
         if kind == "instruction":
             return len(frames) - 1

@@ -39,8 +39,8 @@ class Breakpoint(Point):
 
 
 @dataclass(kw_only=True)
-class Alarm(Point):
-    """A breakpoint on a cycle. It selects `thread`, if it has one."""
+class CycleBreakpoint(Point):
+    """It selects `thread`, if it has one."""
 
     cycle: int
     thread: Thread | None = None
@@ -57,6 +57,8 @@ class Watchpoint(Point):
 
 
 class Firing(NamedTuple):
+    """A point that has stopped the run, with the thread and frame to select and any lines to show."""
+
     point: Point
     thread: Thread | None = None
     depth: int | None = None
@@ -109,7 +111,10 @@ def watch_memory(space: str, address: int, size: int, scope: Scope) -> Watchpoin
 
 
 class Scan:
-    """One pass forwards from the present cycle. While it follows a thread, others pass the breakpoints."""
+    """A run forwards from the present cycle, which finds the cycles at which points fire.
+
+    With `follow`, it also stops at each of that thread's words, and other threads' breakpoints are ignored.
+    """
 
     def __init__(
         self,
@@ -121,7 +126,7 @@ class Scan:
         self._timeline, self._scope_of, self._follow = timeline, scope_of, follow
         enabled = [point for point in points if point.enabled]
         self._breakpoints = [point for point in enabled if isinstance(point, Breakpoint)]
-        self._alarms = [point for point in enabled if isinstance(point, Alarm)]
+        self._on_cycles = [point for point in enabled if isinstance(point, CycleBreakpoint)]
         self._watched = [(point, point.values()) for point in enabled if isinstance(point, Watchpoint)]
         self._watches = [watch for point, _ in self._watched for watch in point.watches]
         self._breaks = [each for point, _ in self._watched for each in point.breaks]
@@ -140,7 +145,7 @@ class Scan:
         """Those after this cycle, up to and including `until`. The run stands at each as it is given."""
         timeline = self._timeline
         while not timeline.ended and (until is None or timeline.cycle < until):
-            goals = [alarm.cycle for alarm in self._alarms if alarm.cycle > timeline.cycle]
+            goals = [point.cycle for point in self._on_cycles if point.cycle > timeline.cycle]
             goal = min(goals if until is None else [*goals, until], default=None)
             hit = timeline.search(self._breaks, self._watches, goal)
             if hit is not None or not timeline.ended:
@@ -151,7 +156,7 @@ class Scan:
         sites = [site for site in map(self._timeline.upcoming, mes) if site]
         sites = [site for site in sites if self._follow in (None, site[0])]
         firings = [firing for thread, pc in sites for firing in self._arrivals(thread, pc)]
-        firings += [Firing(alarm, alarm.thread) for alarm in self._alarms if alarm.cycle == cycle]
+        firings += [Firing(point, point.thread) for point in self._on_cycles if point.cycle == cycle]
         firings += self._changes()
         pc = sites[0][1] if sites and self._follow is not None else None
         return [Event(cycle, firings, pc)] if firings or pc is not None else []

@@ -13,8 +13,8 @@ from pathlib import Path
 
 from npemu.debugger.arguments import abbreviated, split_quoted, unquoted
 from npemu.debugger.control import Control
-from npemu.debugger.looking import TOPICS, Looking
-from npemu.debugger.moving import Moving
+from npemu.debugger.inspecting import TOPICS, InspectingCommands
+from npemu.debugger.running import RunningCommands
 from npemu.debugger.scope import TIERS, Scope
 from npemu.debugger.views import say, show_position
 from npemu.errors import UsageError
@@ -33,7 +33,7 @@ _COMMAND = re.compile(r"([A-Za-z][A-Za-z-]*|\S+)\s*(.*)", re.DOTALL)
 _REPEATED = ("continue", "step", "stepi", "next", "finish", "cycle", "print", "info", "up", "down")
 
 
-class Interpreter(Moving):
+class Interpreter(RunningCommands):
     """Runs lines of text. A command is a method `do_NAME`, whose docstring is its usage and its help."""
 
     def __init__(self, control: Control, page: Page) -> None:
@@ -46,7 +46,7 @@ class Interpreter(Moving):
     @classmethod
     def names(cls) -> list[str]:
         """In the order of definition, which is that of the help."""
-        methods = (name for each in (Moving, Looking, cls) for name in vars(each))
+        methods = (name for each in (RunningCommands, InspectingCommands, cls) for name in vars(each))
         return [name[3:].replace("_", "-") for name in methods if name.startswith("do_")]
 
     def resolve(self, word: str) -> str:

@@ -66,7 +66,7 @@ def show_end(page: Page, control: Control) -> None:
 
 
 def _show_writers(page: Page, control: Control, point: Point) -> list[Thread]:
-    """A write has left the chip by the time that it shows, so look for it a cycle earlier."""
+    """Name the threads that changed watched memory. Their writes were last in flight a cycle ago."""
     if not isinstance(point, Watchpoint) or point.watches[0].space not in ("scratch", "sram", "dram"):
         return []
     watch = point.watches[0]

@@ -68,7 +68,7 @@ class Timeline:
         if cycle > self.cycle or (cycle == self.cycle and not self.session.stop["fault"]):
             self.search((), (), cycle)
             return
-        with self.excursion():
+        with self.replaying():
             fresh = Session(self.job)
             if self.session is not self._kept:
                 self.session.close()
@@ -82,8 +82,8 @@ class Timeline:
             return replay.in_flight()
 
     @contextmanager
-    def excursion(self) -> Iterator[None]:
-        """A journey into the past. If it is given up, the present is as it was."""
+    def replaying(self) -> Iterator[None]:
+        """Keep this session during a replay, and return to it if the replay is interrupted."""
         if self._kept is not None:
             yield
             return

@@ -1,4 +1,4 @@
-"""Allocation: a number for every web, family by family. No instruction is ever added or moved."""
+"""Numbering the webs of each family (GPRs, signals and so on), or saying why they do not fit."""
 
 from collections import defaultdict
 from random import Random
@@ -14,6 +14,7 @@ from npemu.asm.report import Site, SourceError
 
 Failure = tuple[Site, SourceError]
 _BANK_STRIDE = 32  # a GPR's cell is 32 * bank + number
+# The searches are bounded by steps, not by time, so that a source always gives the same words.
 _BALANCE_EFFORT, _PACK_EFFORT, _TRIES = 150_000, 150, 6
 _WHAT = {
     GPR: "GPRs",
@@ -37,9 +38,10 @@ def allocate(program: Program, flow: Flow) -> list[Web]:
     for family, events in collect_events(flow, flights).items():
         if family not in declared:
             continue
-        for roomy in (True, False):
-            found = Webs(program, flow, flights, family, events, roomy)
-            failures = allocator.place(family, found.webs, thorough=not roomy)
+        # First try briefly to keep final values too. If they do not fit, search hard without them.
+        for extend_ranges in (True, False):
+            found = Webs(program, flow, flights, family, events, extend_ranges)
+            failures = allocator.place(family, found.webs, thorough=not extend_ranges)
             if not failures:
                 break
         if failures and family == GPR:
@@ -63,9 +65,9 @@ class _Allocator:
         if family == GPR:
             return self._gprs(webs)
         for kind in dict.fromkeys(web.variable.kind for web in webs):
-            loose = [web for web in webs if web.variable.kind == kind and web.variable.name.number is None]
-            if crowd := self._overflow(loose, 15 if kind == SIGNAL else self.size):
-                return [crowd]
+            unpinned = [web for web in webs if web.variable.kind == kind and web.variable.name.number is None]
+            if failure := self._overflow(unpinned, 15 if kind == SIGNAL else self.size):
+                return [failure]
         if family == SIGNAL:
             pieces = self._signal_pieces(webs)
         else:
@@ -81,6 +83,7 @@ class _Allocator:
         return []
 
     def _signal_pieces(self, webs: list[Web]) -> list[Piece]:
+        """A pair takes an even number and the next. One that the source gives as a number is kept free."""
         numbered = set()
         for node in self.program.instructions:
             signals = [(wait, bool(wait.half)) for wait in node.control.waits] if node.control else []
@@ -113,17 +116,19 @@ class _Allocator:
         ]
 
     def _transfer_pieces(self, webs: list[Web]) -> list[Piece]:
-        """Webs that one command moves keep the spacing of their order, on both sides of the file."""
+        """A command moves consecutive registers, so its webs are placed as one, in their `.xfer_order`."""
         bundles = {web: [web] for web in webs}
         kinds = {web.variable.kind for web in webs}
-        moved = [(*transfer.pulled, *transfer.pushed) for _, transfer, _ in self.flights.all]
-        ties = [[ref.web for ref in refs] for refs in moved if refs and refs[0].variable.kind in kinds]
+        transferred = [(*transfer.pulled, *transfer.pushed) for _, transfer, _ in self.flights.all]
+        ties = [[ref.web for ref in refs] for refs in transferred if refs and refs[0].variable.kind in kinds]
         position: dict[Name, int] = {}
         for web in webs:
             if web.variable.name not in position:
-                run = web.variable.name.run()
+                run = web.variable.name.xfer_order()
                 position.update({name: at for at, name in enumerate(run)})
-                ties.append([side.whole for name in run if name.exposed for side in name.sides if side.whole])
+                ties.append(
+                    [side.only_web for name in run if name.exposed for side in name.sides if side.only_web]
+                )
         for tied in ties:
             for web in tied[1:]:
                 merged, kept = sorted((bundles[web], bundles[tied[0]]), key=len)
@@ -138,7 +143,9 @@ class _Allocator:
         parts: dict[int, int] = defaultdict(int)
         pins = set()
         for web, offset in members:
-            outward = web.variable.kind in (S_OUT, D_OUT)  # a separate register, so given points of its own
+            # A number's read and write sides are two registers. Shift the write side's points past the
+            # end of the program, so that the two never collide.
+            outward = web.variable.kind in (S_OUT, D_OUT)
             parts[offset] |= web.points << outward * len(self.flow.nodes)
             if web.variable.name.number is not None:
                 pins.add(web.variable.name.number - offset)
@@ -153,27 +160,29 @@ class _Allocator:
             web.bank, web.number = web.variable.name.bank or 0, web.variable.name.number or 0
         if len(pinned) == len(webs):
             return failures
-        # An absolute register takes the same relative number from every context: a row of cells.
+        # Every context runs the same code, so an absolute register costs all of them that relative number.
+        # Such a number is a "row", and has room for one absolute register in each context.
         rows = sorted({(w.bank, w.number % self.size) for w in pinned if w.variable.kind == ABSOLUTE})
         for group in groups:
             group.sides = {w: s for w, s in group.sides.items() if not group.pinned or not _in_fixed_row(w)}
         relative = [web for web in webs if web.variable.kind == GPR]
-        loose = sum(len(group.sides) for group in groups) - len(relative)
-        needed = -(-loose // self.program.contexts)
-        if crowd := self._overflow(relative, 2 * self.size - len(rows) - needed, webs):
-            failures.append(crowd)
-        if failures or self._search(groups, relative, rows, needed):
+        unpinned_absolutes = sum(len(group.sides) for group in groups) - len(relative)
+        rows_needed = -(-unpinned_absolutes // self.program.contexts)
+        if failure := self._overflow(relative, 2 * self.size - len(rows) - rows_needed, webs):
+            failures.append(failure)
+        if failures or self._search(groups, relative, rows, rows_needed):
             return failures
         return [self._unbalanced(groups, relative, webs)]
 
     def _search(
-        self, groups: list[Group], relative: list[Web], rows: list[tuple[int, int]], needed: int
+        self, groups: list[Group], relative: list[Web], rows: list[tuple[int, int]], rows_needed: int
     ) -> bool:
+        """Choose banks and then numbers, trying again from other random choices if `thorough`."""
         room = [self.size - sum(bank == row[0] for row in rows) for bank in (0, 1)]
         totals = pressure(relative, len(self.flow.nodes))
-        balancer = Balancer(groups, totals, min(room) - needed - 1)
+        balancer = Balancer(groups, totals, min(room) - rows_needed - 1)
         splits = [
-            split for split in self._row_splits(groups, needed) if sum(room) - sum(split) >= max(totals)
+            split for split in self._row_splits(groups, rows_needed) if sum(room) - sum(split) >= max(totals)
         ]
         for a, b in (splits * _TRIES)[: _TRIES if self.thorough else 1]:
             cells = (a * self.program.contexts, b * self.program.contexts)
@@ -184,9 +193,9 @@ class _Allocator:
                 return True
         return False
 
-    def _row_splits(self, groups: list[Group], needed: int) -> list[tuple[int, int]]:
-        """The ways to share rows between the banks that could hold the absolute registers, best first."""
-        possible, total = 1, 0  # bit n: some choice of signs puts n of them in bank A
+    def _row_splits(self, groups: list[Group], rows_needed: int) -> list[tuple[int, int]]:
+        """How many rows banks A and B might each give to the absolute registers, the most even first."""
+        possible, total = 1, 0  # bit n is set if the groups can put exactly n absolute registers in bank A
         for group in groups:
             sides = [side for web, side in group.sides.items() if web.variable.kind == ABSOLUTE]
             possible = possible << sides.count(0) | (0 if group.pinned else possible << sides.count(1))
@@ -194,13 +203,18 @@ class _Allocator:
         width = self.program.contexts
         return [
             (a, rows - a)
-            for rows in range(needed, needed + 1 + bool(needed))
+            for rows in range(rows_needed, rows_needed + 1 + bool(rows_needed))
             for a in sorted(range(rows + 1), key=lambda a: abs(2 * a - rows))
             if any(possible >> n & 1 for n in range(max(0, total - (rows - a) * width), a * width + 1))
         ]
 
     def _pack_gprs(self, groups: list[Group], rows: list[tuple[int, int]], by_name: bool) -> bool:
-        """With `by_name`, a name has one cell in each bank. That closes loops which defeat the search."""
+        """Number the GPRs, whose banks have been chosen. Returns whether they fit.
+
+        With `by_name`, all of a variable's webs in one bank share a register. That is the fallback for tight
+        loops, where each web on its own takes whichever register is free, and the last then finds none that
+        is free both at the loop's end and at its start.
+        """
         named: dict[object, Piece] = {}
         cells = [range(bank * _BANK_STRIDE, bank * _BANK_STRIDE + self.size) for bank in (0, 1)]
         pieces = [Piece({0: self.flow.everywhere}, [cells[bank][n]], [], True) for bank, n in rows]
@@ -247,6 +261,7 @@ class _Allocator:
         return site, _shortage(kind, f"{message}: {_names(live or absolutes)}", defined[0] if defined else "")
 
     def _unbalanced(self, groups: list[Group], relative: list[Web], webs: list[Web]) -> Failure:
+        """The error for GPRs that are few enough, but for which no choice of banks was found."""
         banks = {web: group.bank(web) for group in groups for web in group.sides}
         sides = [[web for web in relative if banks[web] == bank] for bank in (0, 1)]
         totals = [pressure(side, len(self.flow.nodes)) for side in sides]
@@ -260,6 +275,7 @@ class _Allocator:
         return self.flow.nodes[point].site if point else live[-1].site, problem
 
     def _misfit(self, piece: Piece, webs: list[Web]) -> Failure:
+        """The error for a piece that the others leave no room for."""
         web = piece.webs[0][0]
         kind, own = web.variable.kind, [member for member, _ in piece.webs]
         others = [w for w in webs if w.variable.kind == kind and w.points & web.points and w not in own]
@@ -269,6 +285,7 @@ class _Allocator:
         return web.site, _shortage(kind, message, web.variable.name.text)
 
     def _impossible(self, piece: Piece) -> Failure:
+        """The error for a piece that would not fit even alone."""
         own = [web for web, _ in piece.webs]
         name = own[0].variable.name
         if name.kind == SIGNAL:

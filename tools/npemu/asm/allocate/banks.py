@@ -15,21 +15,22 @@ from npemu.asm.parse.model import ABSOLUTE, Web
 from npemu.asm.parse.program import Program
 from npemu.asm.report import SourceError
 
-_ROOM_TO_SPARE = 4  # a point where either bank alone would have this many to spare needs no balancing
+# A point is "crowded" unless one bank could hold all that is live there, with this many registers to spare.
+_ROOM_TO_SPARE = 4
 _Node = Web | None  # None stands for bank A itself, to which pinned registers are tied
 
 
 @dataclass(eq=False)
 class Group:
-    """With `sign` 1 a web is in the bank numbered by its side; with -1, in the other one."""
+    """Webs whose banks depend on each other. With `sign` 1, side 0 is bank A; with -1, it is bank B."""
 
     sides: dict[Web, int] = field(default_factory=dict)
     pinned: bool = False
     sign: int = 1
-    lean: dict[int, int] = field(default_factory=dict)
+    imbalance: dict[int, int] = field(default_factory=dict)
     """Webs on side 0 less webs on side 1, at each crowded point where they differ, in order."""
     extent: int = 0
-    """The crowded points from its first to its last, which is what weighing a flip is charged."""
+    """How many crowded points it spans, which is the effort counted for considering its flip."""
 
     def bank(self, web: Web) -> int:
         return self.sides[web] ^ (self.sign < 0)
@@ -47,9 +48,9 @@ def two_colour(program: Program, webs: list[Web]) -> tuple[list[Group], list[tup
             neighbours[web][None] = neighbours[None][web] = -1
     conflicts: list[tuple[int, SourceError]] = []
     for statement in program.instructions:
-        if not statement.apart:
+        if not statement.gpr_pair:
             continue
-        a, b = (ref.web for ref in statement.apart)
+        a, b = (ref.web for ref in statement.gpr_pair)
         kept, merged = sorted((groups[a], groups[b]), key=lambda g: (not g.pinned, -len(g.sides)))
         clash = groups[a].sides[a] == groups[b].sides[b]
         if kept is not merged:
@@ -102,7 +103,11 @@ def pressure(webs: list[Web], size: int) -> list[int]:
 
 
 class Balancer:
-    """Sets the groups' signs. After the crowded points comes one more, for the absolute registers."""
+    """Sets the groups' signs, so that neither bank overflows.
+
+    Only crowded points matter, and of those only where some web ends, as the counts peak there. They are
+    renumbered from 0. One extra point at the end counts the absolute registers, which have rows of their own.
+    """
 
     def __init__(self, groups: list[Group], totals: list[int], smallest_bank: int) -> None:
         runs = {
@@ -111,9 +116,10 @@ class Balancer:
             for web in group.sides
             if web.variable.kind != ABSOLUTE
         }
-        lasts = {end - 1 for found in runs.values() for _, end in found}
+        last_points = {end - 1 for found in runs.values() for _, end in found}
         crowded = [
-            point in lasts and total > smallest_bank - _ROOM_TO_SPARE for point, total in enumerate(totals)
+            point in last_points and total > smallest_bank - _ROOM_TO_SPARE
+            for point, total in enumerate(totals)
         ]
         rank = [0, *accumulate(crowded)]
         self._totals = [total for total, keep in zip(totals, crowded, strict=True) if keep]
@@ -130,14 +136,14 @@ class Balancer:
                         steps[end] -= 1 - 2 * side
             edges = sorted(steps)
             group.extent = edges[-1] - edges[0] if edges else 0
-            for (start, end), lean in zip(
+            for (start, end), imbalance in zip(
                 pairwise(edges), accumulate(map(steps.__getitem__, edges)), strict=False
             ):
-                if lean:
-                    group.lean.update(dict.fromkeys(range(start, end), lean))
+                if imbalance:
+                    group.imbalance.update(dict.fromkeys(range(start, end), imbalance))
         self._groups = sorted(
-            (group for group in groups if group.lean),
-            key=lambda group: (not group.pinned, -sum(map(abs, group.lean.values()))),
+            (group for group in groups if group.imbalance),
+            key=lambda group: (not group.pinned, -sum(map(abs, group.imbalance.values()))),
         )
 
     def balance(
@@ -145,20 +151,24 @@ class Balancer:
     ) -> bool:
         """Whether signs were found that fit banks of these sizes, within about `effort` steps."""
         rooms = [*[sizes] * (len(self._totals) - 1), absolutes]
-        # Bank A's count less bank B's, taken from the middle of its range, must be within the slack.
+        # The excess is how many more registers are free in bank B than in bank A, and the slack is how many
+        # are free in all. Both banks fit where abs(excess) <= slack. The largest groups choose first, each to
+        # even out the points that have least slack.
         excess = self._excess = [b - a for a, b in rooms]
         self._slack = [a + b - total for (a, b), total in zip(rooms, self._totals, strict=True)]
         weights = [1 / (1 + max(0, slack)) ** 2 for slack in self._slack]
         for group in self._groups:
             if not group.pinned:
-                pull = sum([lean * excess[at] * weights[at] for at, lean in group.lean.items()])
-                group.sign = -1 if pull > 0 else 1 if pull < 0 else random.choice((1, -1))
-            for at, lean in group.lean.items():
-                excess[at] += group.sign * lean
+                worsening = sum(
+                    [imbalance * excess[at] * weights[at] for at, imbalance in group.imbalance.items()]
+                )
+                group.sign = -1 if worsening > 0 else 1 if worsening < 0 else random.choice((1, -1))
+            for at, imbalance in group.imbalance.items():
+                excess[at] += group.sign * imbalance
         return self._repair(effort, random)
 
     def _repair(self, effort: int, random: Random) -> bool:
-        """Flip groups at overfull points. A point that stays overfull counts for more and more."""
+        """Flip groups at overfull points. Each visit raises a point's weight, to get out of local minima."""
         excess, slack = self._excess, self._slack
         weights = [1] * len(excess)
         free = [group for group in reversed(self._groups) if not group.pinned]
@@ -166,7 +176,7 @@ class Balancer:
         while overfull and effort > 0:
             at = random.choice(sorted(overfull))
             weights[at] += 1
-            candidates = [group for group in free if group.lean.get(at, 0) * group.sign * excess[at] > 0]
+            candidates = [group for group in free if group.imbalance.get(at, 0) * group.sign * excess[at] > 0]
             if not candidates:
                 return False
             effort -= len(free) // 4 + 50
@@ -177,15 +187,15 @@ class Balancer:
                 if best[0] < 0:
                     break
             group = best[1] if best[0] < 0 or random.random() < 0.8 else random.choice(candidates)
-            for at, lean in group.lean.items():
-                excess[at] -= 2 * group.sign * lean
+            for at, imbalance in group.imbalance.items():
+                excess[at] -= 2 * group.sign * imbalance
                 (overfull.add if abs(excess[at]) > slack[at] else overfull.discard)(at)
             group.sign = -group.sign
         return not overfull
 
     def _cost_of_flip(self, group: Group, weights: list[int]) -> int:
         cost, step = 0, 2 * group.sign
-        for at, lean in group.lean.items():
+        for at, imbalance in group.imbalance.items():
             now, room = self._excess[at], self._slack[at]
-            cost += weights[at] * (max(abs(now - step * lean), room) - max(abs(now), room))
+            cost += weights[at] * (max(abs(now - step * imbalance), room) - max(abs(now), room))
         return cost

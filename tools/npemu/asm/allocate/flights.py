@@ -7,8 +7,8 @@ from npemu.asm.allocate.flow import Block, Flow, span
 from npemu.asm.parse.model import Name, SignalRef, Transfer, Variable
 from npemu.asm.report import Report, SourceError
 
-# A signal's bit: a variable and the half of its pair, or None and a bare number.
-_Bit = tuple[Variable | None, int]
+# One of a context's signals: a variable and which half of its pair (0 or 1), or None and a bare number.
+_Signal = tuple[Variable | None, int]
 
 
 class Flight(NamedTuple):
@@ -17,7 +17,7 @@ class Flight(NamedTuple):
     points: int
 
 
-def _bits(signal: SignalRef, both: bool) -> list[_Bit]:
+def _signals(signal: SignalRef, both: bool) -> list[_Signal]:
     variable = signal.ref.variable if signal.ref else None
     first = signal.number + (signal.half or 0)
     return [(variable, first), (variable, first + 1)] if both else [(variable, first)]
@@ -26,18 +26,18 @@ def _bits(signal: SignalRef, both: bool) -> list[_Bit]:
 class Flights:
     def __init__(self, flow: Flow, report: Report) -> None:
         self._flow = flow
-        self._waits: dict[_Bit, int] = defaultdict(int)  # the points of the waits that always consume it
-        self._polls: dict[tuple[Block, bool], _Bit] = {}  # the edges on which one is known to have come
-        self._declared: dict[Name | None, int] = defaultdict(int)  # the points of .io_completed
+        self._waits: dict[_Signal, int] = defaultdict(int)  # the points of the waits that always consume it
+        self._polls: dict[tuple[Block, bool], _Signal] = {}  # the edges on which one is known to have come
+        self._declared_complete: dict[Name | None, int] = defaultdict(int)  # the points of .io_completed
         self._signalled = 0  # the points of the commands that have a signal
-        self._known: dict[int, int] = {}
-        commands = self._survey()
+        self._flight_at: dict[int, int] = {}
+        commands = self._find_commands_and_waits()
         self.all = [
             Flight(point, transfer, self._flight(block, point)) for block, point, transfer in commands
         ]
         self._find_pairs(report)
 
-    def _survey(self) -> list[tuple[Block, int, Transfer]]:
+    def _find_commands_and_waits(self) -> list[tuple[Block, int, Transfer]]:
         commands = []
         for block in self._flow.blocks:
             for point in range(block.start + 1, block.end):
@@ -47,38 +47,41 @@ class Flights:
                     self._signalled |= bool(node.transfer.signal) << point
                 elif node.completes is not None:
                     for name in node.completes or (None,):
-                        self._declared[name] |= 1 << point
+                        self._declared_complete[name] |= 1 << point
                 elif node.control and not node.encode:
                     for wait in node.control.waits:
                         if node.control.consumes == "always":
-                            for bit in _bits(wait, wait.half is None):
+                            for bit in _signals(wait, wait.half is None):
                                 self._waits[bit] |= 1 << point
                         elif node.control.consumes != "never":
-                            self._polls[block, node.control.consumes == "taken"] = _bits(wait, False)[0]
+                            self._polls[block, node.control.consumes == "taken"] = _signals(wait, False)[0]
         return commands
 
     def _flight(self, block: Block, point: int) -> int:
-        if point in self._known:
-            return self._known[point]
+        if point in self._flight_at:
+            return self._flight_at[point]
         transfer = self._flow.nodes[point].transfer
         assert transfer
         refs = [*transfer.pulled, *transfer.pushed]
         if transfer.signal and transfer.signal.ref:
             refs.append(transfer.signal.ref)
-        stops = self._declared.get(None, 0)
+        stops = self._declared_complete.get(None, 0)
         for ref in refs:
-            stops |= self._declared.get(ref.variable.name, 0)
+            stops |= self._declared_complete.get(ref.variable.name, 0)
         points = 0
         if transfer.signal:
-            for bit in _bits(transfer.signal, transfer.paired):
+            for bit in _signals(transfer.signal, transfer.paired):
                 points |= self._walk(block, point, stops | self._waits.get(bit, 0), bit)
         elif refs:
-            points = self._carried(block, point, transfer, stops)
-        self._known[point] = points
+            points = self._unsignalled_flight(block, point, transfer, stops)
+        self._flight_at[point] = points
         return points
 
-    def _carried(self, block: Block, point: int, transfer: Transfer, stops: int) -> int:
-        """A command without a signal lasts as long as a later one that has one, preferably to its unit."""
+    def _unsignalled_flight(self, block: Block, point: int, transfer: Transfer, stops: int) -> int:
+        """A command without a signal is taken to last as long as a later command that has one.
+
+        The next to the same unit in this block is the best guide. Failing that, it is the next on each path.
+        """
         for later in range(point + 1, min(block.end, point + 256)):
             node = self._flow.nodes[later]
             if stops >> later & 1:
@@ -97,7 +100,7 @@ class Flights:
         block: Block,
         point: int,
         stops: int,
-        bit: _Bit | None,
+        bit: _Signal | None,
         reached: list[tuple[Block, int]] | None = None,
     ) -> int:
         """The points from `point` on, along every path, up to a stop or a poll that finds the bit."""

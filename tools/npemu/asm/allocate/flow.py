@@ -14,7 +14,8 @@ from npemu.asm.parse.symbols import LabelUse
 from npemu.asm.preprocess.expression import Number, resolve
 from npemu.asm.report import Site, SourceError
 
-# With more copies than this, every rtn is taken to return to every caller.
+# If the copies of subroutines would pass this many points, none is made,
+# and every rtn is taken to return to every caller.
 _MOST_POINTS = 40_000
 
 # The return addresses that registers are known to hold. None stands for the one that an rtn has just read.
@@ -204,4 +205,4 @@ class _Tracer:
             targets = self.loaded_labels if known is None else [known]
             for variable in [v for v, at in held.items() if known in (None, at)]:
                 del held[variable]
-        return [(at, True) for at in targets] + (onward if control.falls or control.enterable else [])
+        return [(at, True) for at in targets] + (onward if control.falls or control.slot_has_label else [])

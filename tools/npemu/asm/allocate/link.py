@@ -28,7 +28,7 @@ def link(programs: Sequence[Program], known: Mapping[str, int]) -> None:
         for name in program.symbols.declared:
             if (name.visible or name.remote) and name.number is None:
                 name.number = numbers.get(name.text)
-                name.everywhere = True
+                name.always_held = True
             if name.remote and name.number is None:
                 name.number = _STAND_IN
                 hint = (
@@ -56,11 +56,11 @@ def _respell_remote_names(programs: Sequence[Program], known: Mapping[str, int])
 
 
 def _expose_whole_orders(program: Program) -> None:
-    """Whoever knows one register's number can reach the others of its order, and knows theirs."""
+    """If one register of an `.xfer_order` has a fixed or shared number, so must all the others."""
     done: set[Name] = set()
     for name in program.symbols.declared:
         if name.exposed and name not in done:
-            run = name.run()
+            run = name.xfer_order()
             done.update(run)
             pins = [member.number - at for at, member in enumerate(run) if member.number is not None]
             for at, member in enumerate(run):
@@ -71,7 +71,7 @@ def _expose_whole_orders(program: Program) -> None:
 
 def _choose(name: Name, owner: Program, programs: Sequence[Program], numbers: dict[str, int]) -> None:
     """Take the highest numbers that are free in every program that has this name."""
-    run, family = name.run(), FAMILY[name.kind]
+    run, family = name.xfer_order(), FAMILY[name.kind]
     texts = {member.text for member in run}
     taken, paired, top = set(), False, 16 if family == SIGNAL else owner.per_context
     for program in programs:

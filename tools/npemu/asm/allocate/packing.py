@@ -10,28 +10,33 @@ from npemu.asm.parse.model import Web
 
 @dataclass(eq=False, slots=True)
 class Piece:
-    """What is placed as one: for each offset from its first cell, the points at which it needs that cell."""
+    """Webs that are placed together, such as the transfer registers of one command."""
 
     parts: dict[int, int]
+    """For each offset from its first cell, the points at which it needs that cell."""
     choices: Sequence[int]
     """The first cells that it may have."""
     webs: list[tuple[Web, int]]
+    """Each with its offset."""
     pinned: bool = False
     cell: int = -1
     evictions: int = 0
 
 
 def _order(piece: Piece) -> tuple[bool, int, bool, int]:
-    """The awkward ones go first. The rest go in order of their start, which is optimal for intervals."""
+    """Pinned pieces go first, then wide ones, then those with gaps in their live range.
+
+    The rest go in order of their start, which is optimal for unbroken ranges.
+    """
     points = max(piece.parts.values())
     lowest = points & -points
     return not piece.pinned, -len(piece.parts), not (points + lowest) & points, lowest.bit_length()
 
 
 def pack(pieces: list[Piece], effort: int, random: Random) -> Piece | None:
-    """Give each piece a cell, moving others aside at most `effort` times. Returns one that failed."""
+    """Give each piece a cell, moving others aside at most `effort` times. Returns one that did not fit."""
     busy: dict[int, int] = defaultdict(int)
-    tenants: dict[int, dict[Piece, int]] = defaultdict(dict)
+    occupants: dict[int, dict[Piece, int]] = defaultdict(dict)
     pending = sorted(pieces, key=_order)[::-1]
     first_misfit = None
     while pending:
@@ -40,7 +45,7 @@ def pack(pieces: list[Piece], effort: int, random: Random) -> Piece | None:
         if cell is None:
             first_misfit = first_misfit or piece
             effort -= 1
-            options = [(cell, _in_the_way(piece, cell, busy, tenants)) for cell in piece.choices]
+            options = [(cell, _in_the_way(piece, cell, busy, occupants)) for cell in piece.choices]
             options = [option for option in options if not any(other.pinned for other in option[1])]
             if effort < 0 or not options:
                 return first_misfit
@@ -49,12 +54,12 @@ def pack(pieces: list[Piece], effort: int, random: Random) -> Piece | None:
                 other.evictions += 1
                 for offset, points in other.parts.items():
                     busy[other.cell + offset] &= ~points
-                    del tenants[other.cell + offset][other]
+                    del occupants[other.cell + offset][other]
             pending += others
         piece.cell = cell
         for offset, points in piece.parts.items():
             busy[cell + offset] |= points
-            tenants[cell + offset][piece] = points
+            occupants[cell + offset][piece] = points
     return None
 
 
@@ -78,13 +83,13 @@ def _tightest_gap(piece: Piece, busy: dict[int, int]) -> int | None:
 
 
 def _in_the_way(
-    piece: Piece, cell: int, busy: dict[int, int], tenants: dict[int, dict[Piece, int]]
+    piece: Piece, cell: int, busy: dict[int, int], occupants: dict[int, dict[Piece, int]]
 ) -> list[Piece]:
     found = {
         other: None
         for offset, points in piece.parts.items()
         if busy[cell + offset] & points
-        for other, held in tenants[cell + offset].items()
+        for other, held in occupants[cell + offset].items()
         if held & points
     }
     return list(found)

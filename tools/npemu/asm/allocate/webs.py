@@ -25,6 +25,7 @@ from npemu.asm.report import SourceError
 
 # Variables of one family compete for places, and are analysed together.
 FAMILY = {GPR: GPR, ABSOLUTE: GPR, S_IN: S_IN, S_OUT: S_IN, D_IN: D_IN, D_OUT: D_IN, NN: NN, SIGNAL: SIGNAL}
+# KEEPS holds a variable live as USES does, but gives no warning if nothing has written it.
 DEFINES, USES, KEEPS = range(3)
 Event = tuple[int, Ref, int]
 Events = dict[Block, list[Event]]
@@ -50,7 +51,7 @@ def collect_events(flow: Flow, flights: Flights) -> dict[str, Events]:
                 elif ref in stale:
                     events.append((point, ref, KEEPS))
             for ref in node.uses:
-                of_kind[ref.variable.kind][block].append((point, ref, KEEPS if ref.quiet else USES))
+                of_kind[ref.variable.kind][block].append((point, ref, KEEPS if ref.may_be_unset else USES))
                 unneeded[ref.variable] = 0
     return families
 
@@ -70,16 +71,18 @@ def _read_in_flight(flow: Flow, flights: Flights) -> set[Ref]:
 class Webs:
     """The webs of one family.
 
-    With `roomy`, registers stay live until their thread ends, so that their final values can be shown, and a
-    signal that others may send keeps its number everywhere.
+    With `extend_ranges`, registers stay live until their thread ends, so that their final values can be
+    shown, and a signal that others may send keeps its number everywhere.
     """
 
     def __init__(
-        self, program: Program, flow: Flow, flights: Flights, family: str, events: Events, roomy: bool
+        self, program: Program, flow: Flow, flights: Flights, family: str, events: Events, extend_ranges: bool
     ):
-        self._program, self._flow, self._family, self._roomy = program, flow, family, roomy
+        self._program, self._flow, self._family, self._extend_ranges = program, flow, family, extend_ranges
         self._written = {ref.variable for found in events.values() for _, ref, how in found if how == DEFINES}
-        self._events = {**events, **self._final_uses(events)} if roomy and family != SIGNAL else events
+        self._events = (
+            {**events, **self._final_uses(events)} if extend_ranges and family != SIGNAL else events
+        )
         self._bits: dict[Variable, int] = {}
         self._live_in = self._liveness()
         self._of_ref: dict[Ref, Web] = {}
@@ -95,13 +98,14 @@ class Webs:
         self.webs = [web for web in self._all if not web.parent]
 
     def merge_by_name(self) -> None:
-        """Give each variable one web. That leaves fewer choices, and the search does better with few."""
+        """Give each variable one web. As a last resort, the bank search may succeed with fewer choices."""
         first: dict[Variable, Web] = {}
         for web in self.webs:
             first.setdefault(web.variable, web).join(web)
         self._settle()
 
     def _final_uses(self, events: Events) -> Events:
+        """The events of the blocks that end a thread, with the variables in scope kept live to the end."""
         by_scope: dict[Scope, list[Variable]] = defaultdict(list)
         for name in self._program.symbols.declared:
             by_scope[name.scope] += [side for side in name.sides if side in self._written]
@@ -194,14 +198,15 @@ class Webs:
             covered[web.variable] |= points
 
     def _stays(self, name: Name) -> bool:
+        """Whether it must have one number throughout its scope, rather than one for each web."""
         return name.volatile or name.exposed or self._shared(name)
 
     def _shared(self, name: Name) -> bool:
         """Whether other threads may touch it wherever this one is."""
         kind = name.kind
-        if kind == SIGNAL and name.exposed and self._roomy:
+        if kind == SIGNAL and name.exposed and self._extend_ranges:
             return True
-        return name.everywhere or kind == ABSOLUTE or (kind == NN and not self._program.nn_self)
+        return name.always_held or kind == ABSOLUTE or (kind == NN and not self._program.nn_self)
 
     def _keep_in_place(self) -> None:
         webs: dict[Variable, list[Web]] = defaultdict(list)
@@ -216,11 +221,11 @@ class Webs:
                 scopes[name.scope] = self._flow.within(name.scope.start, name.scope.end)
             for side in name.sides:
                 if side in webs or (not name.remote and (name.exposed or name.kind == NN)):
-                    side.whole = Web(side, name.site)
-                    side.whole.points = self._flow.everywhere if self._shared(name) else scopes[name.scope]
-                    self._all.append(side.whole)
+                    side.only_web = Web(side, name.site)
+                    side.only_web.points = self._flow.everywhere if self._shared(name) else scopes[name.scope]
+                    self._all.append(side.only_web)
                     for web in webs.get(side, ()):
-                        side.whole.join(web)
+                        side.only_web.join(web)
 
     def warn_of_unwritten(self) -> None:
         for variable in {ref.variable: None for found in self._events.values() for _, ref, _ in found}:

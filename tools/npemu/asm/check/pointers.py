@@ -6,7 +6,8 @@ from npemu.asm.parse.program import Program
 from npemu.asm.report import SourceError
 
 _NAMES = {LM0: "*l$index0", LM1: "*l$index1", T_INDEX: "T_INDEX"}
-# Bit n: a write lands after n + 1 more cycles. And whether a value has landed that nothing has used yet.
+# The writes to a pointer that are pending (bit n: one takes effect in n + 1 cycles), and whether an earlier
+# write has taken effect and not been used yet.
 _State = tuple[int, bool]
 
 
@@ -16,7 +17,11 @@ def _after(state: _State, cycles: int) -> _State:
 
 
 def check_pointers(program: Program, flow: Flow) -> None:
-    """Using a pointer with a write pending is a slip, unless it gets a value pipelined for it."""
+    """Warn of a pointer that is used while a write to it is pending.
+
+    Code that writes the pointer several instructions ahead of each use does this on purpose. It is told apart
+    by each use seeing a value that no other has seen.
+    """
     for pointer in _NAMES:
         if not program.target.csr_delay or not any(s.loads & pointer for s in program.instructions):
             continue

@@ -181,7 +181,7 @@ def ld_field(o: Operands) -> Encoder:
     shift = _shift(o, 3)
     bits = o.form.bits | o.flag("load_cc") << 34 | mask << 24
     if dest is NONE and not o.problems:
-        dest = immediate(0)  # the code for no destination, which NONE would not get in the A field
+        dest = immediate(0)  # the destination is in the A field, where a constant means none and 0 means a0
     return _narrow(o, bits, None, dest, source, shift)
 
 
@@ -202,7 +202,7 @@ def sbox(o: Operands) -> Encoder:
     encode = _narrow(o, o.form.bits | tier << 30 | byte << 28 | o.flag("aliased") << 9, None, table, index)
 
     def with_destination() -> int:
-        place = destination(dest, True)  # whose bank bit is at 36 in the other formats
+        place = destination(dest, True)  # sbox has the bank in bit 32, not 36
         return encode() | place & 0xFF << 20 | place >> 36 << 32
 
     return with_destination

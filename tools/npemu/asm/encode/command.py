@@ -77,7 +77,7 @@ def _completion(o: Operands, paired: bool) -> tuple[SignalRef | None, int]:
                 "signal-pair", "this command sends two signals, and ctx_swap waits for one", hint, "ctx_swap"
             )
         )
-    wait = signal._replace(ref=Ref(signal.ref.variable, quiet=True)) if signal.ref else signal
+    wait = signal._replace(ref=Ref(signal.ref.variable, may_be_unset=True)) if signal.ref else signal
     control = o.statement.control = Control(waits=[wait], defer=defer(o, 2))
     return signal, control.defer
 
@@ -97,7 +97,7 @@ def _issue(o: Operands, operation: Operation, at: int, registers: int, indirect:
         transfer.pulled = [o.side(name, True) for name in names if pulls]
         transfer.pushed = [o.side(name, False) for name in names if operation.pushes]
         for ref in transfer.pulled:
-            ref.quiet = indirect
+            ref.may_be_unset = indirect
         o.statement.uses += transfer.pulled
         o.statement.defs += transfer.pushed
         other_file = names[0].kind in ((S_IN, S_OUT) if unit == "dram" else (D_IN, D_OUT))
@@ -160,8 +160,8 @@ def _remote_signal(o: Operands) -> Encoder | None:
 def _shared(name: Name) -> Name:
     """Another thread of this program may be anywhere in it, so the name keeps its place throughout."""
     name.exposed = True
-    for member in name.run():
-        member.everywhere = True
+    for member in name.xfer_order():
+        member.always_held = True
     return name
 
 

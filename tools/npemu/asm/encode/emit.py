@@ -69,13 +69,16 @@ def _symbols(flow: Flow, webs: list[Web]) -> list[Symbol]:
         points[name.text, _space(web), web.number, web.variable.kind == ABSOLUTE, name.visible] |= web.points
         if web.paired:
             points[name.text + "+1", SIGNAL, web.number + 1, False, False] |= web.points
+    # Turn points into pcs. `passed` counts the words before each point, and `breaks` has the places where
+    # the flow graph's order jumps, as at a copy of a subroutine.
     pcs = [node.pc for node in flow.nodes if node.encode]
     passed = [*accumulate(bool(node.encode) for node in flow.nodes), len(pcs)]
     breaks = [at for at in range(1, len(pcs)) if pcs[at] != pcs[at - 1] + 1] + [len(pcs)]
     symbols = []
     for (text, space, number, absolute, visible), live in points.items():
         words = 0  # a bit for each pc
-        for start, end in intervals(live | live >> 1 if space == SIGNAL else live):  # and a signal's command
+        # A signal is live only after its command, but the command's own word should show its name too.
+        for start, end in intervals(live | live >> 1 if space == SIGNAL else live):
             at, last = passed[start], passed[end]
             while at < last:
                 stop = min(last, breaks[bisect_right(breaks, at)])

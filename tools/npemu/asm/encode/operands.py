@@ -200,7 +200,7 @@ class Operands:
         if a.group != b.group or a is NONE:
             return
         if a.ref and b.ref and a.group == GPRS:
-            self.statement.apart = (a.ref, b.ref)
+            self.statement.gpr_pair = (a.ref, b.ref)
             return
         message = f"one instruction cannot take two {a.group} ({a.text} and {b.text})"
         raise SourceError("operand-pair", message, "move one of them to a GPR first", b.text)
@@ -272,7 +272,7 @@ class Operands:
         if tokens[-2:] in (["+", "0"], ["+", "1"]):
             tokens, half = tokens[:-2], int(tokens[-1])
         name = self.symbols.lookup(tokens, "signal")
-        return SignalRef(Ref(name.sides[0], quiet=True), half)
+        return SignalRef(Ref(name.sides[0], may_be_unset=True), half)
 
 
 def signal_number(signal: SignalRef | None) -> int:

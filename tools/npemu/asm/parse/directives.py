@@ -141,11 +141,11 @@ def _xfer_order(program: Program, tokens: Tokens, site: Site) -> None:
     for first, second in pairwise(names):
         if first.after is second:
             continue
-        if first.after or second.before or second in first.run():
+        if first.after or second.before or second in first.xfer_order():
             message = f"{second.text} cannot follow {first.text}: an earlier order says otherwise"
             raise SourceError("xfer-order", message, "a register has only one successor", second.text)
         first.after, second.before = second, first
-        if len(first.run()) > limits.ARRAY_LENGTH:
+        if len(first.xfer_order()) > limits.ARRAY_LENGTH:
             first.after = second.before = None
             raise SourceError(
                 "xfer-order", "this order is too long", "a context has 16 or 32 registers a file"
@@ -157,7 +157,7 @@ def _set_or_use(program: Program, tokens: Tokens, site: Site) -> None:
     sides = []
     for name in _names(program, tokens):
         chosen = [name.read] if word.endswith("_rd") else [name.write] if word.endswith("_wr") else name.sides
-        sides += [Ref(side, quiet=True) for side in chosen if side and not name.remote]
+        sides += [Ref(side, may_be_unset=True) for side in chosen if side and not name.remote]
     statement = program.hint(site)
     (statement.uses if word.startswith(".use") else statement.defs).extend(sides)
 

@@ -38,9 +38,9 @@ class Name:
     """The same variable as `read`, except in a transfer register."""
     volatile: bool = False
     exposed: bool = False
-    """Its number is known outside the flow of the program, so it must have only one."""
-    everywhere: bool = False
-    """It keeps its place even outside its scope."""
+    """Its number is used by `&name`, `.addr` or another ME, so all of its webs must share one."""
+    always_held: bool = False
+    """Another thread may reach it at any time, so it keeps its number even outside its scope."""
     visible: bool = False
     remote: bool = False
     number: int | None = None
@@ -63,8 +63,8 @@ class Name:
         assert side
         return side.kind
 
-    def run(self) -> list["Name"]:
-        """The whole of its `.xfer_order`."""
+    def xfer_order(self) -> list["Name"]:
+        """Every name in its `.xfer_order`, from the first."""
         first = self
         while first.before:
             first = first.before
@@ -78,8 +78,8 @@ class Name:
 class Variable:
     name: Name
     kind: str
-    whole: "Web | None" = None
-    """Its only web, if it must stay in one place."""
+    only_web: "Web | None" = None
+    """Set if it must keep one number throughout."""
 
 
 class Web:
@@ -112,13 +112,13 @@ class Web:
 
 
 class Ref:
-    """One mention of a variable. A quiet one keeps it live, but is no evidence of a missing write."""
+    """One mention of a variable. One that `may_be_unset` gets no read-before-write warning."""
 
-    __slots__ = ("quiet", "variable", "web")
+    __slots__ = ("may_be_unset", "variable", "web")
     web: Web
 
-    def __init__(self, variable: Variable, quiet: bool = False) -> None:
-        self.variable, self.quiet = variable, quiet
+    def __init__(self, variable: Variable, may_be_unset: bool = False) -> None:
+        self.variable, self.may_be_unset = variable, may_be_unset
 
 
 class SignalRef(NamedTuple):
@@ -162,7 +162,7 @@ class Control:
     ends: bool = False
     scopes: tuple[Scope, ...] = ()
     """Those that are open where the thread ends."""
-    enterable: bool = False
+    slot_has_label: bool = False
     """A defer slot has a label, so the slots may also run without the branch."""
 
 
@@ -173,7 +173,7 @@ class Statement:
     """
 
     __slots__ = (
-        "apart", "completes", "control", "copies", "defs", "encode", "label", "loads", "pc", "pointers",
+        "gpr_pair", "completes", "control", "copies", "defs", "encode", "label", "loads", "pc", "pointers",
         "site", "step", "transfer", "uses", "written_bytes",
     )  # fmt: skip
 
@@ -184,12 +184,12 @@ class Statement:
         self.uses: list[Ref] = []
         self.defs: list[Ref] = []
         self.encode: Callable[[], int] | None = None
-        self.apart: tuple[Ref, Ref] | None = None  # two GPRs that must be in different banks
+        self.gpr_pair: tuple[Ref, Ref] | None = None  # two GPRs that must be in different banks
         self.written_bytes = ALL_BYTES  # if fewer, defs[0] keeps its other bytes
         self.control: Control | None = None
         self.transfer: Transfer | None = None
-        self.completes: list[Name] | None = None  # from .io_completed
+        self.completes: list[Name] | None = None  # the names that an .io_completed gives
         self.label: Number | None = None  # the code address that it loads
         self.copies = False  # it moves uses[0] to defs[0] unchanged
-        self.pointers = 0  # the delayed pointers that it uses
-        self.loads = 0  # and those that it loads
+        self.pointers = 0  # a mask of the pointers (LM0, LM1, T_INDEX) that it goes through
+        self.loads = 0  # a mask of those that it writes

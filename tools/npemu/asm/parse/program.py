@@ -26,7 +26,7 @@ class Initial:
 
 
 class Program:
-    """The first statement stands for the loader, which writes the registers that have an `.init`."""
+    """All that has been read. `statements[0]` stands for the loader, which writes each `.init` register."""
 
     def __init__(
         self, start: Site, preprocessor: Preprocessor, report: Report, target: Target, layout: Layout
@@ -57,7 +57,7 @@ class Program:
             raise SourceError("syntax", "a label is a name followed by #:", f"write {name}#:")
         self.symbols.define_label(tokens[0], Label(len(self.instructions), len(self.statements), site))
         if self._deferring and self._deferring.control:
-            self._deferring.control.enterable = True
+            self._deferring.control.slot_has_label = True
 
     def instruction(self, tokens: Tokens, site: Site) -> None:
         statement = Statement(site)
@@ -101,6 +101,7 @@ class Program:
         return self.statements[-1]
 
     def _take_effect(self, branch: Statement) -> None:
+        """Mark where control really moves, which is after the branch's defer slots."""
         effect = Statement(branch.site)
         control = effect.control = branch.control
         assert control

@@ -215,14 +215,14 @@ def place_of(name: Name) -> int:
     """The number of an exposed or remote name, after allocation."""
     if name.number is not None:
         return name.number
-    return next((side.whole.root().number for side in name.sides if side.whole), 0)
+    return next((side.only_web.root().number for side in name.sides if side.only_web), 0)
 
 
 def _name(text: str, signal: bool, keywords: set[str], site: Site, scope: Scope) -> Name:
     name = Name(text, site, scope)
     if keywords:
         name.volatile = "volatile" in keywords
-        name.visible = name.exposed = name.everywhere = "visible" in keywords
+        name.visible = name.exposed = name.always_held = "visible" in keywords
         name.remote = "remote" in keywords
     if text[0] == "$" and not signal:
         inward, outward = (D_IN, D_OUT) if text[1:2] == "$" else (S_IN, S_OUT)

@@ -21,6 +21,7 @@ _TOKEN = re.compile(
 )
 # What word processors put in place of plain characters, where the meaning is not in doubt.
 _PLAIN = str.maketrans("\u2018\u2019\u201c\u201d\u200b\u2060\ufeff\x1a", "''\"\"    ")
+# Inside an open bracket, a line that ends or begins with one of these is part of a longer statement.
 _JOINERS = frozenset(["|", "||", "&", "&&", "+", "^", "<<", ">>", "==", "!=", "?"])
 _ALU_LETTERS = frozenset("ABab")
 
@@ -163,7 +164,10 @@ def _finish(line: Line) -> Line:
 
 
 def _protect_operator(tokens: Tokens) -> None:
-    """Keep a macro parameter or #define called A or B from replacing the ALU operators B, ~B and B-A."""
+    """Keep a macro parameter or #define called A or B from replacing the ALU operators B, ~B and B-A.
+
+    A space is added to the letter, so that it matches no name. The encoder drops it.
+    """
     start = tokens.index(",", tokens.index(",") + 1) + 1
     operator = tokens[start : tokens.index(",", start)]
     if "".join(operator).upper() in ("B", "~B", "B-A"):

@@ -79,7 +79,9 @@ class Preprocessor:
         for name, value in defines.items():
             self._text.assign(name, define(tokenize(value)))
         self._given = defines
-        self._guesses: list[tuple[Site, list[str]]] = []  # the open conditions that took undefined names as 0
+        self._took_as_zero: list[
+            tuple[Site, list[str]]
+        ] = []  # the open conditions that took undefined names as 0
         self._commented: set[Line] = set()
         self._outlines: dict[SourceFile, Body] = {}
         self._including: list[SourceFile] = []
@@ -124,7 +126,7 @@ class Preprocessor:
             hint = "look for a loop or a macro that expands far more often than intended"
             raise limit(f"the source expands to more than {limits.EXPANDED_LINES:,} lines", hint)
         for item in body:
-            guesses = len(self._guesses)
+            open_before = len(self._took_as_zero)
             site = Site(item if isinstance(item, Line) else item[0].head, call)
             try:
                 if isinstance(item, Line):
@@ -133,7 +135,7 @@ class Preprocessor:
                     self._construct(item, site)
             except SourceError as problem:
                 self._report.error(site, problem)
-            del self._guesses[guesses:]
+            del self._took_as_zero[open_before:]
         self._depth -= 1
 
     def _statement(self, site: Site) -> None:
@@ -221,7 +223,7 @@ class Preprocessor:
         self._as_truth.undefined = undefined
         holds = constant(tokens, self._as_truth) != 0
         if undefined:
-            self._guesses.append((site, undefined))
+            self._took_as_zero.append((site, undefined))
             for name in undefined:
                 self._check_case(name, site)
             for problem in define_checks.compared_with_each_other(tokens, undefined):
@@ -351,7 +353,7 @@ class Preprocessor:
         word = line.tokens[0]
         problem = SourceError(f"user-{word[1:]}", text.strip() or word, f"the source raises this with {word}")
         if word == "#error":
-            for condition, undefined in self._guesses:
+            for condition, undefined in self._took_as_zero:
                 self._report.warning(condition, define_checks.counted_as_zero(undefined))
             raise problem
         self._report.warning(site, problem)

@@ -16,7 +16,7 @@ class Define(NamedTuple):
     body: Tokens
     parameters: Tokens | None = None
     final: bool = False
-    """The body needs no further look, as when it is a number."""
+    """The body is not expanded again, being a number or the result of #define_eval or #for."""
 
 
 def define(body: Tokens, parameters: Tokens | None = None) -> Define:
@@ -27,7 +27,7 @@ _relex = lru_cache(maxsize=4096)(tokenize)
 
 
 class Substituter:
-    """Holds the #defines. Arguments are expanded at the call, so they are not looked at again."""
+    """Holds the #defines. A macro's arguments are expanded at its call, and not again in its body."""
 
     def __init__(self) -> None:
         self.defines: dict[str, Define] = {}

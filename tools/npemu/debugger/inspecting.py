@@ -11,10 +11,10 @@ from npemu.debugger.arguments import (
     locate,
     no_argument,
     parse_me,
+    parse_number,
+    parse_repeats,
     parse_thread,
-    times,
     unquoted,
-    whole,
 )
 from npemu.debugger.control import Control
 from npemu.debugger.expressions import Expression, no_value
@@ -42,7 +42,7 @@ _WHOLE = {
 TOPICS = (*_WHOLE, *_BY_ME)
 
 
-class Looking:
+class InspectingCommands:
     def __init__(self, control: Control, page: Page) -> None:
         self.control, self.page = control, page
         self._examined = Examination()
@@ -91,7 +91,7 @@ class Looking:
         """
         if not text:
             self._displays.clear()
-        elif self._displays.pop(whole(text), None) is None:
+        elif self._displays.pop(parse_number(text), None) is None:
             raise UsageError(f"there is no display {text}")
 
     def do_x(self, text: str) -> None:
@@ -199,21 +199,21 @@ class Looking:
         """
         innermost = len(self.control.frames()[0]) - 1
         if text:
-            self.control.depth = innermost - whole(text, 0, innermost)
+            self.control.depth = innermost - parse_number(text, 0, innermost)
         self._show_position()
 
     def do_up(self, text: str) -> None:
         """up [N]
         Select the line that called this macro.
         """
-        self.control.depth = max(0, self.control.frames()[1] - times(text))
+        self.control.depth = max(0, self.control.frames()[1] - parse_repeats(text))
         self._show_position()
 
     def do_down(self, text: str) -> None:
         """down [N]
         Select the line inside this macro call.
         """
-        self.control.depth = self.control.frames()[1] + times(text)
+        self.control.depth = self.control.frames()[1] + parse_repeats(text)
         self._show_position()
 
     def _warn_of(self, expression: Expression) -> None:

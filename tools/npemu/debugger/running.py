@@ -7,18 +7,18 @@ from functools import partial
 from npemu.debugger.arguments import (
     no_argument,
     parse_break,
+    parse_number,
+    parse_repeats,
     parse_watch,
-    times,
-    whole,
 )
-from npemu.debugger.looking import Looking
+from npemu.debugger.inspecting import InspectingCommands
 from npemu.debugger.points import Breakpoint, Firing, Point
 from npemu.debugger.stops import show_end, show_firings
 from npemu.debugger.timeline import Interrupted
 from npemu.errors import UsageError
 
 
-class Moving(Looking):
+class RunningCommands(InspectingCommands):
     def do_break(self, text: str) -> None:
         """break [PLACE] [me M] [thread T] [if EXPR]
         Stop just before a place is executed.
@@ -71,7 +71,7 @@ class Moving(Looking):
         """continue [N]
         Run to the next stop, or the Nth. Ctrl-C interrupts.
         """
-        self._move(self.control.proceed, times(text), past_points=True)
+        self._move(self.control.proceed, parse_repeats(text), past_points=True)
 
     def do_step(self, text: str) -> None:
         """step [N]
@@ -103,43 +103,43 @@ class Moving(Looking):
         """cycle [N]
         Run the chip for one cycle, or N. Also `next cycle`.
         """
-        self._move(partial(self.control.resume, self.control.timeline.cycle + times(text)))
+        self._move(partial(self.control.resume, self.control.timeline.cycle + parse_repeats(text)))
 
     def do_goto(self, text: str) -> None:
         """goto CYCLE
         Go forwards or back to a cycle, past any breakpoint.
         """
-        self._move(partial(self.control.go_to, whole(text.removeprefix("cycle").strip())))
+        self._move(partial(self.control.go_to, parse_number(text.removeprefix("cycle").strip())))
 
     def do_reverse_continue(self, text: str) -> None:
         """reverse-continue [N]
         Go back to the last stop, or to cycle 0.
         """
-        self._move(self.control.reverse, times(text), past_points=True)
+        self._move(self.control.reverse, parse_repeats(text), past_points=True)
 
     def do_reverse_step(self, text: str) -> None:
         """reverse-step [N]
         Go back to the start of the thread's last line.
         """
-        self._move(partial(self.control.step_back, "line", times(text)))
+        self._move(partial(self.control.step_back, "line", parse_repeats(text)))
 
     def do_reverse_next(self, text: str) -> None:
         """reverse-next [N]
         Like reverse-step, but pass over macro calls.
         """
-        self._move(partial(self.control.step_back, "next", times(text)))
+        self._move(partial(self.control.step_back, "next", parse_repeats(text)))
 
     def do_reverse_stepi(self, text: str) -> None:
         """reverse-stepi [N]
         Go back one of the thread's instructions.
         """
-        self._move(partial(self.control.step_back, "instruction", times(text)))
+        self._move(partial(self.control.step_back, "instruction", parse_repeats(text)))
 
     def do_reverse_cycle(self, text: str) -> None:
         """reverse-cycle [N]
         Go back one cycle, or N.
         """
-        self._move(partial(self.control.go_to, max(0, self.control.timeline.cycle - times(text))))
+        self._move(partial(self.control.go_to, max(0, self.control.timeline.cycle - parse_repeats(text))))
 
     def _add(self, point: Point) -> None:
         self.control.add(point)
@@ -149,7 +149,7 @@ class Moving(Looking):
 
     def _chosen(self, text: str) -> list[Point]:
         points = self.control.points
-        numbers = dict.fromkeys(map(whole, text.replace(",", " ").split())) or points
+        numbers = dict.fromkeys(map(parse_number, text.replace(",", " ").split())) or points
         if missing := [number for number in numbers if number not in points]:
             raise UsageError(f"there is no breakpoint or watchpoint {missing[0]}")
         return [points[number] for number in numbers]
@@ -158,7 +158,7 @@ class Moving(Looking):
         if text.startswith("cycle"):
             self.do_cycle(text.partition(" ")[2].strip())
         else:
-            self._move(partial(self.control.step, kind), times(text))
+            self._move(partial(self.control.step, kind), parse_repeats(text))
 
     def _move(self, move: Callable[[], list[Firing]], repeats: int = 1, past_points: bool = False) -> None:
         control, timeline = self.control, self.control.timeline
