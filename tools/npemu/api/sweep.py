@@ -53,8 +53,12 @@ def sweep(
         tracker = _Tracker(planned, journal, file, on_step)
         try:
             tracker.run_missing(jobs, scheduler)
-        finally:
+        except BaseException as error:
             tracker.save()
+            for path in file.moved_aside if file else ():  # as there will be no report to say so
+                error.add_note(f"The earlier {results} was moved aside to {path}.")
+            raise
+        tracker.save()
         outcome = tracker.sweep()
         if folder is None:
             return outcome

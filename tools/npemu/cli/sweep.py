@@ -17,6 +17,7 @@ from npemu.options import OPTIONS
 from npemu.render.progress import step_bar
 from npemu.render.terminal.page import Page
 from npemu.render.terminal.sweep import show_sweep
+from npemu.words import printable
 
 _LOG_SECONDS = 5
 _SWITCHES = {OPTIONS[name].flag.lstrip("-"): name for name in NAMES if OPTIONS[name].metavar is None}
@@ -75,8 +76,11 @@ def command(
                 on_step=on_step or _log(),
                 **options,
             )
-    except KeyboardInterrupt:
-        print("The finished points are kept: the same command resumes.", file=sys.stderr)
+    except BaseException as stop:
+        if isinstance(stop, KeyboardInterrupt):
+            stop.add_note("The finished points are kept: the same command resumes.")
+        for note in getattr(stop, "__notes__", ()):
+            print(printable(note), file=sys.stderr)
         raise
     error = _failure(outcome)
     if as_json:

@@ -52,7 +52,7 @@ def names_files(option: Option) -> bool:
 def choices(targets: Sequence[str | None], options: Mapping[str, object], paired: bool) -> list[Choice]:
     """Every target at every combination of the axes, or at each of their positions if they are `paired`."""
     axes = [axis for name, value in options.items() if value is not None for axis in _axes(name, value)]
-    axes = list({axis.name: axis for axis in axes}.values())  # of two for one field, the later counts
+    axes = list({axis.name: axis for axis in axes}.values())  # a field given twice keeps the later
     for axis in axes:
         if not axis.values:
             raise UsageError(f"{OPTIONS[axis.option].flag}: the list for {axis.name} is empty")
@@ -73,7 +73,7 @@ def choices(targets: Sequence[str | None], options: Mapping[str, object], paired
 
 def _axes(name: str, value: object) -> Iterator[Axis]:
     if name not in OPTIONS:
-        parse_options({name: value})  # which names the nearest
+        parse_options({name: value})  # raises, and names the nearest option
     option = OPTIONS[name]
     if name not in NAMES:
         raise UsageError(
@@ -108,7 +108,7 @@ def _listed(option: Option, value: object) -> list[object]:
             raise UsageError(f"{option.flag}: the list {value!r} has an empty value")
         return [*parts]
     if isinstance(value, Iterable) and not isinstance(value, str | bytes | bytearray | Mapping | Machine):
-        return [getattr(item, "item", lambda item=item: item)() for item in value]  # NumPy's, as Python's
+        return [getattr(item, "item", lambda item=item: item)() for item in value]  # unwraps NumPy's numbers
     return [value]
 
 
