@@ -55,6 +55,12 @@ def test_binary_is_not_text(tmp_path, data):
         files.read_text(tmp_path / "a")
 
 
+@pytest.mark.parametrize("text", ["20 °C", "x → y\n", "a,\u200bb,\u200bc\n", "; привет\nnop\n"])
+def test_valid_utf_8_is_never_taken_for_anything_else(tmp_path, text):
+    (tmp_path / "a").write_bytes(text.encode())
+    assert files.read_text(tmp_path / "a") == text
+
+
 @pytest.mark.parametrize(("name", "reason"), [("gone", "no such file"), (".", "a folder"), ("\0", "null")])
 def test_an_unreadable_path_is_explained(tmp_path, name, reason):
     with pytest.raises(UsageError, match=f"cannot read .*{reason}"):

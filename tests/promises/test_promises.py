@@ -41,10 +41,9 @@ def test_public_names_keep_their_parameters_and_fields():
 def test_a_command_keeps_its_status_and_json_keys(line, then):
     status, document = observe.answer(line)
     keys = observe.keys(document)
-    # A list or table that was empty may have filled since.
-    lost = [
-        key for key in then["keys"] if not any(f"{now}.".startswith((f"{key}.", f"{key}[")) for now in keys)
-    ]
+    # A list may have filled or emptied since.
+    wanted = (key.removesuffix("[]") for key in then["keys"])
+    lost = [key for key in wanted if not any(f"{now}.".startswith((f"{key}.", f"{key}[")) for now in keys)]
     assert (status, lost) == (then["status"], [])
 
 

@@ -1,6 +1,7 @@
 """The `npemu` command. A command is one module here, and one line in `app.COMMANDS`."""
 
 import gc
+import os
 import signal
 import sys
 from types import FrameType
@@ -13,6 +14,7 @@ def main() -> NoReturn:
     """Run the command line, and exit with its status."""
     # Imports and assembly make many objects and little garbage: collecting often would only slow the start.
     gc.set_threshold(200_000)
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # it would search every installed package
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
             signal.signal(number, _leave)
