@@ -7,21 +7,17 @@ from pathlib import Path
 from typing import Literal, get_args
 
 from npemu.ciphers.foreign import foreign_code
-from npemu.ciphers.reference import Mode, Reference
+from npemu.ciphers.forms import FORMS
+from npemu.ciphers.kinds import KINDS, Kind
+from npemu.ciphers.modes import modes_of
+from npemu.ciphers.reference import Reference
 
-Kind = Literal["block", "stream", "hash"]
 Scope = Literal["fixed", "key", "flow"]
 Side = Literal["main", "partner", "both"]
-Chaining = Literal[Mode, "icbc"]
-PairMode = Literal["fork-join", "helper"]
-Parallel = Literal["flow", "block", PairMode, "pipeline"]
-PAIR_MODES: tuple[PairMode, ...] = get_args(PairMode)
-LARGEST_RING_CHUNK = 24  # bytes: one command puts eight words on a ring, and two are the header
 RoundSwitch = Literal["reduce", "preload", "unroll"]
 ROUND_KEYS = "K"
 RAW_KEY = "KEY"  # the key, as a table of a key set-up
 MAX_KEYED_TABLES = 6  # with K and the IV, their addresses fill a flow's descriptor
-_BLOCK_BYTES = {"block": (8, 16), "stream": (8, 16, 32, 64), "hash": (64,)}
 
 
 @dataclass(frozen=True)
@@ -77,10 +73,9 @@ class Vector:
 
 @dataclass(frozen=True)
 class Hints:
-    """What a tuned kernel asks of the planner. This is not part of the contract for users' algorithms."""
+    """What a tuned kernel offers the planner. This is not part of the contract for users' algorithms."""
 
-    thread_keys: bool = False  # each thread reads K from SRAM into its own registers, once a flow
-    spread_tables: Sequence[str] = ()  # in SRAM, each flow gets a copy, so that all channels share the reads
+    thread_keys: bool = False  # each thread can read K from SRAM into its own registers, once a flow
 
 
 Schedule = Mapping[str, Sequence[int]]
@@ -111,7 +106,7 @@ class Algorithm:
 
     name: str
     title: str = ""
-    kind: Kind = "block"
+    kind: str = "block"
     source: Path
     byte_order: Literal["big", "little"] = "big"
     block_bytes: int
@@ -126,21 +121,22 @@ class Algorithm:
     reference: Reference | None = None
     vectors: Sequence[Vector] = ()
     switches: Sequence[RoundSwitch] | None = None
-    pair_mode: PairMode | None = None
+    pair_mode: str | None = None
     hints: Hints = Hints()
     key_setup: KeySetup | None = None
 
     def __post_init__(self) -> None:
         self._check_types()
         object.__setattr__(self, "source", Path(self.source))
-        if self.kind == "block":
+        _require(isinstance(self.kind, str) and self.kind in KINDS, f"kind must be {either(list(KINDS))}")
+        kind = self.traits
+        if kind.iv_is_block:
             object.__setattr__(self, "iv_bytes", self.block_bytes)
-        _require(self.kind in _BLOCK_BYTES, "kind must be block, stream or hash")
         _require(self.byte_order in ("big", "little"), "byte_order must be big or little")
-        blocks = _BLOCK_BYTES[self.kind]
-        _require(self.block_bytes in blocks, f"block_bytes must be {_either(blocks)} for kind {self.kind}")
+        fits = self.block_bytes in kind.block_bytes
+        _require(fits, f"block_bytes must be {either(kind.block_bytes)} for kind {self.kind}")
         _require(self.iv_bytes in (0, 4, 8, 12, 16), "iv_bytes must be whole words, up to 16 bytes")
-        if self.kind == "hash":
+        if not kind.is_cipher:
             _require(self.digest_bytes in range(4, 33, 4), "digest_bytes must be whole words, up to 32 bytes")
             _require(not self.key_bytes, "a hash has no key_bytes")
         else:
@@ -151,10 +147,9 @@ class Algorithm:
         _require(len({table.name for table in self.tables}) == len(self.tables), "two tables share a name")
         keyed = [table for table in self.tables if table.scope != "fixed"]
         _require(len(keyed) <= MAX_KEYED_TABLES, f"at most {MAX_KEYED_TABLES} tables may depend on the key")
-        _require(not (keyed and self.kind == "hash"), "the tables of a hash must be fixed")
+        _require(kind.is_cipher or not keyed, "the tables of a hash must be fixed")
         _require(
-            self.pair_mode in (None, "helper" if self.kind == "hash" else "fork-join"),
-            'pair_mode must be "fork-join" for a cipher, or "helper" for a hash',
+            self.pair_mode in (None, kind.pair_form), f'pair_mode must be "{kind.pair_form}" for {kind.title}'
         )
 
     def _check_types(self) -> None:
@@ -181,35 +176,29 @@ class Algorithm:
         )
 
     @property
-    def modes(self) -> tuple[Chaining, ...]:
-        """The chaining modes, default first."""
-        return get_args(Chaining) if self.kind == "block" else ()
+    def traits(self) -> Kind:
+        return KINDS[self.kind]
 
     @property
-    def interleaves(self) -> bool:
-        """Whether it takes `--mode icbc`. A stream cipher without an IV gets a generator for each chain."""
-        return self.kind == "block" or (self.kind == "stream" and not self.iv_bytes)
+    def modes(self) -> tuple[str, ...]:
+        """The modes of a block cipher, default first. The default of another kind has no name to list."""
+        names = [mode.name for mode in modes_of(self)]
+        return tuple(filter(None, names)) if names[0] else ()
 
     @property
-    def parallel_modes(self) -> tuple[Parallel, ...]:
+    def parallel_modes(self) -> tuple[str, ...]:
         """What `--parallel` accepts, default first."""
-        offered = {
-            "flow": True,
-            "block": self.interleaves,
-            self.pair_mode: True,
-            "pipeline": self.block_bytes <= LARGEST_RING_CHUNK,
-        }
-        return tuple(mode for mode in get_args(Parallel) if offered.get(mode))
+        return tuple(name for name, form in FORMS.items() if form.suits(self))
 
     @property
     def key_sizes(self) -> str:
         """The key sizes in bytes, as text."""
-        return _either(self.key_bytes)
+        return either(self.key_bytes)
 
     @property
     def round_counts(self) -> str:
         """What `--rounds` accepts, as text."""
-        return _either(self.round_choices)
+        return either(self.round_choices)
 
     @property
     def usual_key_bytes(self) -> int:
@@ -265,9 +254,10 @@ def _are_counts(items: Sequence[int]) -> bool:
     return _all_are(items, int) and min(items, default=0) >= 0
 
 
-def _either(choices: Sequence[int]) -> str:
+def either(choices: Sequence[object]) -> str:
+    """Such as "16, 24 or 32". A long range is given by its ends."""
     if isinstance(choices, range) and len(choices) > 3:
         steps = f" in steps of {choices.step}" if choices.step > 1 else ""
-        return f"{choices[0]} to {choices[-1]}{steps}"
+        return f"{choices[0]} to {choices[-1]:,}{steps}"
     words = [str(choice) for choice in choices]
     return " or ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 
 from npemu.ciphers.algorithm import Algorithm
+from npemu.ciphers.kinds import KINDS
+from npemu.ciphers.modes import modes_of
 from npemu.ciphers.registry import builtin_names, find_algorithm
 from npemu.ciphers.tuned import tuning_of
 
@@ -24,9 +26,9 @@ class AlgorithmInfo:
 
 
 def algorithms() -> list[AlgorithmInfo]:
-    """Block ciphers, then stream ciphers, then hashes."""
+    """By kind: block ciphers first, and hashes last."""
     rows = [_info(find_algorithm(name)) for name in builtin_names()]
-    return sorted(rows, key=lambda row: ("block", "stream", "hash").index(row.kind))
+    return sorted(rows, key=lambda row: list(KINDS).index(row.kind))
 
 
 def _info(algorithm: Algorithm) -> AlgorithmInfo:
@@ -37,7 +39,7 @@ def _info(algorithm: Algorithm) -> AlgorithmInfo:
         block_bytes=algorithm.block_bytes,
         key_bytes=list(algorithm.key_bytes),
         iv_bytes=algorithm.iv_bytes,
-        modes=list(algorithm.modes) or ["icbc"] * algorithm.interleaves,
+        modes=[mode.name for mode in modes_of(algorithm) if mode.name],
         parallel=list(algorithm.parallel_modes),
         kernels=["classic", "tuned"] if tuning_of(algorithm).kernel else ["classic"],
         tables=algorithm.table_bytes(),

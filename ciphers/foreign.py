@@ -8,7 +8,8 @@ from pathlib import Path
 
 from npemu.errors import NpemuError, UsageError
 
-_OWN_FOLDERS = (Path(__file__).parent, Path(__file__).parent.parent / "plan", Path(traceback.__file__).parent)
+_HERE = Path(__file__).parent
+_OWN_FOLDERS = (_HERE, _HERE / "modes", _HERE.parent / "plan", Path(traceback.__file__).parent)
 
 
 @contextmanager

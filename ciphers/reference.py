@@ -4,16 +4,16 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
-Mode = Literal["cbc", "ecb", "ctr"]
+Chaining = Literal["cbc", "ecb", "ctr"]
 
 
 @dataclass(frozen=True)
-class Request:
+class Parameters:
     """How to process one message. `mode` is None for a stream cipher or a hash."""
 
     key: bytes
     iv: bytes
-    mode: Mode | None
+    mode: Chaining | None
     decrypt: bool
     rounds: int
     block_bytes: int
@@ -25,32 +25,32 @@ class Reference(Protocol):
     @property
     def title(self) -> str: ...
 
-    def __call__(self, request: Request, data: bytes) -> bytes: ...
+    def __call__(self, given: Parameters, data: bytes) -> bytes: ...
 
 
 @dataclass(frozen=True)
 class CryptoPP:
-    """One of the thirteen algorithms of the Crypto++ binding, by its npemu name."""
+    """One of the algorithms of the Crypto++ binding, by its npemu name."""
 
     name: str
     title = "Crypto++"
 
-    def __call__(self, request: Request, data: bytes) -> bytes:
+    def __call__(self, given: Parameters, data: bytes) -> bytes:
         from npemu.ciphers import cryptopp
 
-        if request.mode is not None:
-            rounds = request.rounds if self.name in ("rc5", "rc6") else None
+        if given.mode is not None:
+            rounds = given.rounds if self.name in ("rc5", "rc6") else None
             return cryptopp.block_cipher(
                 self.name,
-                request.mode,
-                request.key,
+                given.mode,
+                given.key,
                 data,
-                iv=request.iv,
-                decrypt=request.decrypt,
+                iv=given.iv,
+                decrypt=given.decrypt,
                 rounds=rounds,
             )
-        if request.key:
-            return cryptopp.stream_cipher(self.name, request.key, data, iv=request.iv)
+        if given.key:
+            return cryptopp.stream_cipher(self.name, given.key, data, iv=given.iv)
         return cryptopp.digest(self.name, data)
 
 
@@ -62,13 +62,13 @@ class BlockFunctions:
     decrypt: Callable[[bytes, bytes, int], bytes]
     title = "its Python reference"
 
-    def __call__(self, request: Request, data: bytes) -> bytes:
-        size, chain, output = request.block_bytes, request.iv, bytearray()
-        inverse = request.decrypt and request.mode != "ctr"
+    def __call__(self, given: Parameters, data: bytes) -> bytes:
+        size, chain, output = given.block_bytes, given.iv, bytearray()
+        inverse = given.decrypt and given.mode != "ctr"
         function = self.decrypt if inverse else self.encrypt
 
         def cipher(block: bytes) -> bytes:
-            result = function(request.key, block, request.rounds)
+            result = function(given.key, block, given.rounds)
             if not isinstance(result, bytes | bytearray):
                 raise TypeError(f"it must return bytes, not {type(result).__name__}")
             if len(result) != size:
@@ -77,10 +77,10 @@ class BlockFunctions:
 
         for start in range(0, len(data), size):
             block = data[start : start + size]
-            if request.mode == "ecb":
+            if given.mode == "ecb":
                 output += cipher(block)
-            elif request.mode == "ctr":
-                output += _xor(block, cipher(advance_counter(request.iv, start // size)))
+            elif given.mode == "ctr":
+                output += _xor(block, cipher(advance_counter(given.iv, start // size)))
             elif inverse:
                 output += _xor(cipher(block), chain)
                 chain = block
@@ -97,8 +97,8 @@ class StreamFunction:
     keystream: Callable[[bytes, bytes, int], bytes]
     title = "its Python reference"
 
-    def __call__(self, request: Request, data: bytes) -> bytes:
-        return _xor(data, self.keystream(request.key, request.iv, len(data)))
+    def __call__(self, given: Parameters, data: bytes) -> bytes:
+        return _xor(data, self.keystream(given.key, given.iv, len(data)))
 
 
 @dataclass(frozen=True)
@@ -108,7 +108,7 @@ class HashFunction:
     digest: Callable[[bytes], bytes]
     title = "its Python reference"
 
-    def __call__(self, request: Request, data: bytes) -> bytes:
+    def __call__(self, given: Parameters, data: bytes) -> bytes:
         return self.digest(data)
 
 

@@ -6,7 +6,7 @@ import pytest
 
 import npemu
 from npemu.ciphers import BlockFunctions, Table, Vector, find_algorithm
-from npemu.ciphers.reference import Request
+from npemu.ciphers.reference import Parameters
 
 
 @pytest.mark.parametrize(
@@ -48,7 +48,7 @@ def test_a_table_has_a_whole_number_of_entries():
 def test_a_block_function_returns_bytes():
     reference = BlockFunctions(lambda *_: (1, 2), lambda *_: (1, 2))
     with pytest.raises(TypeError, match="must return bytes, not tuple"):
-        reference(Request(b"", b"", "ecb", False, 1, 8), bytes(8))
+        reference(Parameters(b"", b"", "ecb", False, 1, 8), bytes(8))
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 from chip import STOCK, execute, planned, run
 
+from npemu.ciphers.modes import plain
 from npemu.errors import UsageError
 from npemu.machine import load_machine
 from npemu.plan import check
@@ -77,7 +78,8 @@ def test_one_corrupted_instruction_fails_the_check(decrypt):
 
 @pytest.mark.parametrize(("mode", "decrypt"), [("cbc", False), ("cbc", True), ("ctr", False)])
 def test_the_check_chains_from_piece_to_piece(monkeypatch, mode, decrypt):
-    monkeypatch.setattr(check, "_PIECE", 32)
+    monkeypatch.setattr(plain, "PART", 32)
+    monkeypatch.setattr(check, "_PART", 24)
     for size in (96, 100):
         run("aes", mode=mode, decrypt=decrypt, size=size, **ONE)
 

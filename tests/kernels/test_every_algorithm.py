@@ -7,8 +7,7 @@ from random import Random
 import pytest
 from chip import NAMES, STOCK, algorithm, planned, run
 
-from npemu.errors import UsageError
-from npemu.plan import Workload
+from npemu.plan import Refusal, Workload, resolve
 from npemu.plan.workload import SWITCHES
 from npemu.runner.known_answers import wrong_answers
 
@@ -21,9 +20,10 @@ def test_known_answers_on_the_chip_and_by_the_reference(name):
     subject = algorithm(name)
     assert subject.vectors
     for decrypt in (False, True) if subject.kind == "block" else (False,):
-        like = Workload(mode="ecb", decrypt=decrypt, opt="all-unroll")
-        assert list(wrong_answers(replace(subject, reference=None), like, STOCK)) == []
-        assert list(wrong_answers(subject, like, STOCK)) == []
+        like = Workload(mode="ecb" if subject.modes else None, decrypt=decrypt, opt="all-unroll", flows=1)
+        like = replace(like, pad=not decrypt)
+        for each in (subject, replace(subject, reference=None)):
+            assert list(wrong_answers(resolve(each, like, STOCK))) == []
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -74,8 +74,8 @@ def test_a_seeded_sample_matches_the_reference(name, number):
     options = sample(algorithm(name), Random(f"{name} {number}"))
     try:
         run(name, **options)
-    except UsageError as refusal:  # then the placement that it suggests must work
-        run(name, **options | {"tables": str(refusal).split("This fits: --tables ")[1]})
+    except Refusal as refusal:  # then the placement that it suggests must work
+        run(name, **options | {"tables": refusal.fix["tables"]})
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -84,4 +84,6 @@ def test_a_switch_is_reported_idle_exactly_when_it_changes_no_code(name):
     plain = planned(name, opt="none", **options).images[0].words
     for switch in SWITCHES:
         made = planned(name, opt=switch, **options)
-        assert (made.images[0].words == plain) == (switch in made.idle_switches), switch
+        assert (made.images[0].words == plain) == any(note.startswith("Nothing") for note in made.notes), (
+            switch
+        )

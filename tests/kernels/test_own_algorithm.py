@@ -9,7 +9,7 @@ from chip import STOCK, XTEA, planned, run
 import npemu
 from npemu.ciphers import Algorithm, StreamFunction, Table, Vector, find_algorithm
 from npemu.errors import AssemblyError, CheckError, UsageError
-from npemu.plan import Workload
+from npemu.plan import Workload, resolve
 from npemu.result import KnownAnswers
 from npemu.runner.known_answers import wrong_answers
 
@@ -91,12 +91,12 @@ def test_a_wrong_cipher_is_blamed_before_the_padding_that_it_spoils(tmp_path):
 def test_a_vector_that_cannot_be_tried_is_named():
     xtea = replace(find_algorithm(XTEA), vectors=[Vector("00" * 8, "00" * 8)])
     with pytest.raises(UsageError, match="known answer 1 of xtea cannot be tried: --key has 0 bytes"):
-        list(wrong_answers(xtea, Workload(), STOCK))
+        list(wrong_answers(resolve(xtea, Workload(), STOCK)))
 
 
 def test_an_unknown_name_gets_the_nearest():
-    with pytest.raises(UsageError, match="Did you mean sha1"):
-        find_algorithm("sha2")
+    with pytest.raises(UsageError, match="Did you mean twofish"):
+        find_algorithm("2fish")
 
 
 # A stream "cipher" that uses each library macro, with sums and differences to show the order of look-ups.

@@ -69,7 +69,7 @@ def test_block_mode_gives_every_thread_a_piece_of_one_flow(mode, decrypt):
 @pytest.mark.parametrize("name", [name for name in NAMES if algorithm(name).kind == "block"])
 def test_every_block_cipher_has_registers_for_icbc_decryption_on_eight_threads(name):
     made = run(name, mode="icbc", decrypt=True, mes=1, chains=9, size=700, opt=LOOPS).plan
-    assert (len(made.flows), made.threads_used) == (1, 8)
+    assert (len(made.request.flows), made.threads_used) == (1, 8)
 
 
 @pytest.mark.parametrize(("name", "parallel"), PAIRS)
@@ -79,7 +79,7 @@ def test_pairs_work_with_one_to_eight_threads(name, parallel):
         if parallel == "fork-join":
             options |= {"size": 17, "keys": "shared"}
         made = run(name, parallel=parallel, mes=16 if threads == 8 else 2, **options).plan
-        assert made.threads_used == 2 * len(made.flows) == made.workload.mes * threads
+        assert made.threads_used == 2 * len(made.request.flows) == made.workload.mes * threads
 
 
 def test_fork_join_splits_the_tables_of_aes_over_two_local_memories():
@@ -188,7 +188,7 @@ def test_without_a_reference_icbc_needs_every_iv():
     bare = replace(algorithm("xtea"), reference=None)
     with pytest.raises(UsageError, match="give --iv all 2 of them"):
         planned(bare, mode="icbc", chains=2)
-    assert len(planned(bare, mode="icbc", chains=2, iv=bytes(16), opt=LOOPS).strands) == 2
+    assert len(planned(bare, mode="icbc", chains=2, iv=bytes(16), opt=LOOPS).items) == 2
 
 
 def test_a_partner_that_is_short_of_registers_says_how_many_threads_fit(tmp_path):

@@ -8,7 +8,7 @@ from chip import STOCK, algorithm, planned, run, tiers
 from npemu.errors import UsageError
 from npemu.machine import load_machine
 from npemu.plan import Workload, inapplicable, plan
-from npemu.plan.strands import deal
+from npemu.plan.work import deal
 from npemu.plan.workload import parse_switches
 
 QUICK = {"size": 16, "opt": "all-unroll"}
@@ -37,7 +37,7 @@ def test_switches_are_added_and_removed():
         ("aes", {"burst": 24}, "--burst must be one of 8, 16, 32, 48, 64"),
         ("aes", {"rounds": 12}, "it has 10"),
         ("aes", {"flows": 0}, "--flows must be 1 to"),
-        ("aes", {"size": 1 << 30}, "B of RDRAM, which holds"),
+        ("aes", {"size": 1 << 30}, "B of RDRAM, and 2,147,483,648 B are free"),
         ("aes", {"inputs": (b"",), "size": 4}, "each file is one flow"),
         ("aes", {"inputs": (bytes(17),), "pad": False}, "17 bytes, but --no-pad needs a whole number"),
         ("aes", {"inputs": (bytes(16), b""), "decrypt": True}, "input 2 of 2 has 0 bytes"),
@@ -97,13 +97,14 @@ def test_without_place_the_tables_stay_together():
 def test_round_keys_go_to_spare_registers():
     result = run("aes", mes=2, threads=1, size=16)
     assert tiers(result.plan)["K"] == "registers"
-    assert result.plan.flows[0].key != result.plan.flows[1].key
+    assert len({flow.key for flow in result.plan.request.flows}) == 2
 
 
 def test_what_does_not_fit_is_refused_with_a_placement_that_does():
     with pytest.raises(UsageError, match="need 5,120 B of local memory, and 2,560 B are free") as refusal:
         planned("aes", tables="local", **QUICK)
-    advice = str(refusal.value).split("--tables ")[-1]
+    advice = refusal.value.fix["tables"]
+    assert str(refusal.value).endswith(f"This fits: --tables {advice}")
     assert tiers(planned("aes", tables=advice, **QUICK))["T1"] == "local"
 
 
@@ -186,4 +187,4 @@ def test_inputs_are_not_copied():
 def test_the_resolved_workload_repeats_the_plan():
     made = planned("aes", mes=2, **QUICK)
     assert made.workload != Workload(mes=2, **QUICK)
-    assert plan(made.algorithm, made.workload, STOCK).job == made.job
+    assert plan(made.request.algorithm, made.workload, STOCK).job == made.job

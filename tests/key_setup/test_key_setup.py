@@ -143,7 +143,7 @@ def test_the_report_and_the_json_divide_the_time(capsys):
     [
         ("md5", {"key_setup": "me"}, "does not apply to md5, which is a hash"),
         ("seal", {"key_setup": "me"}, "seal has no key set-up in microcode. There is one for 3des, aes, b"),
-        ("blowfish", {"key_setup": "me-parallel"}, "use --key-setup me. .* that of aes, idea, twofish"),
+        ("blowfish", {"key_setup": "me-parallel"}, "Use --key-setup me. .* that of aes, idea, twofish"),
         ("aes", {"barrier": "hardware"}, "add --key-setup me"),
         ("aes", {"key_setup": "me", "parallel": "pipeline"}, "--parallel must be flow or block"),
         ("aes", {"key_setup": "chip"}, "--key-setup"),

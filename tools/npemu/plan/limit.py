@@ -14,19 +14,20 @@ _RINGS = 1_000  # cycles for a byte of any flow, through the reader and the writ
 _BANDWIDTH = {"scratch": 500, "sram": 1_500, "dram": 8_000}  # cycles for a byte of any flow
 
 
-def cycle_limit(layout: Layout, machine: Machine, setup_words: int = 0) -> int:
+def cycle_limit(layout: Layout, setup_words: int) -> int:
+    buffers = layout.buffers
     threads = {
-        seat: sum(layout.strands[number].length + _FLOW_BYTES for number in queue)
-        for seat, queue in layout.queues.items()
+        thread: sum(buffers.items[number].length + _FLOW_BYTES for number in queue)
+        for thread, queue in buffers.queues.items()
     }
     mes: Counter[int] = Counter()
     for (me, _), length in threads.items():
         mes[me] += length
-    cycles = _START + _COMPUTE * max(mes.values()) + _RINGS * bool(layout.rings) * mes.total()
+    cycles = _START + _COMPUTE * max(mes.values()) + _RINGS * bool(buffers.rings) * mes.total()
     cycles += _SETUP * setup_words
     if bandwidth := max((_BANDWIDTH.get(placed.tier, 0) for placed in layout.placement), default=0):
         cycles += _LATENCY * max(threads.values()) + bandwidth * sum(threads.values())
-    return min(int(cycles * _slowdown(machine)), 1 << 40)
+    return min(int(cycles * _slowdown(layout.request.machine)), 1 << 40)
 
 
 def _slowdown(machine: Machine) -> float:

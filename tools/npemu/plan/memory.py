@@ -1,17 +1,25 @@
 """Handing out addresses, and remembering them as the job's regions."""
 
 from collections import Counter
+from copy import copy
+from typing import Self
 
-from npemu.emulator.job import Region, Tier
-from npemu.errors import UsageError
+from npemu.emulator.job import Job, Region, Tier
 from npemu.machine import Machine
-from npemu.plan.placement import TIER_NAMES
+from npemu.plan.refusals import NoRoom
 
+DESCRIPTOR_BYTES = 64
+_THREAD_NUMBERS = 256  # five bits of ME and three of context
 _CHANNEL_SHIFT = 30
 
 
 def round_up(value: int, unit: int) -> int:
     return -(-value // unit) * unit
+
+
+def thread_number(me: int, context: int) -> int:
+    """The low byte of ACTIVE_CTX_STS. The hardware numbers its MEs 0x00 to 0x07 and 0x10 to 0x17."""
+    return (me // 8 << 4 | me % 8) << 3 | context
 
 
 class AddressSpace:
@@ -28,14 +36,37 @@ class AddressSpace:
             "dram": machine.dram.size_mb << 20,
         }
         self._tops: dict[Tier, list[int]] = {"scratch": [0], "sram": [0] * machine.sram.channels, "dram": [0]}
-        self.filled: Counter[Tier] = Counter()  # bytes that hold something, as gaps do not
         self._spans: dict[tuple[str, Tier, int], tuple[int, int]] = {}
+        self._prefix = ""
+        self.filled: Counter[Tier] = Counter()  # bytes that hold something, as gaps do not
+        self.barrier_taken = False  # CAP has one hardware barrier
+        # A thread finds its first descriptor from its own number, so every plan on a chip uses these slots.
+        self.channel_mask = (1 << machine.sram.channels.bit_length() - 1) - 1
+        for channel in range(self.channel_mask + 1):
+            self.take("flows", "sram", _THREAD_NUMBERS * DESCRIPTOR_BYTES, channel)
+        self._common_spans = dict(self._spans)
+        self.filled.clear()
+
+    def copy(self) -> Self:
+        other = copy(self)
+        other._tops = {tier: list(tops) for tier, tops in self._tops.items()}
+        other._spans, other.filled = dict(self._spans), Counter(self.filled)
+        return other
+
+    def for_part(self, name: str) -> Self:
+        """What is left, for one of several plans that share the chip. Its regions are named as in NAME:K."""
+        other = self.copy()
+        other._prefix, other._spans, other.filled = f"{name}:", dict(self._common_spans), Counter()
+        return other
+
+    def first_descriptor(self, me: int, context: int) -> int:
+        return (me & self.channel_mask) << _CHANNEL_SHIFT | DESCRIPTOR_BYTES * thread_number(me, context)
 
     def capacity(self, tier: Tier) -> int:
         return self._sizes[tier] * len(self._tops[tier])
 
-    def used(self, tier: Tier) -> int:
-        return sum(self._tops[tier])
+    def free(self, tier: Tier) -> int:
+        return self.capacity(tier) - sum(self._tops[tier])
 
     def regions(self) -> tuple[Region, ...]:
         spans = self._spans.items()
@@ -46,19 +77,18 @@ class AddressSpace:
     def take(self, name: str, tier: Tier, size: int, turn: int = 0, align: int = 1) -> int:
         """Space on the channel whose turn it is, or else on the next that has room."""
         tops = self._tops[tier]
+        region = name if name == Job.meter else self._prefix + name  # all parts' input is the job's progress
         for channel in ((turn + step) % len(tops) for step in range(len(tops))):
             start = round_up(tops[channel], align)
             if start + size <= self._sizes[tier]:
                 address = channel << _CHANNEL_SHIFT | start
                 tops[channel] = start + size
                 self.filled[tier] += size
-                low, _ = self._spans.get((name, tier, channel), (address, 0))
-                self._spans[name, tier, channel] = (low, address + size)
+                low, _ = self._spans.get((region, tier, channel), (address, 0))
+                self._spans[region, tier, channel] = (low, address + size)
                 return address
-        raise UsageError(
-            f"{TIER_NAMES[tier]} is full: {name} needs another {size:,} B, and "
-            f"{max(0, self._sizes[tier] - min(tops)):,} B are free. Use fewer or shorter flows."
-        )
+        free = max(0, self._sizes[tier] - min(tops))
+        raise NoRoom([f"the next part of {name!r}"], size, tier, free, advice="Use fewer or shorter flows.")
 
     def take_buffer(self, name: str, size: int, turn: int) -> int:
         """RDRAM space that starts on the channel and bank whose turn it is.

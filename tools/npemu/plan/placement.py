@@ -1,23 +1,23 @@
-"""Which tier each table goes to."""
+"""Where tables can be, how they are stored there, and the classic rule for placing them."""
 
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import Literal, cast
 
 from npemu.ciphers.algorithm import ROUND_KEYS, Side
-from npemu.errors import UsageError
+from npemu.plan.refusals import Conflict, NoRoom, Refusal, TablesDoNotFit, UnknownTable
 from npemu.plan.workload import DRAM_UNIT
 
 TableTier = Literal["registers", "local", "scratch", "sram", "dram"]
 TIERS: tuple[TableTier, ...] = ("local", "scratch", "sram", "dram")  # fastest first
 SIDES: tuple[Side, ...] = ("main", "partner")
-TIER_NAMES = {"local": "local memory", "scratch": "scratch", "sram": "SRAM", "dram": "RDRAM"}
+PAGE = 1024  # bytes that one sbox instruction can index, and that one line of its cache holds
 
 
 @dataclass(frozen=True)
 class Demand:
-    """A table that needs a place. It is `private` if each flow has its own contents."""
+    """A table that needs a place. It is `private` if each work item has its own contents."""
 
     name: str
     entries: int
@@ -28,8 +28,18 @@ class Demand:
 
 
 @dataclass(frozen=True)
+class Site:
+    """What is chosen for one table."""
+
+    tier: TableTier
+    aligned: bool = False  # each entry is widened to what the tier moves
+    cached: bool = False  # it is read through the S-box cache
+    spread: bool = False  # each work item has a copy, though all could share one: SRAM's channels take turns
+
+
+@dataclass(frozen=True)
 class Placed:
-    """Where a table went. Copies are counted per ME in registers and local memory, and per chip elsewhere."""
+    """A table at its site. Copies count per ME in registers and local memory, and per chip elsewhere."""
 
     table: str
     tier: TableTier
@@ -39,12 +49,16 @@ class Placed:
     packed: bool  # an entry is smaller than what the tier moves
     entries: int
     stride: int  # bytes from one entry to the next
-    side: Side = "main"  # which ME of a pair reads it
-    cached: bool = False  # it is read through the S-box cache
+    side: Side  # which ME of a pair reads it
+    cached: bool
 
     @property
     def private(self) -> bool:
         return self.shared_by in ("thread", "flow")
+
+    @property
+    def alignment(self) -> int:
+        return PAGE if self.cached else 1
 
     def is_read_by(self, side: Side) -> bool:
         return self.side in (side, "both")
@@ -58,6 +72,42 @@ class Room:
     copies: Mapping[TableTier, int]
 
 
+def shape(demand: Demand, site: Site, room: Room) -> Placed:
+    tier, unit = site.tier, DRAM_UNIT if site.tier == "dram" else 4
+    indexed = demand.name != ROUND_KEYS  # round keys are read in runs, which padding would only lengthen
+    stride = demand.entry_bytes
+    if site.aligned and indexed:
+        stride = max(stride, 4 if site.cached else unit)  # the cache picks a word out of RDRAM's pair
+    size, packed = -(-demand.entries * stride // unit) * unit, indexed and stride < unit
+    owner: Literal["chip", "ME", "thread", "flow"] = "ME" if tier in ("registers", "local") else "chip"
+    copies = 1
+    if (demand.private or site.spread) and tier != "registers":
+        owner, copies = "thread" if tier in ("local", "scratch") else "flow", room.copies[tier]
+    return Placed(
+        demand.name, tier, size, copies, owner, packed, demand.entries, stride, demand.side, site.cached
+    )
+
+
+def shapes(demands: Sequence[Demand], sites: Mapping[str, Site], room: Room) -> tuple[Placed, ...]:
+    return tuple(shape(demand, sites[demand.name], room) for demand in demands if demand.name in sites)
+
+
+def shortage(demands: Sequence[Demand], sites: Mapping[str, Site], room: Room) -> Refusal | None:
+    """Why the tables that have sites cannot all be there, if they cannot."""
+    placement = [placed for placed in shapes(demands, sites, room) if placed.tier != "registers"]
+    keys_local = any((placed.table, placed.tier) == (ROUND_KEYS, "local") for placed in placement)
+    if keys_local and any(demand.rewritten for demand in demands):
+        why = "K cannot be in local memory, as a table that is rewritten needs both of its pointers"
+        return Conflict("tables", why)
+    # Each ME of a pair has its own local memory, and shares the other tiers.
+    for tier, side in product(TIERS, SIDES):
+        there = [p for p in placement if p.tier == tier and (tier != "local" or p.is_read_by(side))]
+        if (needed := sum(placed.bytes * placed.copies for placed in there)) > room.free[tier]:
+            names = [p.table + (f" ({p.copies:,} copies)" if p.copies > 1 else "") for p in there]
+            return NoRoom(names, needed, tier, room.free[tier])
+    return None
+
+
 def parse_tables(text: str, demands: Sequence[Demand]) -> dict[str, TableTier]:
     """The tables that `--tables` gives a tier. A tier alone stands for all the look-up tables."""
     names = {demand.name.lower(): demand.name for demand in demands}
@@ -65,132 +115,72 @@ def parse_tables(text: str, demands: Sequence[Demand]) -> dict[str, TableTier]:
     for term in text.split("+"):
         name, equals, tier = (part.strip() for part in term.rpartition("="))
         if tier.lower() not in ("auto", *TIERS):
-            raise UsageError(
-                f"--tables {text}: {tier!r} is not a tier. Use auto, {', '.join(TIERS)}, "
-                "alone or by table, as in T0=local+K=sram."
-            )
+            advice = f"Use auto, {', '.join(TIERS)}, alone or by table, as in T0=local+K=sram."
+            raise Conflict("tables", f"--tables {text}: {tier!r} is not a tier", advice=advice)
         if not equals:
             default = tier.lower()
         elif name in names.values() or name.lower() in names:
             named[name if name in names.values() else names[name.lower()]] = tier.lower()
         else:
-            known = f"its tables are {', '.join(names.values())}" if names else "it has no tables"
-            raise UsageError(f"--tables {text}: this algorithm has no table {name!r}; {known}")
+            raise UnknownTable(text, name, list(names.values()))
     chosen = {demand.name: default for demand in demands if demand.name != ROUND_KEYS} | named
     return {name: cast(TableTier, tier) for name, tier in chosen.items() if tier != "auto"}
 
 
 def place(
     demands: Sequence[Demand], asked: Mapping[str, TableTier], room: Room, switches: frozenset[str]
-) -> tuple[Placed, ...]:
+) -> dict[str, Site]:
     """Put tables where they were asked for, and the rest in the fastest tier that has room."""
     placer = _Placer(demands, room, "align" in switches)
     for tier in TIERS:
-        group = [demand for demand in demands if asked.get(demand.name) == tier]
-        if not placer.put(group, tier):
-            advice = _advice(demands, asked, room, placer.align)
-            raise UsageError(f"--tables: {placer.shortage(group, tier)}. {advice}")
+        if cause := placer.put([demand.name for demand in demands if asked.get(demand.name) == tier], tier):
+            raise TablesDoNotFit(cause, fix={"tables": _nearest_that_fits(demands, asked, room)})
     placer.put_the_rest(split="place" in switches)
-    return placer.result()
-
-
-def in_registers(keys: Placed) -> Placed:
-    return Placed(keys.table, "registers", keys.bytes, 1, "ME", False, keys.entries, keys.stride)
+    return placer.sites
 
 
 class _Placer:
     def __init__(self, demands: Sequence[Demand], room: Room, align: bool) -> None:
         self.demands, self.room, self.align = demands, room, align
-        self.room_used: Counter[tuple[TableTier, Side]] = Counter()
-        self.placed: dict[str, Placed] = {}
+        self.sites: dict[str, Site] = {}
 
-    def result(self) -> tuple[Placed, ...]:
-        return tuple(self.placed[demand.name] for demand in self.demands)
-
-    def put(self, group: Sequence[Demand], tier: TableTier) -> bool:
-        """Place a group whole, if it fits. A packed table in a fast tier beats an aligned one in a slow."""
-        if any(self._pointer_taken(demand, tier) for demand in group):
-            return False
+    def put(self, names: Iterable[str], tier: TableTier) -> Refusal | None:
+        """Place them all, or say why not. A packed table in a fast tier beats an aligned one in a slow."""
         for aligned in dict.fromkeys((self.align, False)):
-            shapes = [self._shape(demand, tier, aligned) for demand in group]
-            needs = _needs(shapes)
-            if all(size <= self._free(*place) for place, size in needs.items()):
-                self.room_used += needs
-                self.placed |= {shape.table: shape for shape in shapes}
-                return True
-        return False
+            sites = self.sites | dict.fromkeys(names, Site(tier, aligned))
+            if not (refusal := shortage(self.demands, sites, self.room)):
+                self.sites = sites
+                break
+        return refusal
 
     def put_the_rest(self, split: bool) -> None:
-        left = [demand for demand in self.demands if demand.name not in self.placed]
-        lookups = [demand for demand in left if demand.name != ROUND_KEYS]
-        for group in [[demand] for demand in lookups] if split else [lookups]:
-            self._put_in_first(group, TIERS)
-        # Round keys would share scratch's arbiter with the look-ups; SRAM has its own.
-        busy = any(placed.tier == "scratch" for placed in self.placed.values())
-        tiers: Sequence[TableTier] = ("local", "sram", "scratch", "dram") if busy else TIERS
-        self._put_in_first([demand for demand in left if demand.name == ROUND_KEYS], tiers)
+        left = [demand.name for demand in self.demands if demand.name not in self.sites]
+        lookups = [name for name in left if name != ROUND_KEYS]
+        for names in [[name] for name in lookups] if split else [lookups]:
+            self._put_in_first(names, TIERS)
+        if ROUND_KEYS in left:
+            # Round keys would share scratch's arbiter with the look-ups; SRAM has its own.
+            busy = any(site.tier == "scratch" for site in self.sites.values())
+            self._put_in_first([ROUND_KEYS], ("local", "sram", "scratch", "dram") if busy else TIERS)
 
-    def shortage(self, group: Sequence[Demand], tier: TableTier) -> str:
-        if any(self._pointer_taken(demand, tier) for demand in group):
-            return "K cannot be in local memory, as a table that is rewritten needs both of its pointers"
-        shapes = [self._shape(demand, tier, False) for demand in group]
-        (_, side), size = max(_needs(shapes).items(), key=lambda need: need[1] - self._free(*need[0]))
-        shapes = [shape for shape in shapes if (tier, side) in _needs([shape])]
-        names = ", ".join(s.table + (f" ({s.copies:,} copies)" if s.copies > 1 else "") for s in shapes)
-        verb = "needs" if len(shapes) == 1 else "need"
-        return f"{names} {verb} {size:,} B of {TIER_NAMES[tier]}, and {self._free(tier, side):,} B are free"
-
-    def _free(self, tier: TableTier, side: Side) -> int:
-        return self.room.free[tier] - self.room_used[tier, side]
-
-    def _put_in_first(self, group: Sequence[Demand], tiers: Sequence[TableTier]) -> None:
-        if not any(self.put(group, tier) for tier in tiers):
-            raise UsageError(f"no tier has room: {self.shortage(group, tiers[-1])}. Use fewer flows.")
-
-    def _pointer_taken(self, demand: Demand, tier: TableTier) -> bool:
-        return (demand.name, tier) == (ROUND_KEYS, "local") and any(d.rewritten for d in self.demands)
-
-    def _shape(self, demand: Demand, tier: TableTier, aligned: bool) -> Placed:
-        unit = DRAM_UNIT if tier == "dram" else 4
-        # Round keys are read in runs, which padding between them would only lengthen.
-        indexed = demand.name != ROUND_KEYS
-        stride = unit if aligned and indexed else demand.entry_bytes
-        size = -(-demand.entries * stride // unit) * unit
-        packed = indexed and stride < unit
-        if not demand.private:
-            return Placed(
-                demand.name,
-                tier,
-                size,
-                1,
-                "ME" if tier == "local" else "chip",
-                packed,
-                demand.entries,
-                stride,
-                demand.side,
-            )
-        owner: Literal["thread", "flow"] = "thread" if tier in ("local", "scratch") else "flow"
-        return Placed(demand.name, tier, size, self.room.copies[tier], owner, packed, demand.entries, stride)
+    def _put_in_first(self, names: Sequence[str], tiers: Sequence[TableTier]) -> None:
+        for tier in tiers:
+            refusal = self.put(names, tier)
+            if refusal is None:
+                return
+        assert refusal is not None
+        refusal.advice = "No other tier has room, so use fewer flows."
+        raise refusal
 
 
-def _needs(shapes: Iterable[Placed]) -> Counter[tuple[TableTier, Side]]:
-    """Bytes by memory. Each ME of a pair has its own local memory, and shares the other tiers."""
-    needs: Counter[tuple[TableTier, Side]] = Counter()
-    for shape in shapes:
-        for side in filter(shape.is_read_by, SIDES) if shape.tier == "local" else SIDES[:1]:
-            needs[shape.tier, side] += shape.bytes * shape.copies
-    return needs
-
-
-def _advice(demands: Sequence[Demand], asked: Mapping[str, TableTier], room: Room, align: bool) -> str:
-    """A placement that keeps as much of the request as fits. Packed, a table needs the least room."""
+def _nearest_that_fits(demands: Sequence[Demand], asked: Mapping[str, TableTier], room: Room) -> str:
+    """As much of the request as fits, spelled for `--tables`. Packed, a table needs the least room."""
     placer = _Placer(demands, room, align=False)
     for demand in demands:
         if demand.name in asked:
-            placer.put([demand], asked[demand.name])
+            placer.put([demand.name], asked[demand.name])
     placer.put_the_rest(split=True)
-    placement = placer.result()
-    lookups = Counter(placed.tier for placed in placement if placed.table != ROUND_KEYS)
+    lookups = {site.tier for name, site in placer.sites.items() if name != ROUND_KEYS}
     if len(lookups) == 1 and ROUND_KEYS not in asked:
-        return f"This fits: --tables {next(iter(lookups))}"
-    return "This fits: --tables " + "+".join(f"{placed.table}={placed.tier}" for placed in placement)
+        return lookups.pop()
+    return "+".join(f"{demand.name}={placer.sites[demand.name].tier}" for demand in demands)

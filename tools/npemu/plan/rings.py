@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from npemu.errors import UsageError
+from npemu.ciphers.forms import Role
 from npemu.plan.memory import AddressSpace
-from npemu.plan.workload import Role
+from npemu.plan.refusals import NoRoom
 
 _SMALLEST = 128  # words
 _MEANS_EMPTY = 1 << 26
@@ -30,11 +30,11 @@ def lay_out_rings(
     needs = {stages["reader"]: 2 * threads, stages["writer"]: (2 + words) * threads}
     needs |= {me: (1 + words) * count for me, count in workers.items()}
     sizes = {me: max(_SMALLEST, 1 << need.bit_length()) for me, need in needs.items()}
-    if (total := 4 * sum(sizes.values())) > space.capacity("scratch"):
-        raise UsageError(
-            f"the pipeline's rings need {total:,} B of scratch, which holds "
-            f"{space.capacity('scratch'):,} B; use fewer --mes"
-        )
-    # Largest first, so that each is aligned to its size.
+    if (total := 4 * sum(sizes.values())) > space.free("scratch"):
+        raise NoRoom(["the set of rings"], total, "scratch", space.free("scratch"), advice="Use fewer --mes.")
+    # Each is aligned to its size, which leaves no gaps if the largest come first.
     order = sorted(sizes, key=lambda me: -sizes[me])
-    return {me: Ring(space.take("rings", "scratch", 4 * sizes[me]), sizes[me]) for me in order}
+    return {
+        me: Ring(space.take("rings", "scratch", 4 * sizes[me], align=4 * sizes[me]), sizes[me])
+        for me in order
+    }

@@ -4,36 +4,57 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from npemu.ciphers import Algorithm
+from npemu.ciphers.forms import FLOW, FORMS
+from npemu.ciphers.modes import MODE_NAMES, MODES, Mode, modes_of
+from npemu.plan.refusals import BadValue, Conflict, Refusal, flag
+
+_OPTIONS_OF_MODES = tuple(dict.fromkeys(option for mode in MODES for option in mode.options))
 
 
-def inapplicable(algorithm: Algorithm, options: Mapping[str, Any]) -> dict[str, str]:
+def inapplicable(algorithm: Algorithm, options: Mapping[str, Any]) -> dict[str, Refusal]:
     """The given options that mean nothing to this algorithm beside the others, each with its refusal."""
-    return {name: why for name, why in _unused(algorithm, options) if _is_given(options.get(name))}
+    given = {name: value for name, value in options.items() if value is not None and value is not False}
+    if given.get("key_setup") == "host":
+        del given["key_setup"]
+    return {name: refusal for name, refusal in _unused(algorithm, given) if name in given}
 
 
-def _is_given(value: object) -> bool:
-    return value is not None and value is not False
+def mode_named(algorithm: Algorithm, name: str | None) -> type[Mode]:
+    """The algorithm's default mode, if it has none of this name."""
+    modes = modes_of(algorithm)
+    return next((mode for mode in modes if mode.name == name), modes[0])
 
 
-def _unused(algorithm: Algorithm, options: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
-    kind = "a hash" if algorithm.kind == "hash" else f"a {algorithm.kind} cipher"
-    alien = f"does not apply to {algorithm.name}, which is {kind}"
-    interleaved = options.get("mode") == "icbc" and algorithm.interleaves
-    if algorithm.kind != "block" and not interleaved:
-        yield "mode", f"--mode {alien}"
-    if algorithm.kind == "hash":
-        for name in ("decrypt", "key", "keys", "no_pad"):
-            yield name, f"--{name.replace('_', '-')} {alien}"
-    if not algorithm.iv_bytes:
-        yield "iv", f"--iv {alien}"
-    if not interleaved:
-        suits = "add --mode icbc" if algorithm.interleaves else f"{algorithm.name} is not a block cipher"
-        for name in ("chains", "iblock"):
-            yield name, f"--chains and --iblock are for interleaved CBC; {suits}"
-    if options.get("parallel") != "pipeline":
-        yield "wait", "--wait is for the workers of --parallel pipeline"
-    on_chip = options.get("key_setup", "host") != "host"
-    if on_chip and algorithm.kind == "hash":
-        yield "key_setup", f"--key-setup {options['key_setup']} {alien}"
-    if not on_chip or algorithm.kind == "hash":
-        yield "barrier", "--barrier ends a key set-up on the chip: add --key-setup me or me-parallel"
+def fixed_rounds(algorithm: Algorithm, rounds: int) -> Refusal:
+    fixed = f": it has {rounds}" if rounds else ""
+    return Conflict("rounds", f"--rounds cannot change the rounds of {algorithm.name}{fixed}")
+
+
+def _unused(algorithm: Algorithm, given: Mapping[str, Any]) -> Iterator[tuple[str, Refusal]]:
+    mode = mode_named(algorithm, given.get("mode"))
+    if given.get("mode") in MODE_NAMES and given["mode"] != mode.name:
+        if algorithm.modes:
+            yield "mode", BadValue("mode", given["mode"], f"one of {', '.join(algorithm.modes)}")
+        else:
+            yield "mode", _alien("mode", algorithm, mode)
+    for option in _OPTIONS_OF_MODES:
+        if option not in mode.options or (option == "iv" and not algorithm.iv_bytes):
+            yield option, _alien(option, algorithm, mode)
+    usual = algorithm.rounds.values() if isinstance(algorithm.rounds, Mapping) else [algorithm.rounds]
+    if not algorithm.round_choices and given.get("rounds") not in usual:
+        yield "rounds", fixed_rounds(algorithm, algorithm.usual_rounds(algorithm.usual_key_bytes))
+    if not FORMS.get(given.get("parallel", ""), FLOW).stages:
+        yield "wait", Conflict("wait", "--wait is for the workers of --parallel pipeline")
+    if "key_setup" not in given or "key_setup" not in mode.options:
+        why = "--barrier ends a key set-up on the chip: add --key-setup me or me-parallel"
+        yield "barrier", Conflict("barrier", why)
+
+
+def _alien(option: str, algorithm: Algorithm, mode: type[Mode]) -> Refusal:
+    """Names the mode that would take the option, if the algorithm has one."""
+    why = f"{flag(option)} does not apply to {algorithm.name}"
+    takers = [other.name for other in modes_of(algorithm) if option in other.options and option != "iv"]
+    if not takers:
+        return Conflict(option, f"{why}, which is {algorithm.traits.title}")
+    why += f" in {mode.name.upper()}" if mode.name else " as it is"
+    return Conflict(option, f"{why}; add --mode {takers[0]}", fix={"mode": takers[0]})

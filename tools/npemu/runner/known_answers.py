@@ -3,58 +3,51 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from npemu.ciphers import Algorithm, Vector
-from npemu.ciphers.foreign import foreign_code
-from npemu.ciphers.reference import Request
+from npemu.ciphers import Vector
 from npemu.emulator import Session
 from npemu.errors import FaultError, UsageError
-from npemu.machine import Machine
-from npemu.plan import Workload, plan
-from npemu.plan.defaults import resolve
+from npemu.plan import Refusal, Request, Workload, plan, resolve
 
 
-def wrong_answers(algorithm: Algorithm, like: Workload, machine: Machine) -> Iterator[str]:
-    """Each vector that fails, in the direction of a workload.
+def wrong_answers(run: Request) -> Iterator[str]:
+    """Each vector that fails, in the direction in which a run uses the algorithm.
 
     The chip's output is checked against the reference, so it is enough to try that, which costs no run.
     """
+    algorithm = run.algorithm
     for number, vector in enumerate(algorithm.vectors, start=1):
         name = f"known answer {number} of {algorithm.name}"
         given, expected = bytes.fromhex(vector.input), bytes.fromhex(vector.output)
-        if like.inverse:
+        if run.mode.inverse:
             given, expected = expected, given
-        workload = _workload(algorithm, vector, given, like, name)
+        try:
+            trial = resolve(algorithm, _workload(run, vector, given), run.machine)
+        except Refusal as refusal:
+            raise UsageError(f"{name} cannot be tried: {refusal}") from None
         if algorithm.reference is None:
-            who, found = "the chip", _on_the_chip(algorithm, workload, machine, name)
+            who, found = "the chip", _on_the_chip(trial, name)
         else:
-            key, iv, rounds = workload.key or b"", workload.iv or b"", workload.rounds or 0
-            request = Request(key, iv, workload.plain_mode, workload.decrypt, rounds, algorithm.block_bytes)
-            with foreign_code(f"the reference of {algorithm.name}"):
-                who, found = algorithm.reference.title, bytes(algorithm.reference(request, given))
+            who, found = algorithm.reference.title, b"".join(trial.mode.expected(trial.flows[0]))
         if found != expected:
             yield f"{name} is {expected.hex()}, but {who} gave {found.hex()}"
 
 
-def _workload(algorithm: Algorithm, vector: Vector, given: bytes, like: Workload, name: str) -> Workload:
+def _workload(run: Request, vector: Vector, given: bytes) -> Workload:
     """One thread, with the switches and tiers of the run."""
+    algorithm, kind, like = run.algorithm, run.algorithm.traits, run.workload
     workload = Workload(
         mes=1, threads=1, inputs=(given,), rounds=vector.rounds, opt=like.opt, tables=like.tables
     )
-    if algorithm.key_bytes:
-        workload = replace(workload, key=bytes.fromhex(vector.key), decrypt=like.inverse, pad=False)
-    if algorithm.kind == "block":
-        workload = replace(workload, mode="ecb")
-    elif algorithm.iv_bytes:
-        workload = replace(workload, iv=bytes.fromhex(vector.iv))
-    try:
-        return resolve(algorithm, workload)
-    except UsageError as refusal:
-        raise UsageError(f"{name} cannot be tried: {refusal}") from None
+    if kind.is_cipher:
+        workload = replace(workload, key=bytes.fromhex(vector.key), decrypt=run.mode.inverse, pad=False)
+    if kind.vector_mode is None and algorithm.iv_bytes:
+        return replace(workload, iv=bytes.fromhex(vector.iv))
+    return replace(workload, mode=kind.vector_mode)
 
 
-def _on_the_chip(algorithm: Algorithm, workload: Workload, machine: Machine, name: str) -> bytes:
-    trial = plan(algorithm, workload, machine)
-    with Session(trial.job) as session:
+def _on_the_chip(trial: Request, name: str) -> bytes:
+    made = plan(trial.algorithm, trial.workload, trial.machine)
+    with Session(made.job) as session:
         if (reason := session.run()["reason"]) != "finished":
             raise FaultError(f"{name} ended in a {reason}")
-        return trial.check(session).outputs[0]
+        return made.check(session).outputs[0]

@@ -1,10 +1,8 @@
 """Key set-up on the chip.
 
-The planner lays a run out as if the host were to load the schedules. Then those loads are taken out of
-the job: each becomes an order to copy from a work area, and the expected value for the check.
+A run is laid out as if the host were to load the schedules. Each of those loads then becomes a task for a
+thread, which copies from a work area, and the value that runner/key_setup.py expects to find.
 
-    options     what may be asked for
     areas       room for the set-up's own tables, and the source that goes before the flow's program
-    orders      which thread builds and copies what
-    measure     a replay that times the barriers and compares the schedules
+    tasks       which thread builds and copies what
 """

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from npemu.ciphers import Algorithm, KeySetup
+from npemu.ciphers import Algorithm
 from npemu.ciphers.algorithm import RAW_KEY, ROUND_KEYS
 from npemu.ciphers.foreign import foreign_code
 from npemu.emulator.job import Load, Tier
@@ -14,13 +14,13 @@ from npemu.errors import UsageError
 from npemu.native import microcode_path
 from npemu.plan.layout import Layout
 from npemu.plan.placement import Placed
-from npemu.plan.workload import Workload, key_bytes
+from npemu.plan.refusals import Conflict
 
 _MOST_WORDS = 8  # that one command moves
 
 
 @dataclass(frozen=True)
-class Form:
+class CopyForm:
     """How one trip of a copy stores its entries."""
 
     tier: str
@@ -32,33 +32,35 @@ def is_keyed(algorithm: Algorithm, table: str) -> bool:
     return table == ROUND_KEYS or any(t.name == table and t.scope != "fixed" for t in algorithm.tables)
 
 
-def runs_of(placed: Placed, tier: str) -> list[tuple[Form, int]]:
+def runs_of(placed: Placed, tier: str) -> list[tuple[CopyForm, int]]:
     """The forms that copy a whole table to a tier, each with its number of trips."""
     if tier == "registers":
-        return [(Form(tier, placed.stride, placed.entries), 1)]
+        return [(CopyForm(tier, placed.stride, placed.entries), 1)]
     most = _MOST_WORDS * 4 // max(4, placed.stride)
     trips, rest = divmod(placed.entries, most)
-    runs = [(Form(tier, placed.stride, most), trips), (Form(tier, placed.stride, rest), 1)]
+    runs = [(CopyForm(tier, placed.stride, most), trips), (CopyForm(tier, placed.stride, rest), 1)]
     return [(form, count) for form, count in runs if form.entries and count]
-
-
-def areas_for(algorithm: Algorithm, workload: Workload, layout: Layout) -> "Areas | None":
-    if workload.key_setup == "host" or algorithm.key_setup is None:
-        return None
-    areas = Areas(algorithm, algorithm.key_setup, workload, layout)
-    if not areas.keyed:
-        raise UsageError(f"--key-setup: {algorithm.name} has no K and no table that depends on the key")
-    return areas
 
 
 class Areas:
     """Takes its room after the kernel's tables have theirs, so that they lie as they do for the host."""
 
-    def __init__(self, algorithm: Algorithm, setup: KeySetup, workload: Workload, layout: Layout) -> None:
-        self._algorithm, self._setup, self._workload, self._layout = algorithm, setup, workload, layout
+    def __init__(self, algorithm: Algorithm, layout: Layout) -> None:
+        setup, workload = algorithm.key_setup, layout.request.workload
         self.keyed = [placed for placed in layout.placement if is_keyed(algorithm, placed.table)]
-        threads = sum(layout.threads.values())
-        self.one_schedule = workload.keys == "shared" and len({each.key for each in layout.strands}) == 1
+        if setup is None or not self.keyed:
+            why = f"--key-setup: {algorithm.name} has no K and no table that depends on the key"
+            raise Conflict("key_setup", why)
+        self._algorithm, self._setup, self._workload, self._layout = algorithm, setup, workload, layout
+        if workload.barrier == "hardware":
+            if layout.space.barrier_taken:
+                why = "the chip has one hardware barrier, and another program's key set-up uses it"
+                raise Conflict("barrier", why, advice="Use --barrier software.", fix={"barrier": "software"})
+            layout.space.barrier_taken = True
+        threads = len(layout.buffers.queues)
+        self.one_schedule = (
+            workload.keys == "shared" and len({item.key for item in layout.buffers.items}) == 1
+        )
         shared = self.one_schedule and workload.key_setup == "me-parallel"
         self.parts = min(setup.parts, threads) if shared else 1
         self.forms = list(dict.fromkeys(self._forms()))
@@ -108,15 +110,14 @@ class Areas:
         start = microcode_path() if source.is_relative_to(microcode_path()) else self._algorithm.source.parent
         yield f"#include <{os.path.relpath(source, start)}>"
 
-    def _forms(self) -> Iterator[Form]:
+    def _forms(self) -> Iterator[CopyForm]:
         waiting = self._layout.copied_tables()  # in SRAM, until a thread starts their flow
         for placed in self.keyed:
             for tier in (placed.tier, "sram") if placed in waiting else (placed.tier,):
                 yield from (form for form, _ in runs_of(placed, tier))
 
     def _tier_for(self, size: int) -> Tier:
-        space = self._layout.space
-        return "scratch" if space.used("scratch") + size <= space.capacity("scratch") else "sram"
+        return "scratch" if size <= self._layout.space.free("scratch") else "sram"
 
     def _lay_out_constants(self) -> None:
         with foreign_code(f"the key set-up of {self._algorithm.name}"):
@@ -136,12 +137,12 @@ class Areas:
         yield "SETUP_PARTS", self.parts
         yield "_ONE_SCHEDULE", int(self.one_schedule)
         yield "_HARDWARE_BARRIER", int(self._workload.barrier == "hardware")
-        yield "_SETUP_MES", len(self._layout.threads)
+        yield "_SETUP_MES", len(self._layout.buffers.threads)
         yield "_COUNTER_AT", self._counter
         yield "_COUNTER_TIER", f"_{self._counter_tier.upper()}"
         yield "_WORK_TIER", f"_{self.work_tier.upper()}"
         yield "_FIXED_TIER", f"_{self._fixed_tier.upper()}"
-        tables = [(RAW_KEY, "_RAW_KEY", 0, -(-key_bytes(self._algorithm, self._workload) // 4))]
+        tables = [(RAW_KEY, "_RAW_KEY", 0, -(-self._layout.request.key_bytes // 4))]
         tables += [(name, "_FIXED", at.address, len(at.data) // 4) for name, at in self.constants.items()]
         tables += [(name, "_BUILT", self.offsets[name], entries) for name, entries in self._entries.items()]
         for name, kind, address, entries in tables:

@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 from itertools import groupby
-from typing import get_args
 
-from npemu.ciphers.algorithm import Parallel
 from npemu.ciphers.catalog import AlgorithmInfo
+from npemu.ciphers.forms import FORMS
 from npemu.render.terminal.page import Page
 
 _HEADINGS = ("Name", "Kind", "Block", "Key", "Modes", "Tables")
@@ -18,9 +17,8 @@ def show_algorithms(page: Page, algorithms: Sequence[AlgorithmInfo]) -> None:
         name, *rest = (cell.ljust(width) for cell, width in zip(row, widths, strict=True))
         page.line((name, "bold"), ("".join(rest), "bold" if row is _HEADINGS else ""))
     page.line()
-    for mode in get_args(Parallel):
-        label = "--parallel" if mode == "flow" else ""
-        page.paragraph(label, f": {_takers(algorithms, mode)}", (mode, "bold"))
+    for index, form in enumerate(FORMS):
+        page.paragraph("" if index else "--parallel", f": {_takers(algorithms, form)}", (form, "bold"))
     untuned = ", ".join(algorithm.name for algorithm in algorithms if "tuned" not in algorithm.kernels)
     page.paragraph("--kernel", ": all", ("classic", "bold"))
     page.paragraph("", f": all but {untuned}, which keep the classic code", ("tuned", "bold"))
@@ -28,18 +26,13 @@ def show_algorithms(page: Page, algorithms: Sequence[AlgorithmInfo]) -> None:
     page.line(("Sizes are in bytes. K is one key's round keys. Try: npemu run aes", "dim"))
 
 
-def _takers(algorithms: Sequence[AlgorithmInfo], mode: str) -> str:
-    """The algorithms that have a form of parallelism: as a group, if they are one."""
-    names = [algorithm.name for algorithm in algorithms if mode in algorithm.parallel]
-    groups = {
-        "all": ("block", "stream", "hash"),
-        "all ciphers": ("block", "stream"),
-        "block ciphers": ("block",),
-    }
-    for title, kinds in groups.items():
-        if names == [algorithm.name for algorithm in algorithms if algorithm.kind in kinds]:
-            return title
-    return ", ".join(names)
+def _takers(algorithms: Sequence[AlgorithmInfo], form: str) -> str:
+    """The algorithms that have a form of parallelism, or those that lack it if they are fewer."""
+    have = [algorithm.name for algorithm in algorithms if form in algorithm.parallel]
+    lack = [algorithm.name for algorithm in algorithms if form not in algorithm.parallel]
+    if len(have) <= len(lack):
+        return ", ".join(have)
+    return f"all but {', '.join(lack)}" if lack else "all"
 
 
 def _cells(algorithm: AlgorithmInfo) -> tuple[str, ...]:

@@ -1,4 +1,4 @@
-"""Turning the host's loads of a schedule into orders for the threads, which lib/setup/prologue.uc reads."""
+"""Which thread builds and copies which schedule, as the tasks that lib/setup/prologue.uc reads."""
 
 import struct
 from collections import Counter, defaultdict
@@ -9,33 +9,13 @@ from typing import cast
 
 from npemu.asm import Image
 from npemu.emulator.job import Load, Space
-from npemu.plan.contents import Contents
-from npemu.plan.key_setup.areas import Areas, Form, is_keyed, runs_of
-from npemu.plan.layout import Layout
+from npemu.plan.key_setup.areas import Areas, CopyForm, runs_of
+from npemu.plan.layout import Layout, TableCopy
 from npemu.plan.memory import round_up
 from npemu.plan.placement import Placed
+from npemu.plan.work import Thread
 
-Seat = tuple[int, int]  # ME and thread
-_ORDER_REGISTERS = ("_raw_key", "_work", "_copies", "_order", "_part", "_last_context")
-
-
-class _Keyed(bytes):
-    """A table's bytes, which remember the key that made them."""
-
-    placed: Placed
-    key: bytes
-
-
-class MarkedContents(Contents):
-    """Marks what depends on the key, so that it can be found again among a job's loads."""
-
-    def stored(self, placed: Placed, key: bytes | None = None) -> bytes:
-        data = super().stored(placed, key)
-        if not is_keyed(self._algorithm, placed.table):
-            return data
-        marked = _Keyed(data)
-        marked.placed, marked.key = placed, key or self._first_key
-        return marked
+_TASK_REGISTERS = ("_raw_key", "_work", "_copies", "_order", "_part", "_last_context")
 
 
 @dataclass(frozen=True)
@@ -54,7 +34,7 @@ class _Copy:
     offset: int  # in the work area
     address: int
     trips: int
-    form: Form
+    form: CopyForm
 
     def part(self, first: int, trips: int) -> "_Copy":
         entries = first * self.form.entries
@@ -62,7 +42,7 @@ class _Copy:
 
 
 @dataclass
-class _Order:
+class _Task:
     key: bytes | None
     work: int
     part: int = 0
@@ -70,8 +50,8 @@ class _Order:
 
 
 @dataclass(frozen=True)
-class Orders:
-    """The loads of a job whose schedules the chip builds, and what the host would have loaded instead."""
+class ChipSetup:
+    """The loads that make the chip build the schedules, and what the host would have loaded instead."""
 
     loads: tuple[Load, ...] = field(repr=False)
     expected: tuple[tuple[str, Load], ...] = field(repr=False)  # with the table's name
@@ -80,38 +60,36 @@ class Orders:
     most_words: int  # that the threads of one ME build or copy
 
 
-def give_orders(
-    areas: Areas, layout: Layout, image: Image, loads: Sequence[Load], registers: Sequence[Load]
-) -> Orders:
-    """`loads` and `registers` are what the host would load, made with `MarkedContents`."""
-    keyed = [(load.data, load) for load in loads if isinstance(load.data, _Keyed)]
+def assign_tasks(
+    areas: Areas,
+    layout: Layout,
+    image: Image,
+    keyed: Sequence[tuple[TableCopy, Load]],
+    registers: Sequence[Load],
+) -> ChipSetup:
+    """The host would have made the loads of `keyed` and `registers`. The chip has to make them instead."""
     targets = [
-        _Target(data.placed, data.key, load.space, load.address, load.me if load.space == "local" else None)
-        for data, load in keyed
+        _Target(copy.placed, copy.key, copy.space, copy.address, copy.me if copy.space == "local" else None)
+        for copy, _ in keyed
     ]
-    expected = [(data.placed.table, load) for data, load in keyed]
+    expected = [(copy.placed.table, load) for copy, load in keyed]
     for keys in (placed for placed in areas.keyed if placed.tier == "registers"):
-        key_of = {strand.me: strand.key for strand in layout.strands}
+        key_of = {item.me: item.key for item in layout.buffers.items}
         targets += [_Target(keys, key, "registers", 0, me) for me, key in key_of.items()]
         expected += [(keys.table, load) for load in registers]
 
     # Thread 0 of every ME comes first, so that work spreads over the MEs.
-    seats = sorted(((me, t) for me, count in layout.threads.items() for t in range(count)), key=_by_thread)
-    orders = (_share_one if areas.one_schedule else _deal_several)(areas, seats, targets)
-    built = Counter(seat for seat, queue in orders.items() for order in queue if order.key is not None)
-    kept = [load for load in loads if not isinstance(load.data, _Keyed)]
-    busiest = max(Counter(me for (me, _), queue in orders.items() for _ in queue).values())
-    return Orders(
-        loads=(*kept, *areas.constants.values(), *_Writer(areas, layout, image).loads(orders)),
+    threads = sorted(layout.buffers.queues, key=lambda thread: thread[::-1])
+    tasks = (_share_one if areas.one_schedule else _deal_several)(areas, threads, targets)
+    built = Counter(thread for thread, queue in tasks.items() for task in queue if task.key is not None)
+    busiest = max(Counter(me for (me, _), queue in tasks.items() for _ in queue).values())
+    return ChipSetup(
+        loads=(*areas.constants.values(), *_Writer(areas, layout, image).loads(tasks)),
         expected=tuple(expected),
         schedules=1 if areas.one_schedule else built.total(),
         builders=len(built),
         most_words=areas.work_words * busiest + max(len(targets) * areas.one_schedule, 1) * areas.work_words,
     )
-
-
-def _by_thread(seat: Seat) -> Seat:
-    return seat[1], seat[0]
 
 
 def _copies(areas: Areas, targets: Iterable[_Target]) -> Iterator[_Copy]:
@@ -123,17 +101,19 @@ def _copies(areas: Areas, targets: Iterable[_Target]) -> Iterator[_Copy]:
             address += form.stride * form.entries * trips
 
 
-def _share_one(areas: Areas, seats: Sequence[Seat], targets: Sequence[_Target]) -> dict[Seat, list[_Order]]:
+def _share_one(
+    areas: Areas, threads: Sequence[Thread], targets: Sequence[_Target]
+) -> dict[Thread, list[_Task]]:
     """The first threads build. Then all copy: to their own ME's tiers, and to the chip's."""
-    orders = {seat: _Order(None, areas.work[0]) for seat in seats}
-    for part, seat in enumerate(seats[: areas.parts]):
-        orders[seat] = _Order(targets[0].key, areas.work[0], part)
+    tasks = {thread: _Task(None, areas.work[0]) for thread in threads}
+    for part, thread in enumerate(threads[: areas.parts]):
+        tasks[thread] = _Task(targets[0].key, areas.work[0], part)
     for me in dict.fromkeys(target.me for target in targets):
-        able = seats[::-1] if me is None else [seat for seat in seats if seat[0] == me]
+        able = threads[::-1] if me is None else [thread for thread in threads if thread[0] == me]
         copies = list(_copies(areas, (target for target in targets if target.me == me)))
         for rank, copy in _split_evenly(copies, len(able)):
-            orders[able[rank]].copies.append(copy)
-    return {seat: [order] for seat, order in orders.items()}
+            tasks[able[rank]].copies.append(copy)
+    return {thread: [task] for thread, task in tasks.items()}
 
 
 def _split_evenly(copies: Sequence[_Copy], ways: int) -> Iterator[tuple[int, _Copy]]:
@@ -147,8 +127,8 @@ def _split_evenly(copies: Sequence[_Copy], ways: int) -> Iterator[tuple[int, _Co
 
 
 def _deal_several(
-    areas: Areas, seats: Sequence[Seat], targets: Sequence[_Target]
-) -> dict[Seat, list[_Order]]:
+    areas: Areas, threads: Sequence[Thread], targets: Sequence[_Target]
+) -> dict[Thread, list[_Task]]:
     """Threads take the schedules in turn. One with a table in an ME's own tiers is built on that ME."""
     schedules: dict[tuple[bytes, int], list[_Target]] = defaultdict(list)
     seen: Counter[tuple[bytes, str]] = Counter()
@@ -156,47 +136,47 @@ def _deal_several(
         schedules[target.key, seen[target.key, target.placed.table]].append(target)
         seen[target.key, target.placed.table] += 1
 
-    work = dict(zip(seats, areas.work, strict=True))
-    turns: dict[int | None, Iterator[Seat]] = {None: cycle(seats)}
-    turns |= {me: cycle([seat for seat in seats if seat[0] == me]) for me, _ in seats}
-    orders: dict[Seat, list[_Order]] = {seat: [] for seat in seats}
+    work = dict(zip(threads, areas.work, strict=True))
+    turns: dict[int | None, Iterator[Thread]] = {None: cycle(threads)}
+    turns |= {me: cycle([thread for thread in threads if thread[0] == me]) for me, _ in threads}
+    tasks: dict[Thread, list[_Task]] = {thread: [] for thread in threads}
     for (key, _), group in schedules.items():
         mes: list[int | None] = list(dict.fromkeys(t.me for t in group if t.me is not None))
         for rank, me in enumerate(mes or [None]):
             mine = [t for t in group if t.me == me or (t.me is None and rank == 0)]
-            seat = next(turns[me])
-            orders[seat].append(_Order(key, work[seat], copies=list(_copies(areas, mine))))
-    return {seat: queue or [_Order(None, work[seat])] for seat, queue in orders.items()}
+            thread = next(turns[me])
+            tasks[thread].append(_Task(key, work[thread], copies=list(_copies(areas, mine))))
+    return {thread: queue or [_Task(None, work[thread])] for thread, queue in tasks.items()}
 
 
 class _Writer:
-    """Puts orders in SRAM as linked lists, each thread's on the channel whose turn it is."""
+    """Puts tasks in SRAM as linked lists, each thread's on the channel whose turn it is."""
 
     def __init__(self, areas: Areas, layout: Layout, image: Image) -> None:
         self._areas, self._layout, self._step = areas, layout, 8 // image.contexts
-        self._registers = [symbol for symbol in image.registers_at(0) if symbol.name in _ORDER_REGISTERS]
+        self._registers = [symbol for symbol in image.registers_at(0) if symbol.name in _TASK_REGISTERS]
         self._loads: list[Load] = []
 
-    def loads(self, orders: Mapping[Seat, Sequence[_Order]]) -> list[Load]:
-        for turn, ((me, thread), (first, *later)) in enumerate(orders.items()):
+    def loads(self, tasks: Mapping[Thread, Sequence[_Task]]) -> list[Load]:
+        for turn, ((me, thread), (first, *later)) in enumerate(tasks.items()):
             following = 0
-            for order in reversed(later):
-                following = self._put(_words(*self._fields(order, turn), following), turn)
-            last_context = (self._layout.threads[me] - 1) * self._step
+            for task in reversed(later):
+                following = self._put(_words(*self._fields(task, turn), following), turn)
+            last_context = (self._layout.buffers.threads[me] - 1) * self._step
             values = (*self._fields(first, turn), following, first.part, last_context)
             for symbol in self._registers:
-                word = _words(values[_ORDER_REGISTERS.index(symbol.name)])
+                word = _words(values[_TASK_REGISTERS.index(symbol.name)])
                 self._loads.append(
                     Load(cast(Space, symbol.space), 4 * symbol.cell(thread * self._step), word, me)
                 )
         return self._loads
 
-    def _fields(self, order: _Order, turn: int) -> tuple[int, int, int]:
+    def _fields(self, task: _Task, turn: int) -> tuple[int, int, int]:
         copies = 0
-        for copy in reversed(order.copies):
+        for copy in reversed(task.copies):
             form = self._areas.forms.index(copy.form)
-            copies = self._put(_words(order.work + copy.offset, copy.address, copy.trips, form, copies), turn)
-        return 0 if order.key is None else self._put(order.key, turn), order.work, copies
+            copies = self._put(_words(task.work + copy.offset, copy.address, copy.trips, form, copies), turn)
+        return 0 if task.key is None else self._put(task.key, turn), task.work, copies
 
     def _put(self, data: bytes, turn: int) -> int:
         address = self._layout.space.take("setup-orders", "sram", round_up(len(data), 4), turn)

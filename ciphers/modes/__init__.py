@@ -1,0 +1,20 @@
+"""The modes: what surrounds an algorithm's rounds. Each has a class here, and a file in microcode/lib."""
+
+from typing import TYPE_CHECKING
+
+from npemu.ciphers.modes.base import Flow, Mode, Piece
+from npemu.ciphers.modes.interleaved import InterleavedCbc, InterleavedStream
+from npemu.ciphers.modes.plain import Cbc, Ctr, Ecb, Hash, Stream
+
+if TYPE_CHECKING:
+    from npemu.ciphers.algorithm import Algorithm
+
+__all__ = ["MODES", "MODE_NAMES", "Flow", "Mode", "Piece", "modes_of"]
+
+MODES: tuple[type[Mode], ...] = (Cbc, Ecb, Ctr, InterleavedCbc, Stream, InterleavedStream, Hash)
+MODE_NAMES = tuple(dict.fromkeys(mode.name for mode in MODES if mode.name))
+
+
+def modes_of(algorithm: "Algorithm") -> list[type[Mode]]:
+    """The default comes first."""
+    return [mode for mode in MODES if mode.suits(algorithm)]

@@ -1,0 +1,194 @@
+"""The source that is assembled: a run's settings as #defines, and then the library and the algorithm."""
+
+from collections.abc import Iterable, Sequence
+
+from npemu.asm import AssemblyFailedError, Image, assemble_text
+from npemu.ciphers.algorithm import ROUND_KEYS, Side
+from npemu.ciphers.forms import FORMS, Role
+from npemu.ciphers.modes import MODES
+from npemu.errors import UsageError
+from npemu.native import microcode_path
+from npemu.plan.choices import MOST_READS, Budget, Choices
+from npemu.plan.extensions import extension_defines, read_by_sbox
+from npemu.plan.layout import Layout
+from npemu.plan.memory import round_up, thread_number
+from npemu.plan.placement import TIERS, Placed
+from npemu.plan.refusals import Unassembled
+from npemu.plan.team import nn_lag
+from npemu.plan.workload import DRAM_UNIT
+
+_SIGNALS = 15
+_MODE_MACROS = (*(mode.macro for mode in MODES), "_MODE_PARTNER")
+
+
+def side_of(role: Role) -> Side:
+    return "partner" if role in ("partner", "helper") else "main"
+
+
+def assemble_role(choices: Choices, layout: Layout, role: Role, prologue: Sequence[str]) -> Image:
+    request, source = layout.request, choices.kernel.source
+    name: str
+    if role in request.form.stages:
+        name, folders, lines = role, [], _stage_lines(choices, layout, role)
+    elif source.is_file():
+        name, folders = choices.kernel.name, [source.parent, microcode_path()]
+        lines = _kernel_lines(choices, layout, role, prologue)
+    else:
+        raise UsageError(f"the microcode of {choices.kernel.name}, {source}, is not a file")
+    text, name = "\n".join([*lines, ""]), f"<{name} settings>"
+    try:
+        return request.once(
+            (text, *folders),
+            lambda: assemble_text(text, name=name, include_dirs=folders, machine=request.machine),
+        )
+    except AssemblyFailedError as failure:
+        raise Unassembled(role, failure) from None
+
+
+def base_needs_loading(placed: Placed, layout: Layout, side: Side) -> bool:
+    """Whether each look-up takes an instruction for the table's address, unless a register holds it."""
+    if placed.table == ROUND_KEYS or placed.private or read_by_sbox(placed, layout, side):
+        return False
+    return layout.bases[side][placed.table][0] > (255 if placed.tier == "local" else 127)
+
+
+def _kernel_lines(choices: Choices, layout: Layout, role: Role, prologue: Sequence[str]) -> list[str]:
+    side = side_of(role)
+    budget = choices.budgets[side]
+    defines = _kernel_defines(choices, layout, budget) | _flow_defines(choices, layout, role)
+    defines |= _queue_defines(choices, layout, budget) | _chain_defines(layout) | _link_defines(layout, role)
+    defines |= extension_defines(choices, layout, side)
+    for placed in layout.tables_of(side):
+        defines |= _table_defines(placed, layout, side, budget.hold_bases and "preload" in choices.switches)
+    return [
+        f".num_contexts {choices.contexts}",
+        *_define_lines(defines),
+        *_each_macro("table", [placed.table for placed in layout.tables_of(side)]),
+        "#include <lib/library.uc>",
+        f"#include <{choices.kernel.source.name}>",
+        *prologue,
+        "#include <lib/flow.uc>",
+    ]
+
+
+def _stage_lines(choices: Choices, layout: Layout, role: Role) -> list[str]:
+    """The pipeline's reader or writer, which know nothing of the algorithm."""
+    buffers = layout.buffers
+    chunks = sum(-(-item.length // buffers.chunk) for item in buffers.items)
+    defines = {"_CHUNK": buffers.chunk, "_CHUNKS": chunks, "_THREADS": choices.threads}
+    threads = [*sorted(buffers.queues), (layout.request.team.stages["writer"], 0)]
+    return [
+        *_define_lines(defines | _link_defines(layout, role)),
+        *_each_macro("ring", [f"{me}, {ring.base:#x}" for me, ring in buffers.rings.items()]),
+        *_each_macro("sleeper", [thread_number(*thread) for thread in threads]),
+        f"#include <lib/{role}.uc>",
+    ]
+
+
+def _define_lines(defines: dict[str, int]) -> list[str]:
+    return [f"#define {name} {int(value)}" for name, value in defines.items()]
+
+
+def _each_macro(name: str, arguments: Iterable[object]) -> list[str]:
+    return [f"#macro _each_{name}(action)", *(f"    action({each})" for each in arguments), "#endm"]
+
+
+def _kernel_defines(choices: Choices, layout: Layout, budget: Budget) -> dict[str, int]:
+    switches, mode = choices.switches, layout.request.mode
+    return {
+        "DECRYPT": mode.inverse,
+        "ROUNDS": mode.rounds,
+        "KEY_BYTES": layout.request.key_bytes,
+        "UNROLL": budget.unroll if "unroll" in switches else 1,
+        "OPT_REDUCE": "reduce" in switches,
+        "OPT_ASYNC": "async" in switches,
+        "_OPT_BURST": "burst" in switches,
+        "_PRELOADS": budget.preloads if "preload" in switches else 0,
+        "_CONTEXTS": choices.contexts,
+        "_THREAD_KEYS": choices.thread_keys,
+    }
+
+
+def _flow_defines(choices: Choices, layout: Layout, role: Role) -> dict[str, int]:
+    kernel, mode, buffers = choices.kernel, layout.request.mode, layout.buffers
+    macro = "_MODE_PARTNER" if role == "partner" else mode.macro
+    reads = role == layout.request.form.group[0]
+    chunk = buffers.chunk if reads else kernel.block_bytes
+    output = chunk if mode.kind.is_cipher else round_up(kernel.digest_bytes, DRAM_UNIT)
+    own = side_of(role) == "main"  # a partner has no use for the IV or the flow's own tables
+    return {
+        **{name: name == macro for name in _MODE_MACROS},
+        "_READS": reads,
+        "_WRITES": own and mode.kind.is_cipher,
+        "_PREFETCH": choices.prefetch * reads,
+        "_LITTLE_ENDIAN": kernel.byte_order == "little",
+        "_BLOCK": kernel.block_bytes,
+        "_BURST": choices.burst,
+        "_CHUNK": chunk,
+        "_OUTPUT_WORDS": output // 4,
+        "_DIGEST_WORDS": kernel.digest_bytes // 4,
+        "_IV_WORDS": own * len(buffers.items[0].iv) // 4,
+        "_DESCRIPTOR_WORDS": layout.descriptor_words() if own else 3 + 2 * buffers.more_flows,
+        "_CHANNEL_MASK": layout.space.channel_mask,
+        "_MORE_FLOWS": buffers.more_flows,
+        "_MAKE_COPIES": layout.make_copies,
+        "_COPIED_TABLES": own * len(layout.copied_tables()),
+        "_MESSAGE_BASE": layout.message_base[side_of(role)],
+    }
+
+
+def _chain_defines(layout: Layout) -> dict[str, int]:
+    """A chain steps over the Iblocks of the others, unless each has only one."""
+    mode = layout.request.mode
+    iblock = mode.iblock if isinstance(mode.iblock, int) else 0
+    steps = 0 < iblock < max(item.length for item in layout.buffers.items)
+    return {
+        "_SKIP": steps * iblock * (mode.chains - 1),
+        "_IBLOCK_CHUNKS": steps * iblock // layout.buffers.chunk,
+        "_EXACT_TAIL": mode.iblock == "chunk",
+    }
+
+
+def _link_defines(layout: Layout, role: Role) -> dict[str, int]:
+    request = layout.request
+    return {
+        **{form.macro: form is request.form for form in FORMS.values() if form.macro},
+        "_POLL": request.workload.wait == "poll",
+        "_PARTNER": side_of(role) == "partner",
+        "_NN_LATENCY": request.machine.links.nn_latency,
+        "_NN_LAG": nn_lag(request.machine),
+        **{f"_{stage.upper()}": me for stage, me in request.team.stages.items()},
+    }
+
+
+def _queue_defines(choices: Choices, layout: Layout, budget: Budget) -> dict[str, int]:
+    """How many references may be in flight. A context has 15 signals, and RDRAM takes them in pairs."""
+    request, overlap = layout.request, "async" in choices.switches
+    pieces = -(-layout.buffers.chunk // choices.burst)
+    inputs = min(pieces, 2 if request.mode.kind.is_cipher else 4) if overlap else 1
+    lookups = [placed for placed in layout.placement if placed.table != ROUND_KEYS]
+    slot_words = 2 if any(placed.tier == "dram" for placed in lookups) else 1
+    pairs = max(inputs, choices.prefetch) + 2  # the input's, one for the output, and one for round keys
+    signals, delay = _SIGNALS - 2 * pairs - request.form.signals, request.machine.me.csr_delay
+    return {
+        "_CSR_DELAY": delay,
+        "_INPUT_DEPTH": inputs,
+        "_SLOT_WORDS": slot_words,
+        "_READ_DEPTH": min(budget.lookups, min(signals, MOST_READS) // slot_words) if overlap else 1,
+        "_LOCAL_DEPTH": min(budget.lookups, delay + 1) if overlap else 1,
+    }
+
+
+def _table_defines(placed: Placed, layout: Layout, side: Side, hold_bases: bool) -> dict[str, int]:
+    values = {
+        "TIER": ("registers", *TIERS).index(placed.tier),
+        "BITS": (placed.entries - 1).bit_length(),
+        "SCALE": placed.stride.bit_length() - 1,
+        "PACKED": placed.packed,
+        "WORDS": placed.bytes // 4,
+        "OWN": placed.private,
+        "BASE": 0 if placed.private or placed.tier == "registers" else layout.bases[side][placed.table][0],
+        "HELD": placed.private or (hold_bases and base_needs_loading(placed, layout, side)),
+        "ROUND": placed.bytes.bit_count() == 1,
+    }
+    return {f"_{field}_{placed.table}": value for field, value in values.items()}
