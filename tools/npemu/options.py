@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from typing import Annotated, Any, Literal, TypedDict, get_type_hints
 
 from npemu import values
+from npemu.ciphers.forms import FORMS
+from npemu.ciphers.modes import MODE_NAMES
 from npemu.errors import UsageError
 from npemu.files import StrPath, files_in
 from npemu.machine import Machine, load_machine, parse_settings
@@ -91,7 +93,7 @@ class Options(TypedDict, total=False):
         "Change one field of the machine, such as sram.clock_mhz=233.")]
 
     parallel: Annotated[str | None, _PARALLEL.value(
-        "--parallel FORM", values.one_of("flow", "block", "fork-join", "helper", "pipeline"),
+        "--parallel FORM", values.one_of(*FORMS),
         "flow (default), block (default for icbc), fork-join, helper or pipeline.")]
     wait: Annotated[str | None, _PARALLEL.value(
         "--wait HOW", values.one_of("sleep", "poll"), "A pipeline's workers sleep (default) or poll.")]
@@ -102,14 +104,21 @@ class Options(TypedDict, total=False):
         "Bytes that icbc deals to a chain at a time, or chunk for one piece each. Default: 32.")]
 
     mode: Annotated[str | None, _CIPHER.value(
-        "--mode MODE", values.one_of("cbc", "ecb", "ctr", "icbc"),
-        "cbc (default), ecb, ctr or icbc (interleaved CBC), for a block cipher.")]
+        "--mode MODE", values.one_of(*MODE_NAMES),
+        "cbc (default), ecb, ctr, icbc (interleaved CBC) or gcm for a block cipher; hmac for a hash.")]
     decrypt: Annotated[bool, _CIPHER.switch(
         "--decrypt", "Decrypt the input.")]
     key: Annotated[str | bytes | None, _CIPHER.value(
         "--key HEX", values.hexadecimal, "The key of every flow. Default: generated from --seed.")]
     iv: Annotated[str | bytes | None, _CIPHER.value(
         "--iv HEX", values.hexadecimal, "The IV of every flow. Default: generated from --seed.")]
+    aad: Annotated[str | bytes | None, _CIPHER.value(
+        "--aad HEX", values.hexadecimal,
+        "Associated data, which gcm and chacha20-poly1305 authenticate but do not encrypt.")]
+    mac: Annotated[StrPath | None, _CIPHER.value(
+        "--mac HASH", values.path, "Follow the ciphertext with its HMAC; or check that, when decrypting.")]
+    mac_key: Annotated[str | bytes | None, _CIPHER.value(
+        "--mac-key HEX", values.hexadecimal, "The key of --mac. Default: generated from --seed.")]
     no_pad: Annotated[bool, _CIPHER.switch(
         "--no-pad", "Neither add nor remove PKCS#7 padding.")]
     rounds: Annotated[int | None, _CIPHER.value(

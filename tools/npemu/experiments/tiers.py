@@ -9,6 +9,7 @@ from npemu.experiments.executor import Executor
 from npemu.experiments.reruns import run_variants
 from npemu.files import StrPath
 from npemu.options import Settings
+from npemu.plan import Refusal
 from npemu.plan.placement import TIERS
 from npemu.result import Result
 
@@ -76,7 +77,9 @@ def _also_changed(base: Result, other: Result) -> str:
 
 def _row(tables: str, result: Result | NpemuError, base: Result) -> TierRun:
     if isinstance(result, NpemuError):
-        return TierRun(tables, reason=str(result).splitlines()[0].removeprefix("--tables: "))
+        return TierRun(
+            tables, reason=result.reason if isinstance(result, Refusal) else str(result).splitlines()[0]
+        )
     if moved := _also_changed(base, result):
         return TierRun(tables, reason=f"with the tables there, {moved} would change too")
     regions = result.counters["regions"]

@@ -14,8 +14,8 @@ from npemu.errors import UsageError
 from npemu.machine import Machine
 from npemu.options import Settings
 from npemu.plan import Workload
-from npemu.plan.flows import engines
 from npemu.plan.loading import loads_of, program_of
+from npemu.plan.team import engines
 from npemu.runner.memory import Extent, parse_dump, parse_load
 from npemu.runner.prepared import Prepared, ReadBack
 from npemu.runner.registers import final_registers

@@ -32,7 +32,7 @@ KIND_TITLES = {
     "sync": "threads waiting for each other",
 }
 # A page is made to be passed round, so it does not spell these out.
-_UNSHOWN = ("key", "iv")
+_UNSHOWN = ("key", "iv", "mac_key")
 
 
 def run_page(
@@ -77,4 +77,4 @@ def _headline(kinds: Sequence[str], explanation: "Explanation | None") -> str:
 
 
 def _without_keys(command: str) -> str:
-    return re.sub(r"(--(?:key|iv)[ =])\S+", r"\1HEX", command)
+    return re.sub(r"(--(?:key|iv|mac-key)[ =])\S+", r"\1HEX", command)

@@ -120,7 +120,7 @@ def _traffic_cells(label: str, row: Traffic) -> list[Span]:
 def _show_tiers(page: Page, tiers: Sequence[TierRun]) -> None:
     best = max(row.speedup or 0 for row in tiers)
     rows: list[list[Span]] = [
-        [row.tables, (row.reason.partition(". ")[0], "dim")]
+        [row.tables, (row.reason, "dim")]
         if row.reason
         else [
             row.tables,

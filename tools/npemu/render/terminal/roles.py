@@ -10,12 +10,12 @@ BAR = 10
 def show_parallelism(page: Page, result: Result) -> None:
     """Nothing for one flow on one thread."""
     workload = result.workload
-    if result.flows == 1 and workload["parallel"] == "flow" and workload["mode"] != "icbc":
+    if result.flows == 1 and workload["parallel"] == "flow" and not workload["chains"]:
         return
     parts = [workload["parallel"]]
     if workload["wait"]:
         parts[0] += f" ({workload['wait']})"
-    if workload["mode"] == "icbc":
+    if workload["chains"]:
         iblock = "one chunk each" if workload["iblock"] == "chunk" else f"{workload['iblock']:,} B Iblocks"
         parts.append(f"{counted(workload['chains'], 'chain')}, {iblock}")
     page.paragraph("Parallel", f"{', '.join(parts)}: {figure(result.flow_mbps)} Mbit/s a flow")
