@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.22...3.31)
 project(npemu LANGUAGES CXX)
 
-option(BUILD_TESTING "Build the emulator's unit tests" ON)
+option(BUILD_TESTING "Build the emulator's unit tests, if Boost.Test is installed" ON)
 option(NPEMU_BINDING "Build the Python binding of Crypto++; it needs nanobind" OFF)
 option(NPEMU_SANITIZE "Build the emulator with the address and undefined-behaviour sanitizers" OFF)
 
@@ -35,7 +35,10 @@ add_subdirectory(emulator)
 add_dependencies(npemu-package npemu-emulator)
 install(TARGETS npemu-emulator RUNTIME DESTINATION npemu/bin)
 
-if(BUILD_TESTING)
-    enable_testing()
+enable_testing()
+if(BUILD_TESTING AND Boost_unit_test_framework_FOUND)
     add_subdirectory(tests/emulator)
+elseif(BUILD_TESTING)
+    message(STATUS "The unit tests are left out, as Boost.Test was not found. "
+                   "On Debian or Ubuntu, install libboost-test-dev.")
 endif()

@@ -7,11 +7,11 @@ function(npemu_require found what package)
     endif()
 endfunction()
 
+# Boost_FOUND may be true while a component is missing, so each component is tested by itself.
 find_package(Boost 1.74 CONFIG QUIET COMPONENTS program_options)
-npemu_require(Boost_FOUND "Boost.Program_options 1.74 or later" libboost-program-options-dev)
+npemu_require(Boost_program_options_FOUND "Boost.Program_options 1.74 or later" libboost-program-options-dev)
 if(BUILD_TESTING)
     find_package(Boost 1.74 CONFIG QUIET COMPONENTS unit_test_framework)
-    npemu_require(Boost_FOUND "Boost.Test 1.74 or later" libboost-test-dev)
 endif()
 
 find_package(nlohmann_json 3.10 QUIET)

@@ -18,5 +18,14 @@ add_executable(npemu-emulator main.cpp host/channel.cpp host/replies.cpp host/re
 target_link_libraries(npemu-emulator PRIVATE
   npemu_chip Boost::program_options nlohmann_json::nlohmann_json npemu::warnings)
 
+# For --sources. A change to any other source rebuilds the library.
+file(GLOB sources main.cpp host/*pp host/*.inc)
+set(digest ${CMAKE_CURRENT_BINARY_DIR}/sources_digest.cpp)
+add_custom_command(OUTPUT ${digest} DEPENDS ${sources} npemu_chip VERBATIM
+  COMMAND ${CMAKE_COMMAND} -DFOLDER=${CMAKE_CURRENT_SOURCE_DIR} -DOUTPUT=${digest}
+          -P ${PROJECT_SOURCE_DIR}/cmake/SourcesDigest.cmake)
+target_sources(npemu-emulator PRIVATE ${digest})
+set_source_files_properties(${digest} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
 # As one unit each, they compile several times faster, and the hot path inlines across its files.
 set_target_properties(npemu_chip npemu-emulator PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

@@ -11,8 +11,6 @@ namespace {
 
 using isa::Target;
 
-constexpr std::size_t index(Target memory) { return static_cast<std::size_t>(memory); }
-
 template <typename Module, typename Owners, typename... Arguments>
 Module& add(Owners& owners, const std::string& name, Arguments&&... arguments) {
     auto module = std::make_unique<Module>(name.c_str(), std::forward<Arguments>(arguments)...);
@@ -36,15 +34,17 @@ Chip::Chip(const sc_core::sc_module_name& name, Setup setup)
     host.register_transport_dbg(this, &Chip::transport_dbg);
     traffic_.watch(setup_.regions, setup_.meter);
 
-    const Machine::Bus& bus = setup_.machine.bus;
     build_engines();
     build_controllers();
-    build_arbiters();
-    for (unsigned cluster = 0; cluster < bus.clusters; ++cluster) {
-        build_buses(text("cluster", cluster, "-s"), bus.s_words_per_cycle, bus.s_push_queue_words,
-                    {Target::Scratch, Target::Sram});
+    for (unsigned cluster = 0; cluster < setup_.machine.bus.clusters; ++cluster) {
+        for (unsigned command_bus = 0; command_bus < kCommandBuses.size(); ++command_bus) {
+            build_arbiter(cluster, command_bus);
+        }
+        build_data_bus({DataSide::S, DataBus::Direction::Push, cluster});
+        build_data_bus({DataSide::S, DataBus::Direction::Pull, cluster});
     }
-    build_buses("d", bus.d_words_per_cycle, bus.d_push_queue_words, {Target::Dram});
+    build_data_bus({DataSide::D, DataBus::Direction::Push, std::nullopt});
+    build_data_bus({DataSide::D, DataBus::Direction::Pull, std::nullopt});
     enrol_units();
 }
 
@@ -63,55 +63,67 @@ void Chip::build_engines() {
     }
 }
 
+// Each target with a queue of its own gets its controllers here. The table of targets does the wiring.
 void Chip::build_controllers() {
-    auto& scratch = add<ScratchUnit>(controllers_[index(Target::Scratch)], "scratch", services_,
-                                     storage_[index(Target::Scratch)]);
+    auto& scratch = add<ScratchUnit>(controllers_[index_of(Target::Scratch)], "scratch", services_,
+                                     storage_[index_of(Target::Scratch)]);
     bind_engines(scratch.engines);
     for (const auto& engine : engines_) {
         engine->status(scratch);
     }
     for (unsigned channel = 0; channel < setup_.machine.sram.channels; ++channel) {
-        add<SramChannel>(controllers_[index(Target::Sram)], text("sram", channel), services_,
-                         storage_[index(Target::Sram)], channel);
+        add<SramChannel>(controllers_[index_of(Target::Sram)], text("sram", channel), services_,
+                         storage_[index_of(Target::Sram)]);
     }
     for (unsigned channel = 0; channel < setup_.machine.dram.channels; ++channel) {
-        add<DramChannel>(controllers_[index(Target::Dram)], text("dram", channel), services_,
-                         storage_[index(Target::Dram)], channel);
+        add<DramChannel>(controllers_[index_of(Target::Dram)], text("dram", channel), services_,
+                         storage_[index_of(Target::Dram)]);
     }
 }
 
-void Chip::build_arbiters() {
+void Chip::build_arbiter(unsigned cluster, unsigned command_bus) {
+    auto& arbiter = add<CommandArbiter>(
+        arbiters_, text("cluster", cluster, "-", kCommandBuses.at(command_bus)), services_, cluster);
+    bind_engines(arbiter.engines);
+    for (const Target target : kAllTargets) {
+        const TargetRow& row = row_of(target);
+        if (row.command_bus != command_bus) {
+            continue;
+        }
+        if (controllers(row.served_by).empty()) {
+            throw std::logic_error(text("build_controllers() makes no controller for ", row.name));
+        }
+        unsigned first = addresses_.first_controller(row.served_by);
+        for (const auto& controller : controllers(target)) {
+            const unsigned number = arbiter.attach(target, *controller);
+            first = controller == controllers(target).front() ? number : first;
+        }
+        addresses_.set_first_controller(target, first);
+    }
     const unsigned size = setup_.machine.cluster_size();
-    for (unsigned cluster = 0; cluster < setup_.machine.bus.clusters; ++cluster) {
-        auto& sram = add<CommandArbiter>(arbiters_, text("cluster", cluster, "-sram"), services_, cluster);
-        auto& scratch_dram =
-            add<CommandArbiter>(arbiters_, text("cluster", cluster, "-scratch-dram"), services_, cluster);
-        bind_engines(sram.engines);
-        bind_engines(scratch_dram.engines);
-        for (const Target memory : {Target::Scratch, Target::Sram, Target::Dram}) {
-            for (const auto& controller : controllers(memory)) {
-                (memory == Target::Sram ? sram : scratch_dram).controllers(*controller);
-            }
-        }
-        for (unsigned me = cluster * size; me < (cluster + 1) * size; ++me) {
-            engines_[me]->sram_bus(sram);
-            engines_[me]->scratch_dram_bus(scratch_dram);
-        }
+    for (unsigned me = cluster * size; me < (cluster + 1) * size; ++me) {
+        engines_[me]->command_buses(arbiter);
     }
 }
 
-void Chip::build_buses(const std::string& prefix, unsigned width, unsigned queue_words,
-                       std::initializer_list<Target> served) {
-    auto& push =
-        add<DataBus>(buses_, prefix + "-push", services_, DataBus::Direction::Push, width, queue_words);
-    auto& pull =
-        add<DataBus>(buses_, prefix + "-pull", services_, DataBus::Direction::Pull, width, queue_words);
-    bind_engines(push.engines);
-    bind_engines(pull.engines);
-    for (const Target memory : served) {
-        for (const auto& controller : controllers(memory)) {
-            controller->push_buses(push);
-            controller->pull_buses(pull);
+// A controller has one lane for each target that it serves.
+void Chip::build_data_bus(const DataBus::Wiring& wiring) {
+    const bool pushes = wiring.direction == DataBus::Direction::Push;
+    const std::string name = text(wiring.cluster ? text("cluster", *wiring.cluster, "-") : "",
+                                  wiring.side == DataSide::S ? "s" : "d", pushes ? "-push" : "-pull");
+    auto& bus = add<DataBus>(buses_, name, services_, wiring);
+    bind_engines(bus.engines);
+    for (const Target owner : kAllTargets) {
+        if (row_of(owner).data_bus != wiring.side) {
+            continue;
+        }
+        for (const auto& controller : controllers(owner)) {
+            (pushes ? controller->push_buses : controller->pull_buses)(bus);
+            for (const Target target : kAllTargets) {
+                if (row_of(target).served_by == owner) {
+                    controller->set_lane(target, bus.add_lane(owner));
+                }
+            }
         }
     }
 }
@@ -137,6 +149,11 @@ void Chip::enrol_units() {
     for (const auto& engine : engines_) {
         calendar_.wake(*engine, 0);
     }
+}
+
+const Controller& Chip::controller_of(const Route& route) const {
+    return *controllers(row_of(route.target).served_by)
+                .at(route.controller - addresses_.first_controller(route.target));
 }
 
 Cycle Chip::next_change() const {

@@ -57,9 +57,10 @@ public:
     [[nodiscard]] const Modules<Microengine>& engines() const { return engines_; }
     [[nodiscard]] const Modules<CommandArbiter>& arbiters() const { return arbiters_; }
     [[nodiscard]] const Modules<DataBus>& buses() const { return buses_; }
-    [[nodiscard]] const Modules<Controller>& controllers(isa::Target memory) const {
-        return controllers_.at(static_cast<std::size_t>(memory));
+    [[nodiscard]] const Modules<Controller>& controllers(isa::Target target) const {
+        return controllers_.at(index_of(target));
     }
+    [[nodiscard]] const Controller& controller_of(const Route& route) const;
     [[nodiscard]] const TrafficProbe& traffic() const { return traffic_; }
     [[nodiscard]] const ReferencePool& references() const { return pool_; }
     [[nodiscard]] const Trace* recording() const { return trace_.get(); }
@@ -68,9 +69,8 @@ public:
 private:
     void build_engines();
     void build_controllers();
-    void build_arbiters();
-    void build_buses(const std::string& prefix, unsigned width, unsigned queue_words,
-                     std::initializer_list<isa::Target> served);
+    void build_arbiter(unsigned cluster, unsigned command_bus);
+    void build_data_bus(const DataBus::Wiring& wiring);
     void bind_engines(MultiPort<EngineIf>& port);
     void enrol_units();
 
@@ -90,7 +90,7 @@ private:
 
     std::array<Storage, isa::kMemories> storage_;
     Modules<Microengine> engines_;
-    std::array<Modules<Controller>, isa::kMemories> controllers_;
+    std::array<Modules<Controller>, isa::kTargets> controllers_;  // none for a target that another serves
     Modules<CommandArbiter> arbiters_;
     Modules<DataBus> buses_;
 };

@@ -7,15 +7,22 @@
 
 #include "host/server.hpp"
 
+const char* sources_digest();  // written by cmake/SourcesDigest.cmake
+
 int sc_main(int argc, char* argv[]) {
     namespace options = boost::program_options;
     int descriptor = -1;
     options::options_description description("npemu starts this program itself. Options");
     description.add_options()("fd", options::value(&descriptor)->required(),
-                              "the socket to serve requests on");
+                              "the socket to serve requests on")(
+        "sources", "print the SHA-256 of the sources that it was built from");
     try {
         options::variables_map values;
         options::store(options::parse_command_line(argc, argv, description), values);
+        if (values.contains("sources")) {
+            std::cout << sources_digest() << "\n";
+            return 0;
+        }
         options::notify(values);
     } catch (const options::error& error) {
         std::cerr << error.what() << "\n" << description;

@@ -23,14 +23,12 @@ unsigned word_count(const isa::Command& command, isa::Overrides overrides) {
     return command.target == Target::Dram ? 2 * count : count;
 }
 
-// A memory ignores the address bits below its unit of transfer.
 void describe(Reference& ref, const isa::Command& command, const Issuer& issuer, isa::Overrides overrides) {
-    constexpr std::array<Word, isa::kTargets> kIgnoredBits{3, 3, 7, 0, 0};
     ref.site = issuer.site;
     ref.target = command.target;
     ref.action = command.action;
     ref.token = command.token;
-    ref.address = issuer.address & ~kIgnoredBits[static_cast<std::size_t>(command.target)];
+    ref.address = issuer.address & ~(row_of(command.target).alignment - 1U);
     ref.words = static_cast<std::uint8_t>(word_count(command, overrides));
 }
 
@@ -54,7 +52,8 @@ Endpoint own_end(const isa::Command& command, const Issuer& issuer, isa::Overrid
     const bool other_file = !issuer.four_contexts && bit(command.xfer, 4);
     const unsigned relative = issuer.four_contexts ? command.xfer : command.xfer % isa::kFrameCells;
     const unsigned number = overrides.has_xfer() ? overrides.xfer() : context * isa::kFrameCells + relative;
-    Endpoint end = endpoint(me, context, (command.target == Target::Dram) != other_file, number, words);
+    const bool on_d_bus = row_of(command.target).data_bus == DataSide::D;
+    Endpoint end = endpoint(me, context, on_d_bus != other_file, number, words);
     end.reserved = me == issuer.site.me ? end.words : 0;
     return end;
 }
@@ -72,14 +71,14 @@ void assign_signals(Reference& ref, const isa::Command& command) {
     }
 }
 
-std::optional<std::string> compose_cap(Reference& ref, const isa::Command& command) {
+std::optional<Detail> compose_cap(Reference& ref, const isa::Command& command) {
     const isa::CapAddress address{ref.address};
     if (address.is_own_csr() || command.action == Action::FastWrite) {
         return std::nullopt;
     }
     const std::optional<unsigned> me = address.engine(ref.site.me);
     if (!me || !(address.is_transfer() || address.is_local_csr())) {
-        return text("the reflector address ", hex(ref.address), " names no ME");
+        return Detail("the reflector address {address:#x} names no ME", {{"address", ref.address}});
     }
     if (address.is_transfer()) {
         const unsigned number =
@@ -94,13 +93,14 @@ std::optional<std::string> compose_cap(Reference& ref, const isa::Command& comma
     return std::nullopt;
 }
 
-std::optional<std::string> check_memory_address(const Reference& ref, const AddressMap& addresses) {
-    if (ref.action == Action::Get || ref.action == Action::Put) {
+std::optional<Detail> check_memory_address(const Reference& ref, const AddressMap& addresses) {
+    if (ref.is_on_ring()) {
         if (ref.address < kRings * kWordBytes) {
             return std::nullopt;
         }
-        return text("there is no scratch ring at ", hex(ref.address),
-                    ": the address is the ring's number, 0 to 15, times 4");
+        return Detail(
+            "there is no scratch ring at {address:#x}: the address is the ring's number, 0 to 15, times 4",
+            {{"address", ref.address}});
     }
     const unsigned bytes = ref.words * kWordBytes;
     if (addresses.holds(ref.target, ref.address, bytes)) {
@@ -113,7 +113,7 @@ std::optional<std::string> check_memory_address(const Reference& ref, const Addr
 
 bool compose_plain(Reference& ref, const isa::Command& command, const Issuer& issuer,
                    const AddressMap& addresses) {
-    if (command.indirect || command.action > Action::Write || command.target > Target::Dram) {
+    if (command.indirect || command.action > Action::Write || !is_memory(command.target)) {
         return false;
     }
     describe(ref, command, issuer, {});
@@ -127,11 +127,12 @@ bool compose_plain(Reference& ref, const isa::Command& command, const Issuer& is
     return addresses.holds(ref.target, ref.address, ref.words * kWordBytes);
 }
 
-std::optional<std::string> compose(Reference& ref, const isa::Command& command, const Issuer& issuer,
-                                   const AddressMap& addresses) {
+std::optional<Detail> compose(Reference& ref, const isa::Command& command, const Issuer& issuer,
+                              const AddressMap& addresses) {
     const isa::Overrides overrides{command.indirect ? issuer.previous_result : 0};
     if (overrides.has_engine() && !is_hardware_id(overrides.engine_id())) {
-        return text("the indirect_ref word names ME ", hex(overrides.engine_id()), ", which does not exist");
+        return Detail("the indirect_ref word names ME {id:#x}, which does not exist",
+                      {{"id", overrides.engine_id()}});
     }
     describe(ref, command, issuer, overrides);
 
@@ -153,10 +154,10 @@ std::optional<std::string> compose(Reference& ref, const isa::Command& command, 
         ref.byte_mask = static_cast<std::uint8_t>(overrides.byte_mask() % 16 * 0x11);
     }
 
-    if (command.target == Target::Hash) {
-        return std::nullopt;
+    if (command.target == Target::Cap) {
+        return compose_cap(ref, command);
     }
-    return command.target == Target::Cap ? compose_cap(ref, command) : check_memory_address(ref, addresses);
+    return is_memory(command.target) ? check_memory_address(ref, addresses) : std::nullopt;
 }
 
 void split_at_block(Reference& ref, ReferencePool& pool, const AddressMap& addresses) {

@@ -19,8 +19,8 @@ bool compose_plain(Reference& ref, const isa::Command& command, const Issuer& is
                    const AddressMap& addresses);
 
 // Returns what is wrong with the address, or nothing.
-std::optional<std::string> compose(Reference& ref, const isa::Command& command, const Issuer& issuer,
-                                   const AddressMap& addresses);
+std::optional<Detail> compose(Reference& ref, const isa::Command& command, const Issuer& issuer,
+                              const AddressMap& addresses);
 
 // Moves what lies in the next RDRAM block, if anything, into a second reference with the second signal.
 void split_at_block(Reference& ref, ReferencePool& pool, const AddressMap& addresses);

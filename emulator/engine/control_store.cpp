@@ -79,6 +79,16 @@ Word initial_enables(const Program& program) {
     return enables.word;
 }
 
+std::vector<std::uint8_t> watched_bits(const Program& program) {
+    std::vector<std::uint8_t> watched(program.words.size(), 0xff);
+    for (const auto& [first, end] : program.trusted) {
+        for (std::size_t pc = first; pc < end && pc < watched.size(); ++pc) {
+            watched[pc] = 0;
+        }
+    }
+    return watched;
+}
+
 }  // namespace
 
 std::array<EngineLoad, kEngines> prepare_engines(const std::vector<Program>& programs,
@@ -98,6 +108,7 @@ std::array<EngineLoad, kEngines> prepare_engines(const std::vector<Program>& pro
         }
         code_of.at(program.me) = &place->second;
         loads[program.me].ctx_enables = initial_enables(program);
+        loads[program.me].watched_bits = watched_bits(program);
         add_program(reach, place->second, program.me);
     }
 

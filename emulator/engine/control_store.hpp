@@ -15,6 +15,8 @@ struct Program {
     unsigned threads = 1;
     unsigned contexts = kContexts;
     bool nn_self = false;
+    // Ranges of words, [first, end), that drop low address bits on purpose and get no warning for it.
+    std::vector<std::pair<unsigned, unsigned>> trusted{};
 };
 
 // MEs that run the same words share one of these.
@@ -28,6 +30,7 @@ struct ControlStore {
 };
 
 struct EngineLoad {
+    std::vector<std::uint8_t> watched_bits;  // by word: the address bits that it may not drop unreported
     std::shared_ptr<const ControlStore> store;
     Word ctx_enables = 0;
     bool reports_nn_get = false;  // the previous ME tests NN_FULL

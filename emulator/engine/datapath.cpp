@@ -19,12 +19,14 @@ std::string pointer_name(DelayedCsrs::Slot slot) {
 
 }  // namespace
 
-Datapath::Datapath(const Machine& machine, Incidents& incidents, unsigned me)
+Datapath::Datapath(const Machine& machine, Incidents& incidents, unsigned me,
+                   std::vector<std::uint8_t> watched_bits)
     : csrs(machine.me.csr_delay),
       local(machine.me.local_memory_words),
       me_(static_cast<std::uint8_t>(me)),
       lm_address_mask_(address_mask(machine.me.local_memory_words)),
       csr_delay_(machine.me.csr_delay),
+      watched_bits_(std::move(watched_bits)),
       incidents_(incidents) {
     for (unsigned context = 0; context < kContexts; ++context) {
         for (Word value = 0; value < isa::kConstants; ++value) {
@@ -33,17 +35,40 @@ Datapath::Datapath(const Machine& machine, Incidents& incidents, unsigned me)
     }
 }
 
+void Datapath::report_unaligned(Word address, unsigned pc) {
+    incidents_.unaligned(site(pc), cycle_at(pc), "local", "local-memory",
+                         lm_address(address) | address % kWordBytes, kWordBytes);
+}
+
 void Datapath::report_early_use(DelayedCsrs::Slot slot, unsigned pc) {
     incidents_.hazard("early-pointer", site(pc), cycle_at(pc), [&] {
-        return text(pointer_name(slot), " is used too early, and still has its old value: a write needs ",
-                    csr_delay_, " instructions before the first use");
+        return Detail(
+            "{pointer} is used too early, and still has its old value: a write needs {delay} instructions "
+            "before the first use",
+            {{"pointer", pointer_name(slot)}, {"delay", csr_delay_}});
     });
 }
 
+Word& Datapath::report_lost_offset(unsigned pointer, Word base, unsigned offset, unsigned pc) {
+    incidents_.warn("lm-offset", site(pc), cycle_at(pc), [&] {
+        return Detail(
+            "*l$index{pointer}[{offset}] reaches {used:#x}, not {meant:#x}: the offset is ORed into the "
+            "pointer, which is {address:#x}",
+            {{"pointer", pointer},
+             {"offset", offset},
+             {"space", "local"},
+             {"address", base * kWordBytes},
+             {"used", (base | offset) * kWordBytes},
+             {"meant", (base + offset) * kWordBytes}});
+    });
+    return local_at(base | offset, pc);
+}
+
 Word& Datapath::report_missing_word(Word index, unsigned pc) {
-    incidents_.fault("bad-address", site(pc), cycle_at(pc),
-                     text("word ", index, " (byte address ", hex(std::uint64_t{index} * kWordBytes),
-                          ") lies outside local memory, which has ", local.size(), " words"));
+    incidents_.fault(
+        "bad-address", site(pc), cycle_at(pc),
+        Detail("word {word} (byte address {address:#x}) lies outside local memory, which has {words} words",
+               {{"word", index}, {"address", std::uint64_t{index} * kWordBytes}, {"words", local.size()}}));
     return cells[isa::kDiscardCell];
 }
 

@@ -13,7 +13,8 @@ namespace npemu {
 
 class Datapath {
 public:
-    Datapath(const Machine& machine, Incidents& incidents, unsigned me);
+    Datapath(const Machine& machine, Incidents& incidents, unsigned me,
+             std::vector<std::uint8_t> watched_bits);
 
     isa::AluState alu;
     DelayedCsrs csrs;
@@ -43,7 +44,23 @@ public:
 
     // The offset is ORed into the pointer, not added.
     Word& local_word(unsigned pointer, unsigned offset, unsigned pc) {
-        return local_at(use_pointer(pointers_[pointer], pc) / kWordBytes | offset, pc);
+        const Word base = use_pointer(pointers_[pointer], pc) / kWordBytes;
+        if ((base & offset) != 0) [[unlikely]] {
+            return report_lost_offset(pointer, base, offset, pc);
+        }
+        return local_at(base | offset, pc);
+    }
+
+    // The same word if local_word() would have nothing to report, and otherwise none.
+    Word* plain_local_word(unsigned pointer, unsigned offset, unsigned pc) {
+        const Cycle now = cycle_at(pc);
+        DelayedCsrs::Register& address = csrs.at(pointers_[pointer], now);
+        const Word base = address.value / kWordBytes;
+        if (address.use_is_early(now) || (base & offset) != 0 || (base | offset) >= local.size())
+            [[unlikely]] {
+            return nullptr;
+        }
+        return &local[base | offset];
     }
 
     Word& local_at(Word index, unsigned pc) {
@@ -55,6 +72,25 @@ public:
         address = lm_address(address + static_cast<Word>(step) * kWordBytes);
     }
 
+    // A word of the program is reported for dropping address bits only once, so that a loop which does so on
+    // purpose keeps its speed.
+    [[nodiscard]] bool watches(Word dropped_bits, unsigned pc) const {
+        return (dropped_bits & watched_bits_[pc]) != 0;
+    }
+    bool is_first_unaligned(Word dropped_bits, unsigned pc) {
+        if (!watches(dropped_bits, pc)) [[likely]] {
+            return false;
+        }
+        watched_bits_[pc] = 0;
+        return true;
+    }
+
+    void check_lm_alignment(Word address, unsigned pc) {
+        if (is_first_unaligned(address % kWordBytes, pc)) {
+            report_unaligned(address, pc);
+        }
+    }
+
     void write_lm_pointer(unsigned pointer, Word value, unsigned pc) {
         csrs.write(pointers_[pointer], lm_address(value), cycle_at(pc));
     }
@@ -62,8 +98,11 @@ public:
     [[nodiscard]] Word lm_address(Word value) const { return value & lm_address_mask_; }
 
 private:
-    [[gnu::cold]] void report_early_use(DelayedCsrs::Slot slot, unsigned pc);
-    [[gnu::cold]] Word& report_missing_word(Word index, unsigned pc);
+    [[gnu::cold, gnu::noinline]] void report_unaligned(Word address, unsigned pc);
+    [[gnu::cold, gnu::noinline]] void report_early_use(DelayedCsrs::Slot slot, unsigned pc);
+    [[gnu::cold, gnu::noinline]] Word& report_lost_offset(unsigned pointer, Word base, unsigned offset,
+                                                          unsigned pc);
+    [[gnu::cold, gnu::noinline]] Word& report_missing_word(Word index, unsigned pc);
 
     Cycle origin_ = 0;
     std::array<DelayedCsrs::Slot, 2> pointers_{};
@@ -71,6 +110,7 @@ private:
     std::uint8_t context_ = 0;
     Word lm_address_mask_;
     unsigned csr_delay_;
+    std::vector<std::uint8_t> watched_bits_;  // by word of the program
     Incidents& incidents_;
 };
 

@@ -181,8 +181,8 @@ bool Microengine::illegal(const Instruction& inst) {
         return fail("illegal-instruction", "this word is not an instruction");
     }
     return fail("illegal-instruction",
-                text("this machine lacks the instruction: it needs extensions.",
-                     isa::support(inst.extension, machine_.extensions).field, " = true"));
+                "this machine lacks the instruction: it needs extensions.{field} = true",
+                {{"field", isa::support(inst.extension, machine_.extensions).field}});
 }
 
 bool Microengine::branch(const Instruction& inst) {
@@ -211,7 +211,7 @@ bool Microengine::test_signal(unsigned signal) {
     return arrived;
 }
 
-// Every input that is modelled means "not yet" when it is true.
+// Every modelled input is true when a ring is empty or full, so a true one counts as a poll.
 bool Microengine::test_input(unsigned input) {
     const auto ring_words = [](Word put, Word get) { return (put - get) % isa::kFileCells; };
     bool state = false;
@@ -248,8 +248,8 @@ void Microengine::halt(const Instruction& inst) {
 bool Microengine::begin_redirect(const Instruction& inst, unsigned penalty, std::optional<unsigned> target,
                                  bool swaps) {
     if (!swaps && target >= store_.code.size()) [[unlikely]] {
-        return fail("end-of-code",
-                    text("this branch goes to word ", target.value_or(0), ", past the end of the program"));
+        return fail("end-of-code", "this branch goes to word {word}, past the end of the program",
+                    {{"word", target.value_or(0)}});
     }
     redirect_ = {true, swaps, inst.defer, penalty - std::min<unsigned>(penalty, inst.defer), pc_, target};
     return true;

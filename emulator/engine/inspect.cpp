@@ -70,7 +70,7 @@ EngineCounters Microengine::counters(Cycle until) const {
         counters.stalled_by[EngineCounters::kSboxMiss] += until - cycle_;
     } else if (state_ == State::Stalled) {
         profile.stalled[pc_] += until - cycle_;
-        const bool held = sram_bus->is_holding(id_) || scratch_dram_bus->is_holding(id_);
+        const bool held = command_buses[bus_of_head()]->is_holding(id_);
         counters.stalled_by[stall_cause(held)] += until - cycle_;
     } else {
         counters.idle_by[EngineCounters::kDone] += until - cycle_;

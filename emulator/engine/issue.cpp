@@ -1,6 +1,4 @@
 // The command FIFO. A command that finds it full stalls the whole ME.
-#include <utility>
-
 #include "engine/microengine.hpp"
 
 namespace npemu {
@@ -8,8 +6,8 @@ namespace npemu {
 bool Microengine::issue(const isa::Instruction& inst) {
     const isa::Command& command = inst.command;
     if (command.action == isa::Action::Unmodelled) [[unlikely]] {
-        return fail("not-modelled",
-                    text("this command needs ", command.missing, ", which the emulator does not model"));
+        return fail("not-modelled", "this command needs {unit}, which the emulator does not model",
+                    {{"unit", command.missing}});
     }
     if (stalls_on_fifo()) {
         return false;
@@ -19,6 +17,9 @@ bool Microengine::issue(const isa::Instruction& inst) {
     const Issuer issuer{site(), enables_.four_contexts(), address, datapath_.alu.result};
     if (!compose_plain(ref, command, issuer, services_.addresses) && !compose_special(ref, command, issuer)) {
         return false;
+    }
+    if (datapath_.is_first_unaligned(address ^ ref.address, pc_)) [[unlikely]] {
+        warn_unaligned(ref, address);
     }
     enqueue(ref);
     if (command.swaps) {
@@ -41,19 +42,23 @@ bool Microengine::compose_special(Reference& ref, const isa::Command& command, c
                     "an indirect_ref word that names an ME must be made by the instruction just before");
     }
     if (auto problem = compose(ref, command, issuer, services_.addresses)) {
-        return fail("bad-address", std::move(*problem));
+        return fail("bad-address", *problem);
     }
     count_links(ref);
     return true;
+}
+
+void Microengine::warn_unaligned(const Reference& ref, Word address) {
+    const TargetRow& row = row_of(ref.target);
+    services_.incidents.unaligned(site(), cycle_, ref.is_on_ring() ? "ring" : row.name,
+                                  ref.is_on_ring() ? "ring" : row.title, address, row.alignment);
 }
 
 void Microengine::enqueue(Reference& ref) {
     ref.issued = cycle_;
     ref.cluster = cluster_;
     ref.controller = services_.addresses.controller(ref.target, ref.address);
-    const bool on_ring = ref.action == isa::Action::Get || ref.action == isa::Action::Put;
-    ref.traffic = on_ring ? &services_.traffic.elsewhere(ref.target)
-                          : &services_.traffic.bucket(ref.target, ref.address);
+    services_.traffic.classify(ref);
     transfers_.reserve(ref.pull);
     transfers_.reserve(ref.push);
     if (ref.target == isa::Target::Dram) {
@@ -78,8 +83,8 @@ void Microengine::count_links(const Reference& ref) {
 void Microengine::offer_head() {
     Reference& ref = *fifo_.front();
     ref.headed = std::max(ref.issued, last_grant_);
-    auto& bus = ref.target == isa::Target::Sram ? sram_bus : scratch_dram_bus;
-    bus->request(ref, std::max(ref.issued + machine_.me.command_delay, last_grant_ + 1));
+    command_buses[bus_of_head()]->request(ref,
+                                          std::max(ref.issued + machine_.me.command_delay, last_grant_ + 1));
 }
 
 [[gnu::flatten]] void Microengine::granted(Cycle now, bool held) {
@@ -96,12 +101,8 @@ void Microengine::offer_head() {
 }
 
 unsigned Microengine::stall_cause(bool held) const {
-    const Reference& head = *fifo_.front();
-    if (!held) {
-        return EngineCounters::kCommandBus;
-    }
-    const auto target = static_cast<unsigned>(head.target);
-    return target < isa::kMemories ? target : static_cast<unsigned>(isa::Target::Scratch);
+    return held ? static_cast<unsigned>(row_of(fifo_.front()->target).stall_cause)
+                : EngineCounters::kCommandBus;
 }
 
 }  // namespace npemu

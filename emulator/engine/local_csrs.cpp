@@ -47,11 +47,14 @@ bool Microengine::access_csr(const isa::Instruction& inst) {
     if (isa::is_indirect(csr)) {
         datapath_.use_pointer(Slot::CtxPointer, pc_);
     }
+    const Word value = inst.kind == isa::Kind::CsrRead ? 0 : read(inst.a);
     if (inst.kind == isa::Kind::CsrRead) {
         csr_read_ = read_csr(csr, cycle_);
+    } else if (as_active(csr) == Csr::ActiveLmAddr0 || as_active(csr) == Csr::ActiveLmAddr1) {
+        datapath_.check_lm_alignment(value, pc_);
     }
-    if (inst.kind == isa::Kind::CsrRead ? !csr_read_ : !write_csr(csr, read(inst.a), cycle_)) {
-        return fail("bad-address", text("there is no local CSR at ", hex(inst.constant)));
+    if (inst.kind == isa::Kind::CsrRead ? !csr_read_ : !write_csr(csr, value, cycle_)) {
+        return fail("bad-address", "there is no local CSR at {address:#x}", {{"address", inst.constant}});
     }
     if (inst.kind == isa::Kind::CsrRead && csr == Csr::CrcRemainder && cycle_ < last_crc_ + kCrcLatency) {
         services_.incidents.hazard("early-crc", site(), cycle_, [] {

@@ -78,8 +78,8 @@ void Microengine::land_nn(const Message& message) {
         nn_put_seen_ = (message.index + 1U) % isa::kFileCells;
         if (nn_put_seen_ == nn_get_) {
             services_.incidents.hazard("ring-overflow", message.from, message.at, [&] {
-                return text("the next-neighbour ring of ME ", unsigned{id_},
-                            " overflows: it already holds 127 words");
+                return Detail("the next-neighbour ring of ME {me} overflows: it already holds 127 words",
+                              {{"me", id_}});
             });
         }
     }
@@ -90,8 +90,10 @@ void Microengine::deliver_signals(const Message& message) {
     Context& context = contexts_[id];
     if (const Word repeated = context.signals & message.signals; repeated != 0) [[unlikely]] {
         services_.incidents.hazard("lost-signal", message.from, message.at, [&] {
-            return text("signal ", std::countr_zero(repeated), " of ME ", unsigned{id_}, " thread ", id,
-                        " is lost: it arrives again before the last one was waited for");
+            return Detail(
+                "signal {signal} of ME {me} thread {thread} is lost: it arrives again before the last one "
+                "was waited for",
+                {{"signal", std::countr_zero(repeated)}, {"me", id_}, {"thread", id}});
         });
     }
     context.signals |= message.signals;

@@ -26,7 +26,7 @@ Microengine::Microengine(const sc_core::sc_module_name& name, const Services& se
       enables_{load_.ctx_enables},
       sbox_cache_(machine_.extensions.sbox_cache_tables),
       by_word_(store_.code.size()),
-      datapath_(machine_, services.incidents, id) {
+      datapath_(machine_, services.incidents, id, load_.watched_bits) {
     counters_.id = id;
     counters_.profile.aborted.resize(store_.code.size());
     counters_.profile.idle.resize(store_.code.size());
@@ -194,8 +194,13 @@ bool Microengine::resume(Cycle now) {
     return true;
 }
 
-bool Microengine::fail(std::string_view kind, std::string message) {
-    services_.incidents.fault(kind, site(), cycle_, std::move(message));
+bool Microengine::fail(std::string_view kind, const char* pattern,
+                       std::initializer_list<Detail::Operand> operands) {
+    return fail(kind, Detail(pattern, operands));
+}
+
+bool Microengine::fail(std::string_view kind, const Detail& detail) {
+    services_.incidents.fault(kind, site(), cycle_, detail);
     state_ = State::Faulted;
     return false;
 }

@@ -9,6 +9,7 @@
 #include "engine/compose.hpp"
 #include "engine/context.hpp"
 #include "engine/control_store.hpp"
+#include "engine/counters.hpp"
 #include "engine/counting_csrs.hpp"
 #include "engine/datapath.hpp"
 #include "engine/inbox.hpp"
@@ -27,8 +28,7 @@ class Microengine final : public sc_core::sc_module, public EngineIf, public Uni
 public:
     using NeighborPort = sc_core::sc_port<EngineIf, 1, sc_core::SC_ZERO_OR_MORE_BOUND>;
 
-    sc_core::sc_port<ArbiterIf> sram_bus{"sram_bus"};
-    sc_core::sc_port<ArbiterIf> scratch_dram_bus{"scratch_dram_bus"};
+    MultiPort<ArbiterIf> command_buses{"command_buses"};  // in the order of kCommandBuses
     sc_core::sc_port<StatusIf> status{"status"};
     NeighborPort next_neighbor{"next_neighbor"};
     NeighborPort previous_neighbor{"previous_neighbor"};
@@ -92,7 +92,9 @@ private:
     void stall(unsigned cause, unsigned pc, Cycle cycles);
     [[gnu::noinline]] void catch_up();
     bool see();
-    [[gnu::cold, gnu::noinline]] bool fail(std::string_view kind, std::string message);
+    [[gnu::cold, gnu::noinline]] bool fail(std::string_view kind, const char* pattern,
+                                           std::initializer_list<Detail::Operand> operands = {});
+    [[gnu::cold, gnu::noinline]] bool fail(std::string_view kind, const Detail& detail);
 
     // messages.cpp: what comes in, and what goes to other threads.
     [[gnu::noinline]] void clear_backlog();
@@ -157,6 +159,8 @@ private:
     [[gnu::noinline]] bool compose_special(Reference& ref, const isa::Command& command, const Issuer& issuer);
     void enqueue(Reference& ref);
     void offer_head();
+    [[nodiscard]] int bus_of_head() const { return row_of(fifo_.front()->target).command_bus; }
+    [[gnu::cold, gnu::noinline]] void warn_unaligned(const Reference& ref, Word address);
     void count_links(const Reference& ref);
     [[nodiscard]] unsigned stall_cause(bool held) const;
 

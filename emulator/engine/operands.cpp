@@ -7,9 +7,14 @@ namespace {
 using isa::Mode;
 using isa::Operand;
 
-std::string transfer_name(unsigned cell) {
-    const bool d_file = (cell / isa::kFileCells - static_cast<unsigned>(isa::File::SIn)) % 2 != 0;
-    return text(d_file ? "D" : "S", " transfer register ", cell % isa::kFileCells);
+Detail transfer_register_at(unsigned cell) {
+    constexpr std::array kSpaces{"s_in", "d_in", "s_out", "d_out"};
+    const unsigned file = cell / isa::kFileCells - static_cast<unsigned>(isa::File::SIn);
+    const unsigned number = cell % isa::kFileCells;
+    return {"{register}",
+            {{"register", text(file % 2 != 0 ? "D" : "S", " transfer register ", number)},
+             {"space", kSpaces.at(file)},
+             {"number", number}}};
 }
 
 }  // namespace
@@ -42,7 +47,7 @@ Word& Microengine::transfer_register(const Operand& operand, bool written) {
     const unsigned cell = transfer_cell(operand);
     if (transfers_.includes(cell)) [[unlikely]] {
         services_.incidents.hazard(written ? "early-overwrite" : "early-read", site(), cycle_, [&] {
-            return transfer_name(cell) +
+            return transfer_register_at(cell) +
                    (written ? " is overwritten before a command has pulled it; wait for that command's signal"
                             : " is read before its data has arrived; wait for the command's signal");
         });
@@ -50,14 +55,16 @@ Word& Microengine::transfer_register(const Operand& operand, bool written) {
     return datapath_.cells[cell];
 }
 
-// Only an ME's own writes can be checked: it has no business knowing what its neighbour is about to write.
+// Only an ME's own writes are checked. Whether a neighbour's is on its way depends on how far that has run
+// ahead.
 Word Microengine::neighbor_register(const Operand& operand) {
     const unsigned index = (datapath_.frame() + operand.cell) % isa::kFileCells;
     if (enables_.nn_self() && inbox_.has_nn_write(id_, index)) [[unlikely]] {
         services_.incidents.hazard("early-read", site(), cycle_, [&] {
-            return text("next-neighbour register ", index,
-                        " is read before this ME's write to it has landed, which takes ",
-                        machine_.links.nn_latency, " cycles");
+            return Detail(
+                "next-neighbour register {number} is read before this ME's write to it has landed, which "
+                "takes {cycles} cycles",
+                {{"number", index}, {"cycles", machine_.links.nn_latency}});
         });
     }
     return in_frame(operand);

@@ -66,14 +66,32 @@ MicroOp::Handler compute_handler(const Instruction& inst, bool observed, Bypass 
     return kHandlers[row][observed || inst.indirect ? 0 : 1 + static_cast<std::size_t>(bypass)];
 }
 
-// In the handlers below, `amount` is the LM pointer and `constant` its offset or step.
-void load_local(const MicroOp* op, Word* frame, Datapath& datapath, Word last) {
-    frame[op->dest] = datapath.local_word(op->amount, op->constant, op->pc);
+template <bool Reports>
+Word* local_operand(const MicroOp* op, Datapath& datapath) {
+    return Reports ? &datapath.local_word(op->amount, op->constant, op->pc)
+                   : datapath.plain_local_word(op->amount, op->constant, op->pc);
+}
+
+// In the handlers below, `amount` is the LM pointer and `constant` its offset or step. One that finds
+// something to report jumps to its `Reports` form, so that the usual form calls nothing and saves no
+// registers.
+template <bool Reports>
+[[gnu::noinline]] void load_local(const MicroOp* op, Word* frame, Datapath& datapath, Word last) {
+    const Word* word = local_operand<Reports>(op, datapath);
+    if (word == nullptr) [[unlikely]] {
+        return load_local<true>(op, frame, datapath, last);
+    }
+    frame[op->dest] = *word;
     next(op, frame, datapath, last);
 }
 
-void store_local(const MicroOp* op, Word* frame, Datapath& datapath, Word last) {
-    datapath.local_word(op->amount, op->constant, op->pc) = frame[op->a];
+template <bool Reports>
+[[gnu::noinline]] void store_local(const MicroOp* op, Word* frame, Datapath& datapath, Word last) {
+    Word* word = local_operand<Reports>(op, datapath);
+    if (word == nullptr) [[unlikely]] {
+        return store_local<true>(op, frame, datapath, last);
+    }
+    *word = frame[op->a];
     next(op, frame, datapath, last);
 }
 
@@ -82,7 +100,13 @@ void step_pointer(const MicroOp* op, Word* frame, Datapath& datapath, Word last)
     next(op, frame, datapath, last);
 }
 
-void write_pointer(const MicroOp* op, Word* frame, Datapath& datapath, Word last) {
+template <bool Reports>
+[[gnu::noinline]] void write_pointer(const MicroOp* op, Word* frame, Datapath& datapath, Word last) {
+    if constexpr (Reports) {
+        datapath.check_lm_alignment(frame[op->a], op->pc);
+    } else if (datapath.watches(frame[op->a] % kWordBytes, op->pc)) [[unlikely]] {
+        return write_pointer<true>(op, frame, datapath, last);
+    }
     datapath.write_lm_pointer(op->amount, frame[op->a], op->pc);
     next(op, frame, datapath, last);
 }
@@ -178,7 +202,7 @@ void Stretches::emit(const Instruction& inst, unsigned pc, bool observed) {
     if (inst.kind == Kind::CsrWrite) {
         const auto pointer =
             static_cast<std::uint8_t>(isa::lm_pointer_of(static_cast<isa::Csr>(inst.constant)));
-        ops_.push_back({.run = write_pointer, .a = a, .pc = at, .amount = pointer});
+        ops_.push_back({.run = write_pointer<false>, .a = a, .pc = at, .amount = pointer});
     } else {
         const bool in_frame = inst.dest.mode == Mode::Plain || inst.dest.mode == Mode::Transfer;
         const Bypass from_b = b == last_result_ ? Bypass::B : Bypass::None;
@@ -202,7 +226,7 @@ void Stretches::emit(const Instruction& inst, unsigned pc, bool observed) {
 // Returns the cell of the frame in which the value will be.
 std::uint16_t Stretches::emit_fetch(const Operand& source, std::uint16_t temporary, std::uint16_t pc) {
     if (source.mode == Mode::Local) {
-        ops_.push_back({.run = load_local,
+        ops_.push_back({.run = load_local<false>,
                         .dest = temporary,
                         .pc = pc,
                         .constant = source.cell,
@@ -217,8 +241,11 @@ std::uint16_t Stretches::emit_fetch(const Operand& source, std::uint16_t tempora
 
 void Stretches::emit_store(const Operand& dest, std::uint16_t temporary, std::uint16_t pc) {
     if (dest.mode == Mode::Local) {
-        ops_.push_back(
-            {.run = store_local, .a = temporary, .pc = pc, .constant = dest.cell, .amount = dest.pointer});
+        ops_.push_back({.run = store_local<false>,
+                        .a = temporary,
+                        .pc = pc,
+                        .constant = dest.cell,
+                        .amount = dest.pointer});
     } else if (dest.mode == Mode::Absolute) {
         ops_.push_back({.run = store_absolute, .a = temporary, .dest = dest.cell});
     }

@@ -4,6 +4,7 @@
 #include "fabric/clock.hpp"
 #include "isa/command.hpp"
 #include "machine.hpp"
+#include "probe/incidents.hpp"
 
 namespace npemu {
 
@@ -23,28 +24,30 @@ public:
     }
 
     // Why holds() is false.
-    [[nodiscard]] std::string describe_miss(isa::Target memory, std::uint64_t address,
-                                            std::uint64_t bytes) const {
-        const std::string access = text(bytes, " bytes at ", hex(address), " lie outside ");
+    [[nodiscard, gnu::cold, gnu::noinline]] Detail describe_miss(isa::Target memory, std::uint64_t address,
+                                                                 std::uint64_t bytes) const {
+        Detail miss("{bytes} bytes at {address:#x} lie outside ",
+                    {{"bytes", bytes}, {"address", address}, {"space", row_of(memory).name}});
         switch (memory) {
         case isa::Target::Scratch:
-            return text(access, "scratch, which has ", machine_.scratch.size_kb, " KB");
-        case isa::Target::Dram: return text(access, "RDRAM, which has ", machine_.dram.size_mb, " MB");
+            return miss + Detail("scratch, which has {kb} KB", {{"kb", machine_.scratch.size_kb}});
+        case isa::Target::Dram:
+            return miss + Detail("RDRAM, which has {mb} MB", {{"mb", machine_.dram.size_mb}});
         default:
-            return text(access, "SRAM: bits 31:30 pick one of ", machine_.sram.channels, " channels, of ",
-                        machine_.sram.channel_mb, " MB each");
+            return miss + Detail("SRAM: bits 31:30 pick one of {channels} channels, of {mb} MB each",
+                                 {{"channels", machine_.sram.channels}, {"mb", machine_.sram.channel_mb}});
         }
     }
 
-    // The SRAM command bus reaches the SRAM channels. The other reaches the scratch unit, then the RDRAM
-    // channels.
+    // The controllers on a command bus are numbered from 0, target after target.
+    void set_first_controller(isa::Target target, unsigned number) {
+        first_controller_[index_of(target)] = number;
+    }
+    [[nodiscard]] unsigned first_controller(isa::Target target) const {
+        return first_controller_[index_of(target)];
+    }
     [[nodiscard]] std::uint8_t controller(isa::Target target, Word address) const {
-        switch (target) {
-        case isa::Target::Sram: return static_cast<std::uint8_t>(address >> kSramChannelShift);
-        case isa::Target::Dram:
-            return static_cast<std::uint8_t>(1 + block_.floor(address) % channels_.value());
-        default: return 0;
-        }
+        return static_cast<std::uint8_t>(first_controller(target) + channel(target, address));
     }
 
     [[nodiscard]] unsigned dram_bank(Word address) const {
@@ -56,6 +59,15 @@ public:
     }
 
 private:
+    // Which of its target's controllers serves an address.
+    [[nodiscard]] unsigned channel(isa::Target target, Word address) const {
+        switch (target) {
+        case isa::Target::Sram: return address >> kSramChannelShift;
+        case isa::Target::Dram: return static_cast<unsigned>(block_.floor(address) % channels_.value());
+        default: return 0;
+        }
+    }
+
     [[nodiscard]] std::uint64_t capacity(isa::Target memory) const {
         switch (memory) {
         case isa::Target::Scratch: return std::uint64_t{machine_.scratch.size_kb} << 10;
@@ -67,6 +79,7 @@ private:
     const Machine& machine_;
     Divisor block_;
     Divisor channels_;
+    std::array<unsigned, isa::kTargets> first_controller_{};
 };
 
 }  // namespace npemu

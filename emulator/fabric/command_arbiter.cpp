@@ -11,11 +11,20 @@ CommandArbiter::CommandArbiter(const sc_core::sc_module_name& name, const Servic
       hold_cycles_(services.machine.bus_cycles(hold_)),
       latency_(services.machine.bus_cycles(services.machine.bus.command_latency)),
       width_(services.machine.bus.commands_per_cycle),
+      policy_(make_policy(services.machine.bus)),
       counters_{.name = basename(), .cluster = cluster} {}
+
+unsigned CommandArbiter::attach(isa::Target target, ControllerIf& controller) {
+    serves_.insert(target);
+    controllers(controller);
+    queueing_.push_back(0);
+    return static_cast<unsigned>(queueing_.size() - 1);
+}
 
 void CommandArbiter::request(Reference& ref, Cycle from) {
     const Cycle edge = clock_.align(from);
-    heads_[ref.site.me] = {&ref, edge};
+    heads_[ref.site.me] = &ref;
+    since_[ref.site.me] = edge;
     coming_ |= 1U << ref.site.me;
     calendar_.wake(*this, edge);
 }
@@ -34,7 +43,7 @@ void CommandArbiter::request(Reference& ref, Cycle from) {
 
     unsigned grants = 0;
     for (std::uint32_t candidates = waiting_; grants < width_ && candidates != 0;) {
-        const unsigned me = turn_.first(candidates);
+        const unsigned me = policy_->choose(candidates, since_);
         const std::uint32_t held = held_with(me);
         held_ |= held;
         if (held == 0) {
@@ -58,17 +67,17 @@ void CommandArbiter::request(Reference& ref, Cycle from) {
 void CommandArbiter::admit_requests(Cycle now) {
     for (std::uint32_t rest = coming_; rest != 0; rest &= rest - 1) {
         const auto me = static_cast<unsigned>(std::countr_zero(rest));
-        if (heads_[me].from <= now) {
+        if (since_[me] <= now) {
             coming_ &= ~(1U << me);
             waiting_ |= 1U << me;
-            queueing_for(*heads_[me].ref) |= 1U << me;
+            queueing_for(*heads_[me]) |= 1U << me;
         }
     }
 }
 
-// Nobody if this ME's command has room. Otherwise this ME, and all that want the same full queue.
+// The MEs to pass over: none if this ME's command has room, or else all that want the same full queue.
 std::uint32_t CommandArbiter::held_with(unsigned me) {
-    const Reference& ref = *heads_[me].ref;
+    const Reference& ref = *heads_[me];
     if (ref.action == isa::Action::FastWrite) {
         return 0;
     }
@@ -79,18 +88,17 @@ std::uint32_t CommandArbiter::held_with(unsigned me) {
     return other == nullptr || controllers[other->controller]->has_room(ref.cluster, *this) ? 0 : 1U << me;
 }
 
-// Fast writes bypass their controller's queue.
 std::uint32_t& CommandArbiter::queueing_for(const Reference& ref) {
-    return ref.action == isa::Action::FastWrite ? queueing_.back() : queueing_[ref.controller];
+    return ref.action == isa::Action::FastWrite ? bypassing_ : queueing_[ref.controller];
 }
 
 void CommandArbiter::grant(unsigned me, Cycle now) {
-    Reference& ref = *heads_[me].ref;
+    Reference& ref = *heads_[me];
     const bool held = is_holding(me);
     waiting_ &= ~(1U << me);
     held_ &= waiting_;
     queueing_for(ref) &= waiting_;
-    turn_.served(me);
+    policy_->served(me);
     send(ref, now);
     if (ref.other_half != nullptr) {
         ref.other_half->headed = ref.headed;

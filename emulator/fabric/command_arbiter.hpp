@@ -1,12 +1,24 @@
 // One command bus: it takes the heads of its MEs' command FIFOs to the controllers that have room.
 #pragma once
 
+#include <set>
+
 #include "fabric/clock.hpp"
+#include "fabric/policy.hpp"
 #include "fabric/ports.hpp"
-#include "fabric/round_robin.hpp"
 #include "probe/counters.hpp"
 
 namespace npemu {
+
+struct ArbiterCounters {
+    std::string name;
+    unsigned cluster = 0;
+    NPEMU_COUNTERS((Count, cycles, "bus cycles", "of the whole run"),
+                   (Count, granted, "bus cycles", "for which a grant held the bus"),
+                   (Count, idle_empty, "bus cycles", "in which no ME asked: all that are left"),
+                   (Count, idle_queue_full, "bus cycles", "in which every request was for a full queue"),
+                   (Count, commands, "commands", "granted"))
+};
 
 class CommandArbiter final : public sc_core::sc_module, public ArbiterIf, public Unit {
 public:
@@ -19,14 +31,12 @@ public:
     [[nodiscard]] bool is_holding(unsigned me) const override { return bit(held_, me); }
     void step(Cycle now) override;
 
+    // Binds the next of a target's controllers, and returns its number on this bus.
+    unsigned attach(isa::Target target, ControllerIf& controller);
+    [[nodiscard]] const std::set<isa::Target>& serves() const { return serves_; }
     [[nodiscard]] ArbiterCounters counters(Cycle until) const;
 
 private:
-    struct Head {
-        Reference* ref = nullptr;
-        Cycle from = 0;
-    };
-
     void admit_requests(Cycle now);
     std::uint32_t held_with(unsigned me);
     std::uint32_t& queueing_for(const Reference& ref);
@@ -40,19 +50,22 @@ private:
     Cycle hold_cycles_;
     Cycle latency_;
     unsigned width_;
-    std::array<Head, kEngines> heads_{};
+    std::array<Reference*, kEngines> heads_{};
+    Policy::Since since_{};
 
     // Sets of MEs, a bit each.
     std::uint32_t coming_ = 0;  // their request has not reached the arbiter yet
     std::uint32_t waiting_ = 0;
-    std::uint32_t held_ = 0;                    // their command has found its queue full
-    std::array<std::uint32_t, 10> queueing_{};  // the waiting ones, by controller
+    std::uint32_t held_ = 0;               // their command has found its queue full
+    std::vector<std::uint32_t> queueing_;  // the waiting ones, by controller
+    std::uint32_t bypassing_ = 0;          // and those with a fast write, which needs no place in a queue
 
-    RoundRobin turn_;
+    std::unique_ptr<Policy> policy_;
     Cycle last_step_ = -1;
     Cycle free_at_ = 0;
     bool blocked_ = false;  // at its last step, every request was for a full queue
     ArbiterCounters counters_;
+    std::set<isa::Target> serves_;
 };
 
 }  // namespace npemu

@@ -42,6 +42,7 @@ struct Route {
     Word address = 0;
     Endpoint pull;
     Endpoint push;
+    std::uint32_t region = 0;  // the job's regions count from 1
 
     Cycle issued = 0;
     Cycle headed = 0;  // it reached the head of the command FIFO
@@ -52,6 +53,8 @@ struct Route {
 
     Traffic* traffic = nullptr;
     Unit* owner = nullptr;  // the controller that waits for its pull
+
+    [[nodiscard]] bool is_on_ring() const { return action == isa::Action::Get || action == isa::Action::Put; }
 };
 
 struct alignas(64) Reference : Route {
@@ -102,15 +105,9 @@ constexpr std::uint16_t signal_mask(unsigned signal) {
     return static_cast<std::uint16_t>((1U << signal) & 0xfffe);
 }
 
-// What ended a thread's wait. The first three match isa::Target.
-enum class Cause : std::uint8_t { Scratch, Sram, Dram, Sync, Timer };
-constexpr unsigned kCauses = 5;
-
+// A get that finds its ring empty was waiting for another thread, not for scratch.
 constexpr Cause cause_of(const Route& ref) {
-    if (ref.target == isa::Target::Cap || ref.found_empty) {
-        return Cause::Sync;
-    }
-    return ref.target == isa::Target::Hash ? Cause::Scratch : static_cast<Cause>(ref.target);
+    return ref.found_empty ? Cause::Sync : row_of(ref.target).idle_cause;
 }
 
 // Everything that changes an ME from outside is a message, sent at least Machine::shortest_link() ahead.

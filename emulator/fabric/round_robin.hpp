@@ -1,4 +1,4 @@
-// The one arbitration policy: whoever comes next after the last winner.
+// Taking turns, for threads, banks and buses: whoever comes next after the last winner goes first.
 #pragma once
 
 #include <bit>

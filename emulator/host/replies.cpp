@@ -8,14 +8,8 @@ namespace isa {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Flags, negative, zero, overflow, carry)
 }  // namespace isa
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ArbiterCounters, name, cluster, cycles, granted, idle_empty,
-                                   idle_queue_full, commands)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BusCounters, name, cycles, busy, words)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ChannelCounters, name, clocks, accesses, read_busy, write_busy, turnaround,
-                                   bank_wait, push_blocked, queue_peak)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Profile, executing, aborted, stalled, idle)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ValueCounters, longest_chain, results, repeats)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LinkCounters, nn_words, reflector_words, signals, ring_words)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Stages, fifo, arbiter, queue, service, transfer)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ContextSnapshot, id, state, pc, swap_pc, signals, waits_for, waits_for_any,
                                    lm_pointers)
@@ -24,21 +18,70 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(EngineSnapshot, id, halted, flags, fifo_comma
 namespace host {
 namespace {
 
-constexpr std::array<const char*, isa::kTargets> kTargetNames{"scratch", "sram", "dram", "cap", "hash"};
+json value_of(const auto& variant) {
+    return std::visit([](const auto& value) { return json(value); }, variant);
+}
 
-template <std::size_t Size>
-json by_name(const std::array<const char*, Size>& names, const std::array<Count, Size>& counts) {
-    json object;
-    for (std::size_t index = 0; index < Size; ++index) {
-        object[names[index]] = counts[index];
+json values_of(const Readings& readings) {
+    json values = json::object();
+    for (const Reading& reading : readings) {
+        values[reading.name] = value_of(reading.value);
     }
-    return object;
+    return values;
+}
+
+json meanings_of(const Readings& readings) {
+    json meanings = json::array();
+    for (const Reading& reading : readings) {
+        meanings.push_back(
+            {{"name", reading.name}, {"unit", reading.unit}, {"description", reading.description}});
+    }
+    return meanings;
+}
+
+// A unit's counters, beside the other fields of its entry.
+json with_counters(json fields, const Readings& readings) {
+    fields.update(values_of(readings));
+    return fields;
+}
+
+json names_of(const std::set<isa::Target>& targets) {
+    json names = json::array();
+    for (const isa::Target target : targets) {
+        names.push_back(row_of(target).name);
+    }
+    return names;
+}
+
+json stalls_by_name(const EngineCounters& me) {
+    json stalls;
+    for (unsigned cause = 0; cause < me.stalled_by.size(); ++cause) {
+        stalls[cause < kQueues ? kCauseNames.at(cause)
+                               : EngineCounters::kOtherStallNames.at(cause - kQueues)] = me.stalled_by[cause];
+    }
+    return stalls;
+}
+
+json idle_by_name(const EngineCounters& me) {
+    json idle{{"done", me.idle_by[EngineCounters::kDone]}};
+    for (unsigned cause = 0; cause < kCauses; ++cause) {
+        idle[kCauseNames.at(cause)] = me.idle_by[cause];
+    }
+    return idle;
 }
 
 json describe(const Incident& incident) {
-    return {{"kind", incident.kind},  {"message", incident.message},
-            {"me", incident.site.me}, {"context", incident.site.context},
-            {"pc", incident.site.pc}, {"cycle", incident.cycle},
+    json operands = json::object();
+    for (const auto& [name, value] : incident.detail.operands) {
+        operands[std::string(name)] = value_of(value);
+    }
+    return {{"kind", incident.kind},
+            {"pattern", incident.detail.pattern},
+            {"operands", operands},
+            {"me", incident.site.me},
+            {"context", incident.site.context},
+            {"pc", incident.site.pc},
+            {"cycle", incident.cycle},
             {"count", incident.count}};
 }
 
@@ -72,47 +115,57 @@ json describe(const EngineCounters& me) {
     for (const std::optional<Cycle>& cycle : me.finished) {
         finished.push_back(cycle ? json(*cycle) : json());
     }
-    return {{"id", me.id},
-            {"executing", me.executing},
-            {"aborted", me.aborted},
-            {"stalled", me.stalled},
-            {"idle", me.idle},
-            {"stalled_by",
-             by_name({"scratch", "sram", "dram", "command-bus", "extension", "sbox-miss"}, me.stalled_by)},
-            {"idle_by", by_name({"scratch", "sram", "dram", "sync", "timer", "done"}, me.idle_by)},
-            {"polling", me.polling},
-            {"swaps", me.swaps},
-            {"finished", finished},
-            {"links", me.links},
-            {"profile", me.profile},
-            {"values", me.values ? json(*me.values) : json()}};
+    return with_counters({{"id", me.id},
+                          {"stalled_by", stalls_by_name(me)},
+                          {"idle_by", idle_by_name(me)},
+                          {"finished", finished},
+                          {"links", values_of(me.links.readings())},
+                          {"profile", me.profile},
+                          {"values", me.values ? json(*me.values) : json()}},
+                         me.readings());
 }
 
-std::string unit_of(const Route& route) {
-    switch (route.target) {
-    case isa::Target::Sram: return text("sram", unsigned{route.controller});
-    case isa::Target::Dram: return text("dram", route.controller - 1);
-    default: return "scratch";
-    }
+json describe(const CommandArbiter& arbiter, Cycle until) {
+    const ArbiterCounters counters = arbiter.counters(until);
+    return with_counters(
+        {{"name", counters.name}, {"cluster", counters.cluster}, {"serves", names_of(arbiter.serves())}},
+        counters.readings());
 }
 
-json describe(const Route& route) {
+json describe(const DataBus& bus, Cycle until) {
+    const DataBus::Wiring& wiring = bus.wiring();
+    return with_counters({{"name", bus.basename()},
+                          {"cluster", wiring.cluster ? json(*wiring.cluster) : json()},
+                          {"side", wiring.side == DataSide::S ? "S" : "D"},
+                          {"direction", wiring.direction == DataBus::Direction::Push ? "push" : "pull"},
+                          {"serves", names_of(wiring.serves)}},
+                         bus.counters(until).readings());
+}
+
+json describe(const Controller& controller, Cycle until) {
+    const ChannelCounters counters = controller.counters(until);
+    return with_counters(
+        with_counters({{"name", counters.name}, {"duplex", counters.duplex}}, counters.readings()),
+        counters.own);
+}
+
+json describe(const Route& route, const Chip& chip) {
     constexpr std::array kActions{"read",      "write",     "swap", "set", "clear",      "add", "subtract",
                                   "increment", "decrement", "get",  "put", "fast-write", "hash"};
     return {{"me", route.site.me},
             {"context", route.site.context},
             {"pc", route.site.pc},
-            {"target", kTargetNames.at(static_cast<std::size_t>(route.target))},
+            {"target", row_of(route.target).name},
             {"action", kActions.at(static_cast<std::size_t>(route.action))},
-            {"unit", unit_of(route)},
+            {"unit", chip.controller_of(route).basename()},
             {"address", route.address},
             {"bytes", route.words * kWordBytes},
             {"issued", route.issued}};
 }
 
-json describe(const CompletedReference& completed) {
+json describe(const CompletedReference& completed, const Chip& chip) {
     const Route& route = completed.route;
-    json fields = describe(route);
+    json fields = describe(route, chip);
     fields.update({{"region", route.traffic->region},
                    {"headed", route.headed},
                    {"granted", route.granted},
@@ -124,11 +177,13 @@ json describe(const CompletedReference& completed) {
 
 json queue_depths(const Chip& chip) {
     json queues = json::array();
-    for (unsigned memory = 0; memory < isa::kMemories; ++memory) {
-        for (const auto& controller : chip.controllers(static_cast<isa::Target>(memory))) {
+    for (const isa::Target target : kAllTargets) {
+        for (const auto& controller : chip.controllers(target)) {
             const LevelSeries series = controller->queue_depth(chip.cycles());
-            queues.push_back(
-                {{"name", controller->basename()}, {"step", series.step()}, {"means", series.means()}});
+            queues.push_back({{"name", controller->basename()},
+                              {"target", row_of(target).name},
+                              {"step", series.step()},
+                              {"means", series.means()}});
         }
     }
     return queues;
@@ -138,23 +193,42 @@ template <typename Modules>
 json counters_of(const Modules& modules, Cycle until) {
     json all = json::array();
     for (const auto& module : modules) {
-        all.push_back(module->counters(until));
+        all.push_back(describe(*module, until));
     }
     return all;
 }
 
+// What each counter means, by kind of unit, and by target for those that only its controllers have.
+json glossary(const Chip& chip) {
+    json kinds{{"me", meanings_of(EngineCounters{}.readings())},
+               {"links", meanings_of(LinkCounters{}.readings())},
+               {"arbiter", meanings_of(ArbiterCounters{}.readings())},
+               {"bus", meanings_of(BusCounters{}.readings())},
+               {"channel", meanings_of(ChannelCounters{}.readings())}};
+    for (const isa::Target target : kAllTargets) {
+        if (has_controllers(target)) {
+            kinds[row_of(target).name] =
+                meanings_of(chip.controllers(target).front()->counters(chip.cycles()).own);
+        }
+    }
+    return kinds;
+}
+
 void add_traffic(json& reply, const Chip& chip) {
-    for (unsigned number = 0; number < isa::kTargets; ++number) {
-        const auto target = static_cast<isa::Target>(number);
-        json& entry = reply[number < isa::kMemories ? "memories" : "units"][kTargetNames[number]];
+    for (const isa::Target target : kAllTargets) {
+        json& entry = reply[has_controllers(target) ? "memories" : "units"][row_of(target).name];
         entry = describe(chip.traffic().of_target(target));
-        if (number < isa::kMemories) {
+        if (has_controllers(target)) {
             entry["channels"] = counters_of(chip.controllers(target), chip.cycles());
         }
     }
     reply["regions"] = json::object();
     for (const auto& [name, traffic] : chip.traffic().by_region()) {
         reply["regions"][name] = describe(traffic);
+    }
+    json& spans = reply["region_spans"] = json::array();
+    for (const RegionSpan& span : chip.traffic().region_spans()) {
+        spans.push_back(span.first == kNever ? json() : json{span.first, span.last});
     }
     reply["progress"] = chip.traffic().progress();
 }
@@ -175,7 +249,8 @@ json counters_reply(const Chip& chip) {
                {"mes", json::array()},
                {"arbiters", counters_of(chip.arbiters(), chip.cycles())},
                {"buses", counters_of(chip.buses(), chip.cycles())},
-               {"hazards", json::array()}};
+               {"hazards", json::array()},
+               {"glossary", glossary(chip)}};
     for (const Program& program : chip.setup().programs) {
         reply["mes"].push_back(describe(chip.engines()[program.me]->counters(chip.cycles())));
     }
@@ -209,7 +284,7 @@ json in_flight_reply(const Chip& chip) {
               [&](const Route* a, const Route* b) { return order(a) < order(b); });
     json all = json::array();
     for (const Route* route : routes) {
-        all.push_back(describe(*route));
+        all.push_back(describe(*route, chip));
         all.back().update({{"place", kPlaces.at(static_cast<std::size_t>(route->place))},
                            {"signals", signal_numbers(route->pull.signals | route->push.signals)}});
     }
@@ -229,7 +304,7 @@ json trace_reply(const Chip& chip) {
     }
     json references = json::array();
     for (const CompletedReference& each : trace.references(chip.cycles())) {
-        references.push_back(describe(each));
+        references.push_back(describe(each, chip));
     }
     return {{"start", trace.start()},
             {"end", trace.end(chip.cycles())},

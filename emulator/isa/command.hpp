@@ -3,14 +3,9 @@
 
 #include <optional>
 
-#include "basics.hpp"
+#include "isa/targets.hpp"
 
 namespace npemu::isa {
-
-// The first three are the memories.
-enum class Target : std::uint8_t { Scratch, Sram, Dram, Cap, Hash };
-constexpr unsigned kTargets = 5;
-constexpr unsigned kMemories = 3;
 
 enum class Action : std::uint8_t {
     Read,

@@ -48,11 +48,15 @@ void Cap::access(Reference& ref, Cycle now) {
         return;
     }
     Word address = ref.address & ~3U;
+    if (address != ref.address) {
+        services_.incidents.unaligned(ref.site, now, row_of(ref.target).name, "CSR", ref.address, kWordBytes);
+    }
     for (Word& data : ref.payload()) {
         if (!(first.is_local_csr() ? access_local(ref, address, data, now)
                                    : access_own(ref, address, data, now))) {
-            services_.incidents.fault("bad-address", ref.site, now,
-                                      text("CAP has no CSR to reach at ", hex(address)));
+            services_.incidents.fault(
+                "bad-address", ref.site, now,
+                Detail("CAP has no CSR to reach at {address:#x}", {{"address", address}}));
             return;
         }
         address += kWordBytes;
@@ -80,7 +84,7 @@ bool Cap::access_own(Reference& ref, Word address, Word& data, Cycle now) {
     if (const Word csr = address % kRingStride / kWordBytes;
         ring < ScratchRings::kRings && csr < ScratchRings::kCsrsPerRing) {
         if (!reads) {
-            rings_.write_csr(ring, csr, data, now);
+            rings_.write_csr(ring, csr, data, ref.site, now);
         }
         data = rings_.read_csr(ring, csr);
         return true;
@@ -107,8 +111,9 @@ bool Cap::access_own(Reference& ref, Word address, Word& data, Cycle now) {
 void Cap::signal_thread(const Reference& ref, Word value, Cycle now) {
     const Word id = bits(value, 11, 7);
     if (!is_hardware_id(id)) {
-        services_.incidents.fault("bad-address", ref.site, now,
-                                  text("INTERTHREAD_SIG names ME ", hex(id), ", which does not exist"));
+        services_.incidents.fault(
+            "bad-address", ref.site, now,
+            Detail("INTERTHREAD_SIG names ME {id:#x}, which does not exist", {{"id", id}}));
         return;
     }
     engines_[static_cast<int>(engine_of(id))]->post({.at = delivery(now),

@@ -57,11 +57,12 @@ LevelSeries Controller::queue_depth(Cycle until) const {
     return series;
 }
 
-void Controller::request_pull(Reference& ref, unsigned lane, Cycle from) {
+// Commands pull in the order of the queue, so the targets that share it share a lane on the pull bus.
+void Controller::request_pull(Reference& ref, Cycle from) {
     if (ref.pull.words != 0) {
         // The pull buses have had their turn in this cycle.
         const Cycle ready = std::max(from + pull_delay_, services_.calendar.now() + 1);
-        pull_bus_of_[ref.pull.me]->offer(lane, ref, ready);
+        pull_bus_of_[ref.pull.me]->offer(lanes_[index_of(row_of(ref.target).served_by)], ref, ready);
     }
 }
 
@@ -73,11 +74,11 @@ bool Controller::has_arrived(const Reference& ref, Cycle now) {
     return arrival <= now;
 }
 
-bool Controller::can_push(const Reference& ref, unsigned lane, Cycle now) {
+bool Controller::can_push(const Reference& ref, Cycle now) {
     if (ref.push.words == 0) {
         return true;
     }
-    if (push_bus_of_[ref.push.me]->is_full(lane, now, *this)) {
+    if (push_bus_of_[ref.push.me]->is_full(lanes_[index_of(ref.target)], now, *this)) {
         blocked_since_ = std::min(blocked_since_, now);
         return false;
     }
@@ -87,14 +88,14 @@ bool Controller::can_push(const Reference& ref, unsigned lane, Cycle now) {
     return true;
 }
 
-void Controller::finish(Reference& ref, unsigned lane, Cycle now, Cycle served, Cycle ready) {
+void Controller::finish(Reference& ref, Cycle now, Cycle served, Cycle ready) {
     ++accesses_;
     count_queued(ref.action == isa::Action::FastWrite ? 0 : -1);
     ref.place = Route::Place::Service;
     ref.started = now;
     services_.calendar.note_work_until(served);
     if (ref.push.words != 0) {
-        push_bus_of_[ref.push.me]->offer(lane, ref, std::max(ready, now + 1));
+        push_bus_of_[ref.push.me]->offer(lanes_[index_of(ref.target)], ref, std::max(ready, now + 1));
         return;
     }
     if (ref.pull.words == 0) {

@@ -1,4 +1,5 @@
-// What all memory controllers share: a finite command queue, and lanes on the push and pull buses.
+// What the controllers of all bus targets share: a finite command queue, and lanes on the push and pull
+// buses.
 #pragma once
 
 #include "fabric/clock.hpp"
@@ -9,17 +10,28 @@
 
 namespace npemu {
 
-// The lanes of the S buses. On the D buses, an RDRAM channel's lane is its number.
-constexpr unsigned kScratchLane = 0;
-constexpr unsigned kCapLane = 1;
-constexpr unsigned kHashLane = 2;
-constexpr unsigned kFirstSramLane = 3;
+// Busy times are in the controller's own clock.
+struct ChannelCounters {
+    std::string name;
+    NPEMU_COUNTERS((Count, clocks, "clocks", "of the whole run"), (Count, accesses, "commands", "served"),
+                   (double, read_busy, "clocks", "spent reading"),
+                   (double, write_busy, "clocks", "spent writing"),
+                   (double, turnaround, "clocks", "lost between a read and a write"),
+                   (double, bank_wait, "clocks", "in which all its work was for resting banks"),
+                   (Count, push_blocked, "ME cycles", "stopped by a full lane on the push bus"),
+                   (Count, queue_peak, "commands", "queued at once, at most"))
+    bool duplex = false;  // reads and writes have a port each
+    Readings own{};       // counters that only this kind of controller has
+};
 
 class Controller : public sc_core::sc_module, public ControllerIf, public Unit {
 public:
     // One for each cluster, or one for all.
     MultiPort<DataBusIf> push_buses{"push_buses"};
     MultiPort<DataBusIf> pull_buses{"pull_buses"};
+
+    // Its lane on the push and pull buses, for one of the targets that it serves.
+    void set_lane(isa::Target target, unsigned lane) { lanes_[index_of(target)] = lane; }
 
     bool has_room(unsigned cluster, Unit& arbiter) override;
     [[nodiscard]] virtual ChannelCounters counters(Cycle until) const = 0;
@@ -34,11 +46,11 @@ protected:
     void take_place(Reference& ref);
     void free_place(const Reference& ref, Cycle now);
 
-    void request_pull(Reference& ref, unsigned lane, Cycle from);
+    void request_pull(Reference& ref, Cycle from);
     // True once the command and any data to pull are here. If not, this unit is woken when they are.
     bool has_arrived(const Reference& ref, Cycle now);
     // True if the result, if any, has somewhere to go. If not, this unit is woken when that may have changed.
-    bool can_push(const Reference& ref, unsigned lane, Cycle now);
+    bool can_push(const Reference& ref, Cycle now);
     // True if the port can start now. If not, this unit is woken when it can.
     template <typename ClockType>
     bool is_free(const Port<ClockType>& port, Cycle now) {
@@ -50,7 +62,7 @@ protected:
     }
 
     // Hands a served reference to the push bus, or retires it.
-    void finish(Reference& ref, unsigned lane, Cycle now, Cycle served, Cycle ready);
+    void finish(Reference& ref, Cycle now, Cycle served, Cycle ready);
 
     // Carries out a read, a write or an atomic.
     static void access(Storage& storage, Reference& ref);
@@ -72,6 +84,7 @@ private:
     std::array<Unit*, kMostClusters> held_arbiters_{};
     std::array<DataBusIf*, kEngines> push_bus_of_{};
     std::array<DataBusIf*, kEngines> pull_bus_of_{};
+    std::array<unsigned, isa::kTargets> lanes_{};
     std::uint64_t arrivals_ = 0;
     Count queued_ = 0;
     Count queue_peak_ = 0;

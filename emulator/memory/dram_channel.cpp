@@ -2,12 +2,10 @@
 
 namespace npemu {
 
-DramChannel::DramChannel(const sc_core::sc_module_name& name, const Services& services, Storage& storage,
-                         unsigned channel)
+DramChannel::DramChannel(const sc_core::sc_module_name& name, const Services& services, Storage& storage)
     : Controller(name, services, services.machine.dram.queue_depth, services.machine.dram.pull_delay),
       dram_(services.machine.dram),
       storage_(storage),
-      lane_(channel),
       pins_(Clock(dram_.clock_mhz, services.machine.me.clock_mhz), dram_.bytes_per_clock),
       banks_(dram_.banks) {}
 
@@ -44,7 +42,7 @@ void DramChannel::fill_banks(Cycle now) {
         inlet_.pop();
         free_place(ref, now);
         ref.arrives = now;
-        request_pull(ref, lane_, now);
+        request_pull(ref, now);
         banks_[index].fifo.push(&ref);
         in_use_ |= 1U << index;
     }
@@ -57,7 +55,7 @@ std::uint32_t DramChannel::ready_banks(Cycle now) {
         const Bank& bank = banks_[index];
         if (const Cycle rested = pins_.clock().cycle_of(bank.rested); rested > now) {
             services().calendar.wake(*this, rested);
-        } else if (has_arrived(*bank.fifo.front(), now) && can_push(*bank.fifo.front(), lane_, now)) {
+        } else if (has_arrived(*bank.fifo.front(), now) && can_push(*bank.fifo.front(), now)) {
             ready |= 1U << index;
         }
     }
@@ -101,7 +99,7 @@ void DramChannel::serve(unsigned index, Cycle now) {
         in_use_ &= ~(1U << index);
     }
     access(storage_, ref);
-    finish(ref, lane_, now, pins_.clock().cycle_of(end), pins_.clock().cycle_of(end + dram_.latency));
+    finish(ref, now, pins_.clock().cycle_of(end), pins_.clock().cycle_of(end + dram_.latency));
 }
 
 // The time for which the pins were free and this access lacked only a rested bank.

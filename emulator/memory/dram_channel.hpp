@@ -8,8 +8,7 @@ namespace npemu {
 
 class DramChannel final : public Controller {
 public:
-    DramChannel(const sc_core::sc_module_name& name, const Services& services, Storage& storage,
-                unsigned channel);
+    DramChannel(const sc_core::sc_module_name& name, const Services& services, Storage& storage);
 
     void accept(Reference& ref) override;
     void step(Cycle now) override;
@@ -31,7 +30,6 @@ private:
 
     const Machine::Dram& dram_;
     Storage& storage_;
-    unsigned lane_;
     Port<Clock> pins_;
     Queue<Reference*> inlet_;
     std::vector<Bank> banks_;

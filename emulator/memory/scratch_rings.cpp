@@ -2,8 +2,14 @@
 
 namespace npemu {
 
-void ScratchRings::write_csr(unsigned ring, unsigned csr, Word value, Cycle now) {
+void ScratchRings::write_csr(unsigned ring, unsigned csr, Word value, Site from, Cycle now) {
     rings_[ring].csrs[csr] = csr == 0 ? value : value & 0xffc;
+    const Word address = csr == 0 ? bits(value, 23, 0) : value;
+    if (const Word alignment = csr == 0 ? rings_[ring].bytes() : kWordBytes; address % alignment != 0) {
+        constexpr std::array kTitles{"ring's base", "ring's head", "ring's tail"};
+        services_.incidents.unaligned(from, now, csr == 0 ? "scratch" : "ring", kTitles.at(csr), address,
+                                      alignment);
+    }
     update_status(ring, now);
 }
 
@@ -32,9 +38,13 @@ void ScratchRings::put(Reference& ref, Cycle now) {
     // A ring whose tail catches up with its head looks empty, so even filling the last word loses data.
     if (ring.used_bytes() + ref.words * kWordBytes >= ring.bytes()) {
         services_.incidents.hazard("ring-overflow", ref.site, now, [&] {
-            return text("scratch ring ", number, " overflows: it holds ", ring.used_bytes() / kWordBytes,
-                        " of at most ", ring.bytes() / kWordBytes - 1, " words, and this put adds ",
-                        unsigned{ref.words});
+            return Detail(
+                "scratch ring {ring} overflows: it holds {held} of at most {most} words, and this put adds "
+                "{words}",
+                {{"ring", number},
+                 {"held", ring.used_bytes() / kWordBytes},
+                 {"most", ring.bytes() / kWordBytes - 1},
+                 {"words", ref.words}});
         });
     }
     for (const Word word : ref.payload()) {
@@ -50,8 +60,8 @@ bool ScratchRings::lies_in_scratch(const Ring& ring, const Reference& ref, Cycle
     }
     services_.incidents.fault(
         "bad-address", ref.site, now,
-        text("ring ", ref.address / kWordBytes, "'s ",
-             services_.addresses.describe_miss(isa::Target::Scratch, ring.base(), ring.bytes())));
+        Detail("ring {ring}'s ", {{"ring", ref.address / kWordBytes}}) +
+            services_.addresses.describe_miss(isa::Target::Scratch, ring.base(), ring.bytes()));
     return false;
 }
 

@@ -15,7 +15,7 @@ public:
     ScratchRings(const Services& services, Storage& storage) : services_(services), storage_(storage) {}
 
     [[nodiscard]] Word read_csr(unsigned ring, unsigned csr) const { return rings_[ring].csrs[csr]; }
-    void write_csr(unsigned ring, unsigned csr, Word value, Cycle now);
+    void write_csr(unsigned ring, unsigned csr, Word value, Site from, Cycle now);
 
     // The reference's address is the ring's number times 4.
     [[gnu::noinline]] void get(Reference& ref, Cycle now);

@@ -5,14 +5,6 @@
 namespace npemu {
 namespace {
 
-unsigned lane_of(const Reference& ref) {
-    switch (ref.target) {
-    case isa::Target::Cap: return kCapLane;
-    case isa::Target::Hash: return kHashLane;
-    default: return kScratchLane;
-    }
-}
-
 bool reaches_local_csr(const Reference& ref) {
     return ref.target == isa::Target::Cap && isa::CapAddress{ref.address}.is_local_csr();
 }
@@ -32,7 +24,7 @@ ScratchUnit::ScratchUnit(const sc_core::sc_module_name& name, const Services& se
     Queue<Reference*>& queue = ref.action == isa::Action::FastWrite ? fast_writes_ : queue_;
     if (&queue == &queue_) {
         take_place(ref);
-        request_pull(ref, kScratchLane, ref.arrives);
+        request_pull(ref, ref.arrives);
     }
     // If it has data to pull, the pull bus does the waking.
     if (queue.empty() && ref.pull.words == 0) {
@@ -57,7 +49,7 @@ bool ScratchUnit::serve_fast_write(Cycle now) {
     Reference& ref = *fast_writes_.front();
     fast_writes_.pop();
     cap_.access(ref, now);
-    finish(ref, kCapLane, now, now, now);
+    finish(ref, now, now, now);
     return true;
 }
 
@@ -66,21 +58,20 @@ bool ScratchUnit::serve_next(Cycle now) {
         return false;
     }
     Reference& ref = *queue_.front();
-    const unsigned lane = lane_of(ref);
-    if (!has_arrived(ref, now) || !is_free(port_, now) || !can_push(ref, lane, now) ||
-        (lane == kHashLane && !is_free(hash_array_, now))) {
+    if (!has_arrived(ref, now) || !is_free(port_, now) || !can_push(ref, now) ||
+        (ref.target == isa::Target::Hash && !is_free(hash_array_, now))) {
         return false;
     }
     queue_.pop();
     free_place(ref, now);
     const Edge start = port_.next_edge(now);
     Edge ready = 0;
-    switch (lane) {
-    case kCapLane: ready = serve_cap(ref, start, now); break;
-    case kHashLane: ready = serve_hash(ref, start); break;
+    switch (ref.target) {
+    case isa::Target::Cap: ready = serve_cap(ref, start, now); break;
+    case isa::Target::Hash: ready = serve_hash(ref, start); break;
     default: ready = serve_scratch(ref, start, now);
     }
-    finish(ref, lane, now, port_.clock().cycle_of(port_.end()), port_.clock().cycle_of(ready));
+    finish(ref, now, port_.clock().cycle_of(port_.end()), port_.clock().cycle_of(ready));
     return true;
 }
 
@@ -119,6 +110,8 @@ ChannelCounters ScratchUnit::counters(Cycle until) const {
     const double busy = port_.busy(until);
     counters.write_busy = std::min(busy, static_cast<double>(written_words_) / scratch_.words_per_cycle);
     counters.read_busy = busy - counters.write_busy;
+    counters.own = {
+        {"hash_busy", "bus cycles", "for which the hash unit's array worked", hash_array_.busy(until)}};
     return counters;
 }
 

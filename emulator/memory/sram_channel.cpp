@@ -12,11 +12,9 @@ bool must_wait(const Reference& ref, const Queue<Reference*>& others) {
 
 }  // namespace
 
-SramChannel::SramChannel(const sc_core::sc_module_name& name, const Services& services, Storage& storage,
-                         unsigned channel)
+SramChannel::SramChannel(const sc_core::sc_module_name& name, const Services& services, Storage& storage)
     : Controller(name, services, services.machine.sram.queue_depth, services.machine.sram.pull_delay),
       storage_(storage),
-      lane_(kFirstSramLane + channel),
       latency_(services.machine.sram.latency),
       read_port_(Clock(services.machine.sram.clock_mhz, services.machine.me.clock_mhz),
                  services.machine.sram.words_per_clock),
@@ -24,7 +22,7 @@ SramChannel::SramChannel(const sc_core::sc_module_name& name, const Services& se
 
 void SramChannel::accept(Reference& ref) {
     take_place(ref);
-    request_pull(ref, lane_, ref.arrives);
+    request_pull(ref, ref.arrives);
     Queue<Reference*>& fifo = ref.action == isa::Action::Write ? writes_ : reads_;
     if (fifo.empty()) {
         services().calendar.wake(*this, read_port_.clock().align(ref.arrives));
@@ -50,7 +48,7 @@ bool SramChannel::serve_write(Cycle now) {
     access(storage_, ref);
     const Cycle served =
         write_port_.clock().cycle_of(write_port_.transfer(write_port_.next_edge(now), ref.words));
-    finish(ref, lane_, now, served, served);
+    finish(ref, now, served, served);
     return true;
 }
 
@@ -59,7 +57,7 @@ bool SramChannel::serve_read(Cycle now) {
         return false;
     }
     Reference& ref = *reads_.front();
-    if (!has_arrived(ref, now) || must_wait(ref, writes_) || !can_push(ref, lane_, now) ||
+    if (!has_arrived(ref, now) || must_wait(ref, writes_) || !can_push(ref, now) ||
         !is_free(read_port_, now)) {
         return false;
     }
@@ -72,7 +70,7 @@ bool SramChannel::serve_read(Cycle now) {
     if (isa::is_atomic(ref.action)) {
         served = write_port_.transfer(end, 1);
     }
-    finish(ref, lane_, now, clock.cycle_of(served), clock.cycle_of(end + latency_));
+    finish(ref, now, clock.cycle_of(served), clock.cycle_of(end + latency_));
     return true;
 }
 
@@ -80,6 +78,7 @@ ChannelCounters SramChannel::counters(Cycle until) const {
     ChannelCounters counters = common_counters(read_port_.clock().first_edge(until), until);
     counters.read_busy = read_port_.busy(until);
     counters.write_busy = write_port_.busy(until);
+    counters.duplex = true;
     return counters;
 }
 

@@ -7,8 +7,7 @@ namespace npemu {
 
 class SramChannel final : public Controller {
 public:
-    SramChannel(const sc_core::sc_module_name& name, const Services& services, Storage& storage,
-                unsigned channel);
+    SramChannel(const sc_core::sc_module_name& name, const Services& services, Storage& storage);
 
     void accept(Reference& ref) override;
     void step(Cycle now) override;
@@ -19,7 +18,6 @@ private:
     bool serve_write(Cycle now);
 
     Storage& storage_;
-    unsigned lane_;
     Edge latency_;
     Port<Clock> read_port_;
     Port<Clock> write_port_;

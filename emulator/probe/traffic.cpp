@@ -50,11 +50,12 @@ void TrafficProbe::watch(const std::vector<Region>& regions, const std::string& 
     for (const Region& region : regions) {
         auto& [key, traffic] = *named_.try_emplace({region.name, region.tier}).first;
         traffic.region = key.first;
-        traffic.metered = region.name == meter;
+        traffic.metered = traffic.metered || region.metered || region.name == meter;
         if (region.size != 0) {
-            ranges_[static_cast<std::size_t>(region.tier)].push_back(
-                {region.address, region.address + region.size, &traffic});
+            ranges_[index_of(region.tier)].push_back({region.address, region.address + region.size, &traffic,
+                                                      static_cast<std::uint32_t>(spans_.size())});
         }
+        spans_.emplace_back();
     }
     for (auto& ranges : ranges_) {
         std::stable_sort(ranges.begin(), ranges.end(),
@@ -62,20 +63,24 @@ void TrafficProbe::watch(const std::vector<Region>& regions, const std::string& 
     }
 }
 
-Traffic& TrafficProbe::bucket(isa::Target target, Word address) {
-    const auto& ranges = ranges_[static_cast<std::size_t>(target)];
-    const auto after = std::upper_bound(ranges.begin(), ranges.end(), address,
+void TrafficProbe::classify(Route& route) {
+    const auto& ranges = ranges_[index_of(route.target)];
+    const auto after = std::upper_bound(ranges.begin(), ranges.end(), route.address,
                                         [](Word value, const Range& range) { return value < range.start; });
-    if (after != ranges.begin() && address < std::prev(after)->end) {
-        return *std::prev(after)->traffic;
+    if (after != ranges.begin() && route.address < std::prev(after)->end && !route.is_on_ring()) {
+        route.traffic = std::prev(after)->traffic;
+        route.region = std::prev(after)->region;
+    } else {
+        route.traffic = &elsewhere_[index_of(route.target)];
     }
-    return elsewhere(target);
 }
 
 void TrafficProbe::record(Reference& ref, Cycle ready, Cycle done) {
     if (trace_ != nullptr) [[unlikely]] {
         trace_->add(ref, ready, done);
     }
+    RegionSpan& span = spans_[ref.region];
+    span = {std::min(span.first, ref.issued), std::max(span.last, done)};
     Traffic& traffic = *ref.traffic;
     const bool is_read = ref.push.words != 0 && ref.action != isa::Action::Write;
     const Count bytes = Count{is_read ? ref.push.words : ref.words} * kWordBytes;
@@ -122,7 +127,7 @@ std::vector<TrafficProbe::Sample> TrafficProbe::progress() const {
 }
 
 Traffic TrafficProbe::of_target(isa::Target target) const {
-    Traffic total = elsewhere_[static_cast<std::size_t>(target)];
+    Traffic total = elsewhere_[index_of(target)];
     for (const auto& [key, traffic] : named_) {
         if (key.second == target) {
             total.merge(traffic);

@@ -41,6 +41,12 @@ struct Region {
     std::string name;
     isa::Target tier = isa::Target::Scratch;
     std::uint64_t address = 0, size = 0;
+    bool metered = false;  // its name counts as progress, as well as the run's `meter`
+};
+
+// From the issue of the first reference to a region until the last one was done.
+struct RegionSpan {
+    Cycle first = kNever, last = 0;
 };
 
 class TrafficProbe {
@@ -52,13 +58,15 @@ public:
     // Bytes read from the regions called `meter` are the run's progress.
     void watch(const std::vector<Region>& regions, const std::string& meter);
 
-    Traffic& bucket(isa::Target target, Word address);
-    Traffic& elsewhere(isa::Target target) { return elsewhere_[static_cast<std::size_t>(target)]; }
+    // Tells a reference where it is counted.
+    void classify(Route& route);
     // `ready` is when it asked for the bus that completes it.
     void record(Reference& ref, Cycle ready, Cycle done);
 
     [[nodiscard]] Traffic of_target(isa::Target target) const;
     [[nodiscard]] std::map<std::string, Traffic> by_region() const;
+    // In the order of the regions given to watch().
+    [[nodiscard]] std::span<const RegionSpan> region_spans() const { return std::span{spans_}.subspan(1); }
     [[nodiscard]] Count metered_bytes() const { return latest_.second; }
     [[nodiscard]] std::vector<Sample> progress() const;
 
@@ -68,6 +76,7 @@ private:
     struct Range {
         std::uint64_t start, end;
         Traffic* traffic;
+        std::uint32_t region;
     };
 
     void meter(Cycle at, Count bytes);
@@ -76,6 +85,7 @@ private:
     std::array<Traffic, isa::kTargets> elsewhere_{};
     std::map<std::pair<std::string, isa::Target>, Traffic> named_;
     std::array<std::vector<Range>, isa::kTargets> ranges_;
+    std::vector<RegionSpan> spans_{1};  // by Route::region
     std::vector<Sample> samples_;
     Sample latest_;
     Count metered_reads_ = 0;

@@ -8,8 +8,14 @@
 #include <vector>
 
 #include "probe/counters.hpp"
+#include "probe/incidents.hpp"
 
 namespace npemu {
+
+struct ValueCounters {
+    Count longest_chain = 0;
+    std::vector<Count> results, repeats;  // by control-store word
+};
 
 // The chain is that of an ideal machine: every instruction and reference takes one step, any number run at
 // once, registers are renamed and branches are known. A "place" is any storage, numbered by the caller.

@@ -174,3 +174,21 @@ def test_polling_an_empty_ring_is_sync_and_not_scratch_latency(tmp_path):
     left = source.format(own=0, base=0, first=put(4), last="")
     right = source.format(own=1, base=512, first="", last=put(0))
     assert verdict(tmp_path, left, right, strict=True).kind == "sync"
+
+
+UNAWAITED = ".reg at $x[8]\nimmed[at, 0]\nimmed[$x[0], 1]\n{}\nctx_arb[kill]"
+
+
+@pytest.mark.parametrize(
+    ("kind", "code", "settings"),
+    [
+        ("latency", "scratch[read, $x[0], at, 0, 1]", {}),
+        ("latency", "sram[write, $x[0], at, 0, 1]", {}),
+        ("sram", "sram[read, $x[0], at, 0, 8]\n" * 8, {}),
+        ("sync", "local_csr_wr[next_neighbor_signal, 8]", {"links.neighbor_signal_latency": 100}),
+    ],
+)
+def test_a_run_that_is_mostly_drain_is_not_compute(tmp_path, kind, code, settings):
+    found = verdict(tmp_path, UNAWAITED.format(code), set=settings)
+    assert (found.kind, found.tied) == (kind, []), found.evidence
+    assert "thread has ended for the last" in found.evidence

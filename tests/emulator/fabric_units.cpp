@@ -2,7 +2,7 @@
 
 #include "engine/inbox.hpp"
 #include "fabric/clock.hpp"
-#include "fabric/round_robin.hpp"
+#include "fabric/policy.hpp"
 #include "probe/traffic.hpp"
 
 BOOST_AUTO_TEST_SUITE(fabric_units)
@@ -31,6 +31,22 @@ BOOST_AUTO_TEST_CASE(round_robin_wraps_and_skips) {
     BOOST_TEST(turn.first(0b1010'0010, [](unsigned) { return true; }).value_or(0) == 7U);
     BOOST_TEST(turn.first(0b1010'0010, [](unsigned each) { return each != 7; }).value_or(0) == 1U);
     BOOST_TEST(!turn.first(0b1010'0010, [](unsigned) { return false; }));
+}
+
+BOOST_AUTO_TEST_CASE(a_policy_moves_on_only_when_its_choice_is_served) {
+    const auto policy = npemu::make_policy({});
+    const npemu::Policy::Since since{};
+    BOOST_TEST(policy->choose(0b1010'0010, since) == 1U);
+    BOOST_TEST(policy->choose(0b1010'0010, since) == 1U);
+    policy->served(1);
+    BOOST_TEST(policy->choose(0b1010'0010, since) == 5U);
+}
+
+BOOST_AUTO_TEST_CASE(a_message_follows_from_its_operands) {
+    using npemu::Detail;
+    const Detail detail = Detail("{count} words at {at:#x} ", {{"count", std::uint8_t{65}}, {"at", 255}}) +
+                          Detail("of {space}, or {at}", {{"space", "sram"}});
+    BOOST_TEST(detail.message() == "65 words at 0xff of sram, or 255");
 }
 
 BOOST_AUTO_TEST_CASE(an_inbox_orders_by_cycle_then_sender_then_arrival) {

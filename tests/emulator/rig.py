@@ -49,6 +49,10 @@ def preset(space, address, *words, me=0):
     return Load(space, address, pack(*words), me)
 
 
+def message_of(incident):
+    return incident["pattern"].format_map(incident["operands"])
+
+
 @dataclass
 class Ran:
     stop: dict

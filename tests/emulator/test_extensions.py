@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import pytest
-from rig import job_for, preset, run
+from rig import job_for, message_of, preset, run
 
 from npemu.asm import assemble_text, disassemble
 from npemu.emulator import Session
@@ -131,7 +131,7 @@ def test_a_machine_without_the_switch_refuses_the_source_and_the_word(code):
         job_for(source, settings=ALL | {switch: False})
     job = replace(job_for(source, settings=ALL), machine=load_machine("ixp2800", ALL | {switch: False}))
     with Session(job) as session:
-        assert f"{switch} = true" in session.run()["fault"]["message"]
+        assert f"{switch} = true" in message_of(session.run()["fault"])
 
 
 def test_they_disassemble_to_the_same_words():

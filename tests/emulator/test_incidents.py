@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import pytest
-from rig import job_for, preset, run
+from rig import job_for, message_of, preset, run
 
 from npemu.emulator import Program, Session
 
@@ -80,7 +80,7 @@ def test_repeats_of_a_hazard_are_counted():
 def test_faults(address, code, kind, words):
     fault = run(f".reg a $x[2]\n.sig s\nconstant(a, {address})\n{code}", expect="fault").stop["fault"]
     assert fault["kind"] == kind
-    assert words in fault["message"]
+    assert words in message_of(fault)
 
 
 @pytest.mark.parametrize(

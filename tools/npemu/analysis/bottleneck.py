@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from npemu.analysis.pace import Pace, find_pace
 from npemu.analysis.resources import MEMORY_TITLES, NOTICEABLE, Kind, Resource, shared_resources
 from npemu.analysis.roles import Polling
-from npemu.analysis.statistics import MEMORIES, Statistics, ratio
+from npemu.analysis.statistics import Statistics, ratio
 from npemu.machine import Machine
+from npemu.machine.topology import MEMORIES, TARGETS
 
 SATURATED = 0.85  # a run's start and drain keep even a saturated part short of 100%
 CROWDED = 0.6  # a part this busy is worth naming, even when it is not the limit
@@ -41,6 +42,7 @@ def find_bottleneck(statistics: Statistics, machine: Machine, workers: Mapping[i
         limits = [
             _compute(pace, pace.weight_of_computing, resources[0], statistics),
             *_waits(pace, resources, statistics),
+            _drain(resources, statistics),
         ]
     return _verdict(limits)
 
@@ -76,7 +78,7 @@ def _crowded(resource: Resource, statistics: Statistics) -> _Limit:
     lost = _mean_share(statistics, "stalled") + sum(
         ratio(engine.idle_by[name], statistics.cycles * len(statistics.mes))
         for engine in statistics.mes
-        for name in MEMORIES
+        for name in statistics.memories
     )
     subject = "the MEs stall or wait" if len(statistics.mes) > 1 else "the ME stalls or waits"
     support = f", and {subject} on memory for {lost:.0%} of the time"
@@ -87,9 +89,10 @@ def _waits(pace: Pace, resources: list[Resource], statistics: Statistics) -> lis
     """The time not spent computing: in queues, in a reference's unloaded latency, or on other threads."""
     queued: dict[Resource, float] = {}
     unloaded: dict[str, float] = {}
-    missed = dict.fromkeys(MEMORIES, 0.0) | {_most_read(statistics): pace.weight_of_missing}
-    for name in MEMORIES:
-        waiting = pace.waiting[name] + missed[name]
+    # S-box misses are not counted by memory, but where they matter they are most of the reads.
+    most_read = max(MEMORIES, key=lambda name: statistics.memories[name].reads)
+    for name, waited in pace.waiting.items():
+        waiting = waited + (pace.weight_of_missing if name == most_read else 0)
         on_path = next(resource for resource in resources if name in resource.serves)
         in_queues = waiting * statistics.memories[name].queueing
         queued[on_path] = queued.get(on_path, 0) + in_queues + pace.stalled[name]
@@ -108,9 +111,19 @@ def _waits(pace: Pace, resources: list[Resource], statistics: Statistics) -> lis
     ]
 
 
-def _most_read(statistics: Statistics) -> str:
-    """Misses are not counted by memory, but where they matter they are most of the reads."""
-    return max(MEMORIES, key=lambda name: statistics.memories[name].reads)
+def _drain(resources: list[Resource], statistics: Statistics) -> _Limit:
+    """Every thread has ended, and the run lasts until what they sent has landed."""
+    share = ratio(statistics.drain, statistics.cycles)
+    claim = f"every thread has ended for the last {share:.0%} of the run, with"
+    name = max(statistics.memories, key=lambda name: statistics.memories[name].total_latency)
+    memory = statistics.memories[name]
+    if not memory.total_latency:
+        return _Limit("sync", share, f"{claim} signals or words for other threads still under way")
+    claim += " references that nobody waits for still under way"
+    if memory.queueing > 1 / 2:
+        on_path = next(resource for resource in resources if name in resource.serves)
+        return _Limit(on_path.kind, share, f"{on_path}, and {claim}")
+    return _Limit("latency", share, claim, _headroom(resources[0]))
 
 
 def _queue(resource: Resource, share: float, pace: Pace) -> _Limit:
@@ -131,7 +144,8 @@ def _latency_claim(pace: Pace, own_polling: float, statistics: Statistics) -> st
     memory = statistics.memories[name]
     claim = f"{subject} is idle for {waiting:.0%} of the time"
     if not memory.reads + memory.writes:
-        return f"{claim}, waiting on CAP or the hash unit"
+        others = [each.title for each in TARGETS.values() if each.queue == name and not each.links_threads]
+        return f"{claim}, waiting on the {' or the '.join(others)}" if others else claim
     kinds = {"read": (memory.reads, memory.read_latency), "write": (memory.writes, memory.write_latency)}
     kind = max(kinds, key=lambda kind: kinds[kind][0] * kinds[kind][1].mean)
     mostly = "mostly " if waiting - pace.waiting[name] >= NOTICEABLE else ""

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from npemu.analysis.roles import Polling
-from npemu.analysis.statistics import MEMORIES, Engine, Statistics, ratio
+from npemu.analysis.statistics import Engine, Statistics, ratio
 from npemu.machine import Machine
 
 END_TO_END = 0.8  # reads that span less of the run than this may have been waited for only at its start
@@ -73,7 +73,7 @@ def _pace(engine: Engine, statistics: Statistics, machine: Machine, polled: Poll
         missing=share(engine.stalled_by["sbox-miss"]),
         polling=share(spinning + empty_gets),
         stalled={cause: share(cycles) for cause, cycles in engine.stalled_by.items()},
-        waiting={name: share(engine.idle_by[name]) for name in MEMORIES},
+        waiting={name: share(engine.idle_by[name]) for name in statistics.memories},
         timer=share(engine.idle_by["timer"]),
         asleep=share(engine.idle_by["sync"] - empty_gets),
         done=share(engine.idle_by["done"]),
@@ -83,7 +83,7 @@ def _pace(engine: Engine, statistics: Statistics, machine: Machine, polled: Poll
 def _time_in_a_shadow(engine: Engine, statistics: Statistics) -> float:
     """A lone thread that asks early, computes, and still waits, would only wait longer if it were faster."""
     idle, waits = statistics.main_waits[engine.id]
-    memory = statistics.memories[max(MEMORIES, key=lambda name: engine.idle_by[name])]
+    memory = statistics.memories[max(statistics.memories, key=lambda name: engine.idle_by[name])]
     under_way = waits * memory.read_latency.min
     may_be_a_write = idle <= waits * memory.write_latency.mean
     if (

@@ -1,13 +1,13 @@
 """The parts that MEs share, each with how close it came to its limit."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 from npemu.analysis.statistics import Arbiter, DataBus, Memory, Statistics
+from npemu.machine.topology import QUEUES, TITLES
 
-Kind = Literal["compute", "latency", "command-bus", "data-bus", "scratch", "sram", "dram", "sync"]
-MEMORY_KINDS: tuple[Kind, ...] = ("scratch", "sram", "dram")
-MEMORY_TITLES = {"scratch": "scratch", "sram": "SRAM", "dram": "RDRAM"}
+Kind = str
+"""A verdict: compute, latency, command-bus, data-bus, sync, or the name of a target that has a queue."""
+MEMORY_TITLES = {name: TITLES[name] for name in QUEUES}
 NOTICEABLE = 0.05
 
 
@@ -28,7 +28,7 @@ class Resource:
 def shared_resources(statistics: Statistics) -> list[Resource]:
     """Busiest first. Of equal loads a memory comes first, then a command bus, then a data bus."""
     resources = [
-        *(_memory(kind, statistics.memories[kind]) for kind in MEMORY_KINDS),
+        *(_memory(name, memory) for name, memory in statistics.memories.items()),
         *map(_command_bus, statistics.arbiters),
         *map(_data_bus, statistics.buses),
     ]
@@ -46,18 +46,11 @@ def _memory(kind: Kind, memory: Memory) -> Resource:
     return Resource(kind, title, channel.occupancy, (kind,), detail)
 
 
-def served_by(arbiter: Arbiter) -> tuple[str, ...]:
-    return ("sram",) if "sram" in arbiter.name else ("scratch", "dram")
-
-
 def _command_bus(arbiter: Arbiter) -> Resource:
-    serves = served_by(arbiter)
-    title = f"cluster {arbiter.cluster}'s {'/'.join(MEMORY_TITLES[name] for name in serves)} command bus"
-    return Resource("command-bus", title, arbiter.utilization, serves)
+    title = f"cluster {arbiter.cluster}'s {'/'.join(TITLES[name] for name in arbiter.serves)} command bus"
+    return Resource("command-bus", title, arbiter.utilization, tuple(arbiter.serves))
 
 
 def _data_bus(bus: DataBus) -> Resource:
-    cluster = "".join(filter(str.isdigit, bus.name))
-    owner = f"cluster {cluster}'s" if cluster else "the"
-    serves = ("dram",) if bus.role.startswith("D") else ("scratch", "sram")
-    return Resource("data-bus", f"{owner} {bus.role} bus", bus.utilization, serves)
+    owner = "the" if bus.cluster is None else f"cluster {bus.cluster}'s"
+    return Resource("data-bus", f"{owner} {bus.role} bus", bus.utilization, tuple(bus.serves))

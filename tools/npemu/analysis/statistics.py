@@ -1,15 +1,18 @@
 """Statistics of the chip's parts. Every field of a part is a JSON key, defined in docs/statistics.md."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 from npemu.emulator import replies
 from npemu.machine import Machine
+from npemu.machine.topology import MEMORIES, QUEUES, CommandBus
 
-MEMORIES = ("scratch", "sram", "dram")
-STALL_CAUSES = ("command-bus", *MEMORIES, "extension", "sbox-miss")
-IDLE_CAUSES = (*MEMORIES, "sync", "timer", "done")
+__all__ = ["MEMORIES", "Arbiter", "Channel", "DataBus", "Engine", "Latency", "Memory", "Statistics", "ratio"]
+
+# The order in which causes are shown. The emulator's reply decides which there are.
+STALL_CAUSES = ("command-bus", *QUEUES, "extension", "sbox-miss")
+IDLE_CAUSES = (*QUEUES, "sync", "timer", "done")
 
 
 def ratio(part: float, whole: float) -> float:
@@ -24,6 +27,11 @@ def _utilization(busy: float, time: float) -> float:
 
 def _by_cause(cycles: Mapping[str, int], causes: tuple[str, ...]) -> dict[str, int]:
     return dict.fromkeys(causes, 0) | dict(cycles)
+
+
+def _counters(raw: Mapping[str, Any], meanings: Iterable[replies.Meaning]) -> dict[str, float]:
+    """Every counter that a unit declares, as counted. docs/counters.md lists them."""
+    return {meaning["name"]: raw[meaning["name"]] for meaning in meanings}
 
 
 @dataclass(frozen=True)
@@ -41,9 +49,10 @@ class Engine:
     swaps: int
     live_threads: float
     links: replies.Links
+    counters: dict[str, float]
 
     @classmethod
-    def of(cls, raw: replies.Engine) -> Self:
+    def of(cls, raw: replies.Engine, glossary: replies.Glossary) -> Self:
         ends = [cycle for cycle in raw["finished"] if cycle is not None]
         return cls(
             id=raw["id"],
@@ -57,6 +66,7 @@ class Engine:
             swaps=raw["swaps"],
             live_threads=round(max(1.0, ratio(sum(ends), max(ends, default=0))), 3),
             links=raw["links"],
+            counters=_counters(raw, glossary["me"]),
         )
 
 
@@ -72,11 +82,29 @@ class Arbiter:
     idle_queue_full: int
     commands: int
     utilization: float
+    serves: list[str]
+    counters: dict[str, float]
+
+    @property
+    def bus(self) -> CommandBus:
+        """Which of its cluster's command buses it is."""
+        return QUEUES[self.serves[0]].command_bus
 
     @classmethod
-    def of(cls, raw: replies.Arbiter, machine: Machine) -> Self:
+    def of(cls, raw: replies.Arbiter, glossary: replies.Glossary, machine: Machine) -> Self:
         slots = raw["cycles"] * machine.bus.commands_per_cycle
-        return cls(**raw, utilization=_utilization(raw["commands"] * machine.bus.command_cycles, slots))
+        return cls(
+            name=raw["name"],
+            cluster=raw["cluster"],
+            cycles=raw["cycles"],
+            granted=raw["granted"],
+            idle_empty=raw["idle_empty"],
+            idle_queue_full=raw["idle_queue_full"],
+            commands=raw["commands"],
+            utilization=_utilization(raw["commands"] * machine.bus.command_cycles, slots),
+            serves=raw["serves"],
+            counters=_counters(raw, glossary["arbiter"]),
+        )
 
 
 @dataclass(frozen=True)
@@ -88,16 +116,31 @@ class DataBus:
     busy: float
     words: int
     utilization: float
+    cluster: int | None
+    side: str
+    direction: str
+    serves: list[str]
+    counters: dict[str, float]
 
     @property
     def role(self) -> str:
         """S push, S pull, D push or D pull."""
-        *_, side, direction = self.name.split("-")
-        return f"{side.upper()} {direction}"
+        return f"{self.side} {self.direction}"
 
     @classmethod
-    def of(cls, raw: replies.DataBus) -> Self:
-        return cls(**raw, utilization=_utilization(raw["busy"], raw["cycles"]))
+    def of(cls, raw: replies.DataBus, glossary: replies.Glossary) -> Self:
+        return cls(
+            name=raw["name"],
+            cycles=raw["cycles"],
+            busy=raw["busy"],
+            words=raw["words"],
+            utilization=_utilization(raw["busy"], raw["cycles"]),
+            cluster=raw["cluster"],
+            side=raw["side"],
+            direction=raw["direction"],
+            serves=raw["serves"],
+            counters=_counters(raw, glossary["bus"]),
+        )
 
 
 @dataclass(frozen=True)
@@ -123,6 +166,7 @@ class Channel:
     turnaround: float
     bank_wait: float
     queue_peak: int
+    counters: dict[str, float]
 
     @property
     def occupancy(self) -> float:
@@ -130,9 +174,9 @@ class Channel:
         return min(1.0, self.utilization + self.turnaround + self.bank_wait)
 
     @classmethod
-    def of(cls, raw: replies.Channel, memory: str) -> Self:
+    def of(cls, raw: replies.Channel, meanings: list[replies.Meaning]) -> Self:
         ports = (raw["read_busy"], raw["write_busy"])
-        busy = max(ports) if memory == "sram" else sum(ports)  # only QDR SRAM has a port each way
+        busy = max(ports) if raw["duplex"] else sum(ports)
         return cls(
             name=raw["name"],
             accesses=raw["accesses"],
@@ -140,12 +184,13 @@ class Channel:
             turnaround=_utilization(raw["turnaround"], raw["clocks"]),
             bank_wait=_utilization(raw["bank_wait"], raw["clocks"]),
             queue_peak=raw["queue_peak"],
+            counters=_counters(raw, meanings),
         )
 
 
 @dataclass(frozen=True)
 class Memory:
-    """Scratch, SRAM or RDRAM."""
+    """A bus target that has controllers of its own, such as SRAM."""
 
     reads: int
     writes: int
@@ -161,15 +206,18 @@ class Memory:
         return max(self.channels, key=lambda channel: channel.occupancy)
 
     @property
+    def total_latency(self) -> float:
+        return self.reads * self.read_latency.mean + self.writes * self.write_latency.mean
+
+    @property
     def queueing(self) -> float:
         """The share of all latency that exceeds the quickest reference's."""
-        kinds = ((self.reads, self.read_latency), (self.writes, self.write_latency))
-        total = sum(count * latency.mean for count, latency in kinds)
-        return ratio(total - sum(count * latency.min for count, latency in kinds), total)
+        unloaded = self.reads * self.read_latency.min + self.writes * self.write_latency.min
+        return ratio(self.total_latency - unloaded, self.total_latency)
 
     @classmethod
-    def of(cls, raw: replies.Memory, name: str) -> Self:
-        channels = [Channel.of(channel, name) for channel in raw["channels"]]
+    def of(cls, raw: replies.Memory, meanings: list[replies.Meaning]) -> Self:
+        channels = [Channel.of(channel, meanings) for channel in raw["channels"]]
         return cls(
             reads=raw["reads"],
             writes=raw["writes"],
@@ -191,23 +239,31 @@ class Statistics:
     arbiters: list[Arbiter]
     buses: list[DataBus]
     memories: dict[str, Memory]
-    main_waits: dict[
-        int, tuple[int, int]
-    ]  # by ME: idle cycles at its idlest word, and that word's executions
+    # By ME: the idle cycles at its idlest word, and that word's executions.
+    main_waits: dict[int, tuple[int, int]]
 
     @property
     def linked(self) -> bool:
         """Whether any thread sent anything to another."""
         return any(any(engine.links.values()) for engine in self.mes)
 
+    @property
+    def drain(self) -> int:
+        """The cycles at the end, when every thread has ended and what they sent is still under way."""
+        return min(engine.idle_by["done"] for engine in self.mes)
+
     @classmethod
     def of(cls, counters: replies.Counters, machine: Machine) -> Self:
+        glossary = counters["glossary"]
         return cls(
             cycles=counters["cycles"],
-            mes=[Engine.of(raw) for raw in counters["mes"]],
-            arbiters=[Arbiter.of(raw, machine) for raw in counters["arbiters"]],
-            buses=[DataBus.of(raw) for raw in counters["buses"]],
-            memories={name: Memory.of(counters["memories"][name], name) for name in MEMORIES},
+            mes=[Engine.of(raw, glossary) for raw in counters["mes"]],
+            arbiters=[Arbiter.of(raw, glossary, machine) for raw in counters["arbiters"]],
+            buses=[DataBus.of(raw, glossary) for raw in counters["buses"]],
+            memories={
+                name: Memory.of(counters["memories"][name], glossary["channel"] + glossary[name])
+                for name in QUEUES
+            },
             main_waits={
                 raw["id"]: max(
                     zip(raw["profile"]["idle"], raw["profile"]["executing"], strict=True), default=(0, 0)

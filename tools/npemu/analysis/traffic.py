@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
-from npemu.analysis.statistics import MEMORIES, ratio
+from npemu.analysis.statistics import ratio
 from npemu.emulator import Job, replies
+from npemu.machine.topology import MEMORIES, TARGETS
 
 
 @dataclass(frozen=True)
@@ -35,9 +36,9 @@ def table_traffic(job: Job, counters: replies.Counters) -> list[Traffic]:
 
 
 def tier_traffic(counters: replies.Counters) -> list[Traffic]:
-    """One row for each memory, for CAP and for the hash unit."""
-    memories = [_traffic(name, name, counters["memories"][name]) for name in MEMORIES]
-    return memories + [_traffic(name, name, raw) for name, raw in counters["units"].items()]
+    """One row for each bus target."""
+    by_target = {**counters["memories"], **counters["units"]}
+    return [_traffic(name, name, by_target[name]) for name in TARGETS]
 
 
 def _traffic(name: str, tier: str, raw: replies.Traffic) -> Traffic:

@@ -22,6 +22,8 @@ class Program:
     threads: int = 1
     contexts: int = 8
     nn_self: bool = False
+    trusted: tuple[tuple[int, int], ...] = ()
+    """Ranges of words, (first, end), that drop low address bits on purpose and get no warning for it."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,8 @@ class Region:
     tier: Tier
     address: int
     size: int
+    metered: bool = False
+    """Its name counts as progress, as well as the job's `meter`."""
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,18 @@
-"""The emulator's answers, as they arrive. Times are in ME cycles unless a comment says otherwise."""
+"""The emulator's answers, as they arrive. Times are in ME cycles unless a comment says otherwise.
+
+A unit's entry also has every counter that the glossary lists for it. Only those that Python reads by name
+are typed here, and docs/counters.md says what they mean.
+"""
 
 from typing import Literal, TypedDict
 
 
 class Incident(TypedDict):
-    """A hazard or a fault. Repeats of a hazard at one ME and word are counted, and the first is shown."""
+    """A warning, a hazard or a fault. Of repeats at one ME and word, the first is shown."""
 
     kind: str
-    message: str  # the cause, without the place
+    operands: dict[str, int | str]
+    pattern: str  # the cause, without the place, as a format string over the operands
     me: int
     context: int
     pc: int
@@ -66,16 +71,16 @@ class Traffic(TypedDict):
 
 
 class Channel(TypedDict):
-    """One memory channel. Busy times are in its own `clocks`."""
+    """One controller of a target."""
 
     name: str
+    duplex: bool  # reads and writes have a port each
     clocks: int
     accesses: int
     read_busy: float
-    write_busy: float  # SRAM reads and writes have a port each; elsewhere they share one
+    write_busy: float
     turnaround: float
-    bank_wait: float  # RDRAM had work, but only for resting banks
-    push_blocked: int  # ME cycles stopped by a full push queue
+    bank_wait: float
     queue_peak: int
 
 
@@ -84,10 +89,11 @@ class Memory(Traffic):
 
 
 class Arbiter(TypedDict):
-    """One command arbiter, in bus cycles. The three states sum to `cycles`."""
+    """One command bus."""
 
     name: str
     cluster: int
+    serves: list[str]  # the targets whose controllers it reaches
     cycles: int
     granted: int
     idle_empty: int
@@ -96,9 +102,13 @@ class Arbiter(TypedDict):
 
 
 class DataBus(TypedDict):
-    """One push or pull bus, in bus cycles."""
+    """One push or pull bus."""
 
     name: str
+    cluster: int | None  # none: it reaches every ME
+    side: Literal["S", "D"]
+    direction: Literal["push", "pull"]
+    serves: list[str]
     cycles: int
     busy: float
     words: int
@@ -138,11 +148,11 @@ class Engine(TypedDict):
     aborted: int
     stalled: int
     idle: int
-    # A full FIFO: command-bus, or the memory whose queue was full (scratch, sram, dram).
+    # A full FIFO: command-bus, or the target whose queue was full.
     # Otherwise: extension, for an instruction's extra cycles, or sbox-miss.
     stalled_by: dict[str, int]
-    idle_by: dict[str, int]  # what ended the wait: scratch, sram, dram, sync, timer; or done, if nothing did
-    polling: int  # executed tests of a signal, an input or a ring that found nothing yet
+    idle_by: dict[str, int]  # what ended the wait: a target, sync or timer; or done, if nothing did
+    polling: int
     swaps: int
     finished: list[int | None]  # by context: the cycle at which it ended
     links: Links
@@ -150,16 +160,28 @@ class Engine(TypedDict):
     values: Values | None  # with the job's `probe_values`
 
 
+class Meaning(TypedDict):
+    name: str
+    unit: str
+    description: str
+
+
+Glossary = dict[str, list[Meaning]]
+"""The counters of each me, links, arbiter, bus and channel; and by target, those of its channels alone."""
+
+
 class Counters(TypedDict):
     cycles: int
     mes: list[Engine]
     arbiters: list[Arbiter]
     buses: list[DataBus]
-    memories: dict[str, Memory]  # scratch, sram, dram
-    units: dict[str, Traffic]  # cap, hash
+    memories: dict[str, Memory]  # the targets that have controllers of their own
+    units: dict[str, Traffic]  # the other targets
     regions: dict[str, Traffic]
+    region_spans: list[tuple[int, int] | None]  # for each of the job's regions: (first issued, last done)
     progress: list[tuple[int, int]]  # (cycle, metered bytes so far), thinned to at most 4,096 samples
-    hazards: list[Incident]
+    hazards: list[Incident]  # with the warnings
+    glossary: Glossary
 
 
 class Context(TypedDict):
@@ -187,7 +209,7 @@ class Command(TypedDict):
     me: int
     context: int
     pc: int
-    target: str  # scratch, sram, dram, cap or hash
+    target: str
     action: str  # read, write, swap, set, clear, add, subtract, increment, decrement, get, put, ...
     unit: str  # the controller that serves it, such as sram2
     address: int
@@ -221,6 +243,7 @@ class QueueDepth(TypedDict):
     """The mean number of commands queued at a controller, in equal steps over the whole run."""
 
     name: str
+    target: str
     step: int
     means: list[float]
 

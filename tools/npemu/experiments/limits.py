@@ -7,7 +7,7 @@ A limit is lifted through machine fields alone, so the same assembled job runs o
 Lifting `me-speed` changes the ME clock. Compare such runs by their time, and never by their cycles.
 """
 
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from npemu.analysis.resources import Kind
@@ -15,7 +15,8 @@ from npemu.emulator import Job
 from npemu.emulator.replies import Counters
 from npemu.errors import UsageError
 from npemu.machine import Machine, load_machine
-from npemu.machine.fields import fields, note
+from npemu.machine.fields import bounds, fields, note
+from npemu.machine.topology import QUEUES, TARGETS, TITLES
 
 ME_SPEED = "me-speed"
 IDEAL_ME_FACTOR = 16  # more would gain little, and a polling thread costs that many times the host time
@@ -32,16 +33,32 @@ class Limit:
     least: tuple[str, ...] = ()
 
 
-_QUEUES = {
-    "scratch": ("scratch.queue_depth",),
-    "sram": ("sram.queue_depth",),
-    "dram": ("dram.queue_depth", "dram.bank_queue_depth"),
-    "bus": ("me.command_fifo_depth", "bus.s_push_queue_words", "bus.d_push_queue_words"),
-}
+def _limits_of_targets() -> Iterator[Limit]:
+    """A latency and a bandwidth for each target with a queue.
 
-# A place in a memory's queue is held from the grant, so by Little's law the queue's depth caps the
-# memory's rate as its port does. Its bandwidth therefore includes its queues. The buses' delays are a
-# limit of their own, or a thread that only waits for its writes would seem to be short of bus width.
+    A place in the queue is held from the grant, so by Little's law the queue's depth caps the target's
+    rate as its port does. Its bandwidth therefore includes its queues.
+    """
+    for name, queue in QUEUES.items():
+        yield Limit(f"{name}-latency", "latency", f"{TITLES[name]} latency", least=queue.latencies)
+        yield Limit(
+            f"{name}-bandwidth",
+            name,
+            f"{TITLES[name]} bandwidth",
+            queue.widths + queue.depths,
+            queue.overheads,
+        )
+
+
+_QUEUE_DEPTHS = (
+    *(key for queue in QUEUES.values() for key in queue.depths),
+    "me.command_fifo_depth",
+    "bus.s_push_queue_words",
+    "bus.d_push_queue_words",
+)
+
+# The buses' delays are a limit of their own, or a thread that only waits for its writes would seem to be
+# short of bus width.
 LIMITS: dict[str, Limit] = {
     limit.name: limit
     for limit in (
@@ -62,29 +79,8 @@ LIMITS: dict[str, Limit] = {
             "bus latency",
             least=("me.command_delay", "bus.command_latency", "bus.push_latency", "bus.pull_latency"),
         ),
-        Limit(
-            "scratch-latency",
-            "latency",
-            "scratch latency",
-            least=("scratch.latency", "scratch.pull_delay", "scratch.hash_latency"),
-        ),
-        Limit(
-            "scratch-bandwidth",
-            "scratch",
-            "scratch bandwidth",
-            most=("scratch.words_per_cycle", *_QUEUES["scratch"]),
-        ),
-        Limit("sram-latency", "latency", "SRAM latency", least=("sram.latency", "sram.pull_delay")),
-        Limit("sram-bandwidth", "sram", "SRAM bandwidth", most=("sram.words_per_clock", *_QUEUES["sram"])),
-        Limit("dram-latency", "latency", "RDRAM latency", least=("dram.latency", "dram.pull_delay")),
-        Limit(
-            "dram-bandwidth",
-            "dram",
-            "RDRAM bandwidth",
-            most=("dram.bytes_per_clock", *_QUEUES["dram"]),
-            least=("dram.bank_recovery", "dram.turnaround"),
-        ),
-        Limit("queues", None, "queue depths", most=tuple(key for keys in _QUEUES.values() for key in keys)),
+        *_limits_of_targets(),
+        Limit("queues", None, "queue depths", most=_QUEUE_DEPTHS),
         Limit(
             "links",
             "sync",
@@ -150,14 +146,15 @@ def limits_met(counters: Counters) -> list[str]:
     """The limits that could have acted on a run. Lifting any other changes nothing."""
     traffic = {**counters["memories"], **counters["units"]}
     used = {name for name, raw in traffic.items() if raw["reads"] + raw["writes"]}
-    linked = "cap" in used or any(any(engine["links"].values()) for engine in counters["mes"])
-    if used & counters["units"].keys():
-        used.add("scratch")  # CAP and the hash unit are behind its queue and port
+    linked = any(TARGETS[name].links_threads for name in used) or any(
+        any(engine["links"].values()) for engine in counters["mes"]
+    )
+    queues = {TARGETS[name].served_by for name in used}
     met = dict.fromkeys(LIMITS, bool(used)) | {ME_SPEED: True, "links": linked}
     stalls = [engine["stalled_by"] for engine in counters["mes"]]
     met["extensions"] = any(causes["extension"] or causes["sbox-miss"] for causes in stalls)
-    for memory in counters["memories"]:
-        met[f"{memory}-latency"] = met[f"{memory}-bandwidth"] = memory in used
+    for name in QUEUES:
+        met[f"{name}-latency"] = met[f"{name}-bandwidth"] = name in queues
     return [name for name in LIMITS if met[name]]
 
 
@@ -168,7 +165,8 @@ def field_value(machine: Machine, key: str) -> int:
 
 def field_bound(key: str, side: str) -> int:
     """A field's lowest ("ge") or highest ("le") value."""
-    return next(int(getattr(rule, side)) for rule in fields()[key].metadata if hasattr(rule, side))
+    low, high = bounds(fields()[key])
+    return low if side == "ge" else high
 
 
 def _limits(names: Iterable[str]) -> list[Limit]:

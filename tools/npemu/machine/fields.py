@@ -2,12 +2,14 @@
 
 import difflib
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cache
 from typing import Annotated, Any, Literal, get_args, get_origin
 
 from pydantic import TypeAdapter
 from pydantic.fields import FieldInfo
 
+from npemu import values
 from npemu.errors import UsageError
 from npemu.machine.schema import Machine, Section
 
@@ -41,6 +43,12 @@ def note(field: FieldInfo, name: Literal["unit", "source"]) -> str:
     return str(field.json_schema_extra.get(name, "")) if isinstance(field.json_schema_extra, dict) else ""
 
 
+def bounds(field: FieldInfo) -> tuple[int, int]:
+    """A number's lowest and highest value."""
+    low, high = (next(getattr(m, side) for m in field.metadata if hasattr(m, side)) for side in ("ge", "le"))
+    return low, high
+
+
 def allowed_values(field: FieldInfo) -> str:
     """A field's range and unit, in words."""
     if field.annotation is bool:
@@ -49,9 +57,7 @@ def allowed_values(field: FieldInfo) -> str:
         return "one line of text"
     if get_origin(field.annotation) is Literal:
         return " or ".join(map(str, get_args(field.annotation)))
-    low, high = (
-        next(getattr(m, bound) for m in field.metadata if hasattr(m, bound)) for bound in ("ge", "le")
-    )
+    low, high = bounds(field)
     return f"{low} to {high} {note(field, 'unit')}"
 
 
@@ -81,8 +87,10 @@ def _convert(field: FieldInfo, value: object) -> object:
         value = value.strip() if field.annotation is str else value.strip().lower()
         if not (value and value.replace("\N{ZERO WIDTH JOINER}", "").isprintable()):
             raise ValueError("not one line of text")
-        if field.annotation is int and value.startswith(("0x", "0o", "0b")):
-            value = int(value, 0)
+        if field.annotation is int:
+            # Octal, binary and forms such as +5 or 5.0 are left to Python and to pydantic.
+            with suppress(ValueError):
+                value = int(value, 0) if value.startswith(("0x", "0o", "0b")) else values.integer(value)
     kind: Any = Annotated[field.annotation, field]
     return TypeAdapter(kind).validate_python(value)
 

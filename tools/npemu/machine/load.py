@@ -19,7 +19,10 @@ _SANDBOX_BYTES, _SANDBOX_BASES = 1 << 16, 8
 
 def presets() -> dict[str, str]:
     """Each preset's name, and the description on its file's first line."""
-    return {name: read_text(path).partition("\n")[0].lstrip("# ") for name, path in _preset_files().items()}
+    return {
+        name: path.read_text(encoding="utf-8").partition("\n")[0].lstrip("# ")
+        for name, path in _preset_files().items()
+    }
 
 
 def parse_settings(items: Iterable[str]) -> dict[str, str]:
@@ -71,7 +74,9 @@ def _find(source: StrPath, folder: Path, prefix: str) -> Path:
 
 
 def _read_with_bases(path: Path, dependents: tuple[Path, ...], sandbox: StrPath | None) -> dict[str, Entry]:
-    entries = read_entries(path)
+    # The presets are known to be UTF-8, which spares most commands the import of an encoding detector.
+    text = path.read_text(encoding="utf-8") if path.parent == _PRESETS else read_text(path)
+    entries = read_entries(path, text)
     base = entries.pop("base", None)
     stem = "".join(filter(str.isprintable, path.stem)).strip()
     entries = _checked({"name": Entry(stem or "unnamed", str(path))} | entries)

@@ -1,20 +1,24 @@
 """Every size, clock, latency and depth of the chip. The defaults are the `ixp2800` preset.
 
 A field's source is "documented" (printed for the real chip), "fitted" (chosen so that a printed
-figure comes out) or "assumed". The emulator holds no defaults of its own.
+figure comes out) or "assumed". `tools/generate.py` makes the emulator's struct and parser from this file.
+C++ users may fill that struct by position, so a new field goes last in its table, and a new table last.
 """
 
 from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic.fields import FieldInfo
 
 Source = Literal["documented", "fitted", "assumed"]
 LONG = 100_000  # the longest delay, in any clock
 DEEP = 4096  # the deepest queue
 
 
-def _field(default: int, low: int, high: int, unit: str, source: Source, description: str) -> Any:
-    extra: dict[str, Any] = {"unit": unit, "source": source}
+def _field(
+    default: int, low: int, high: int, unit: str, source: Source, description: str, power_of_two: bool = False
+) -> Any:
+    extra: dict[str, Any] = {"unit": unit, "source": source, "power_of_two": power_of_two}
     return Field(default, ge=low, le=high, description=description, json_schema_extra=extra)
 
 
@@ -23,16 +27,22 @@ def _switch(default: bool, description: str) -> Any:
     return Field(default, description=description, json_schema_extra=extra)
 
 
+def is_power_of_two_field(field: FieldInfo) -> bool:
+    return isinstance(field.json_schema_extra, dict) and bool(field.json_schema_extra.get("power_of_two"))
+
+
 class Section(BaseModel):
     """One table of a machine file."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", strict=True)
 
-    def _require_power_of_two(self, *names: str) -> None:
-        for name in names:
+    @model_validator(mode="after")
+    def _check_powers_of_two(self) -> Self:
+        for name, field in type(self).model_fields.items():
             value = getattr(self, name)
-            if value & (value - 1):
+            if is_power_of_two_field(field) and value & (value - 1):
                 raise ValueError(f"{name} must be a power of two, not {value}")
+        return self
 
 
 class Microengine(Section):
@@ -67,7 +77,9 @@ class Links(Section):
 class Bus(Section):
     """The command, push and pull buses. Scratch, CAP and the hash unit share their clock."""
 
-    clusters: int = _field(2, 1, 4, "clusters", "documented", "each has its own command and S buses")
+    clusters: int = _field(
+        2, 1, 4, "clusters", "documented", "each has its own command and S buses", power_of_two=True
+    )
     clock_divider: int = _field(2, 1, 256, "ME cycles", "documented", "length of a bus cycle")
     commands_per_cycle: int = _field(1, 1, 16, "commands", "assumed", "granted by one arbiter")
     command_cycles: int = _field(1, 1, 16, "bus cycles", "assumed", "for which a grant holds the bus")
@@ -78,11 +90,6 @@ class Bus(Section):
     pull_latency: int = _field(8, 1, LONG, "bus cycles", "fitted", "from the last word pulled to the signal")
     s_push_queue_words: int = _field(32, 1, 65536, "words", "assumed", "waiting data that stops an S unit")
     d_push_queue_words: int = _field(80, 1, 65536, "words", "documented", "waiting data that stops a channel")
-
-    @model_validator(mode="after")
-    def _check(self) -> Self:
-        self._require_power_of_two("clusters")
-        return self
 
 
 class Scratch(Section):
@@ -118,8 +125,12 @@ class Dram(Section):
     size_mb: int = _field(2048, 1, 4096, "MB", "documented", "capacity of all channels")
     clock_mhz: int = _field(400, 1, 100_000, "MHz", "documented", "Rambus clock")
     bytes_per_clock: int = _field(4, 1, 1024, "bytes", "documented", "width of one channel")
-    min_access_bytes: int = _field(16, 8, 128, "bytes", "documented", "shorter accesses cost as much")
-    interleave_bytes: int = _field(128, 128, 65536, "bytes", "documented", "block dealt to each channel")
+    min_access_bytes: int = _field(
+        16, 8, 128, "bytes", "documented", "shorter accesses cost as much", power_of_two=True
+    )
+    interleave_bytes: int = _field(
+        128, 128, 65536, "bytes", "documented", "block dealt to each channel", power_of_two=True
+    )
     banks: int = _field(4, 1, 32, "banks", "documented", "per channel; blocks go to them in turn")
     latency: int = _field(71, 0, LONG, "Rambus clocks", "fitted", "from the channel to the push bus")
     bank_recovery: int = _field(24, 0, LONG, "Rambus clocks", "assumed", "a bank's rest after an access")
@@ -128,11 +139,6 @@ class Dram(Section):
     pull_delay: int = _field(10, 0, LONG, "bus cycles", "fitted", "from a write's arrival to its pull")
     queue_depth: int = _field(8, 1, DEEP, "commands", "assumed", "inlet FIFO, per channel and cluster")
     bank_queue_depth: int = _field(4, 1, DEEP, "commands", "assumed", "each bank's FIFO")
-
-    @model_validator(mode="after")
-    def _check(self) -> Self:
-        self._require_power_of_two("min_access_bytes", "interleave_bytes")
-        return self
 
 
 class Extensions(Section):

@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from npemu.errors import UsageError
-from npemu.files import read_text
 from npemu.machine.fields import allowed_values, fields, normal_key, note, sections
 from npemu.machine.schema import Machine
 
@@ -30,9 +29,9 @@ class Entry(NamedTuple):
     place: str
 
 
-def read_entries(path: Path) -> dict[str, Entry]:
+def read_entries(path: Path, text: str) -> dict[str, Entry]:
     """A machine file's values by dotted name, without its format number."""
-    text = read_text(path).replace("\N{NO-BREAK SPACE}", " ")
+    text = text.replace("\N{NO-BREAK SPACE}", " ")
     try:
         document = tomllib.loads(text)
     except (ValueError, RecursionError) as error:

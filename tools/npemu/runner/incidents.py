@@ -1,19 +1,22 @@
 """Hazards, faults and runs that do not end, in the terms of the source."""
 
-import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import replace
 
 from npemu.asm import Image, Source
 from npemu.emulator import Session, replies
 from npemu.errors import CycleLimitError, FaultError, NpemuError
-from npemu.result import Incident
+from npemu.result import Dump, Incident
+from npemu.runner.hazards import hint, named_operands, signal_title
 from npemu.runner.prepared import Prepared
 from npemu.runner.wording import describe, describe_threads
 
 
 class Stopped(NpemuError):
-    """A run that did not finish. `incidents` has the fault, or each thread that had not ended."""
+    """A run that did not finish. `incidents` has the fault, or each thread that had not ended.
+
+    `dumps` has the memory that the run was asked to dump, as it was when it stopped.
+    """
 
     def __init__(
         self,
@@ -21,11 +24,19 @@ class Stopped(NpemuError):
         cycle: int = 0,
         incidents: Iterable[Incident] = (),
         earlier: Iterable[Incident] = (),
+        dumps: Iterable[Dump] = (),
+        fix: str = "",
     ) -> None:
-        super().__init__(message)
+        self.cause, self.fix = message, fix
+        super().__init__(self.message(fix))
         self.cycle = cycle
         self.incidents = list(incidents)
         self.warnings = list(earlier)
+        self.dumps = list(dumps)
+
+    def message(self, fix: str) -> str:
+        """What happened, with this advice in place of its own."""
+        return f"{self.cause}\n  hint: {fix}" if fix else self.cause
 
 
 class Faulted(Stopped, FaultError):
@@ -68,9 +79,8 @@ def failure(prepared: Prepared, session: Session, stop: replies.Stop) -> Stopped
         return Faulted(f"{headline}\n{describe_threads(threads)}", cycle, threads, earlier)
     headline = f"still running at the limit of {prepared.job.max_cycles:,} cycles"
     ending = "" if prepared.flows else "a thread ends with ctx_arb[kill]; "
-    hint = f"  hint: {ending}if the run needs longer, raise --max-cycles"
-    message = "\n".join(filter(None, [headline, describe_threads(threads), hint]))
-    return OutOfCycles(message, cycle, threads, earlier)
+    fix = f"{ending}if the run needs longer, raise --max-cycles"
+    return OutOfCycles(f"{headline}\n{describe_threads(threads)}".rstrip(), cycle, threads, earlier, fix=fix)
 
 
 def _unfinished(state: replies.EngineState) -> list[replies.Context]:
@@ -85,46 +95,22 @@ def _thread(image: Image, me: int, context: replies.Context, cycle: int) -> Inci
     if context["state"] == "sleeping":
         pc = context["swap_pc"]
         missing = [number for number in context["waits_for"] if number not in context["signals"]]
-        names = [_signal(image, number, pc) for number in missing]
+        names = [f"signal {signal_title(image, number, pc)}" for number in missing]
         message = (
             f"waiting for {(' or ' if context['waits_for_any'] else ' and ').join(names) or 'no signal'}"
         )
     return _at(Incident(context["state"], message, me, context["id"], cycle, pc=pc), image.source(pc))
 
 
-def _signal(image: Image, number: int, pc: int) -> str:
-    name = image.signal_name(number, pc)
-    return f"signal {name} ({number})" if name else f"signal {number}"
-
-
 def _placed(prepared: Prepared, raw: replies.Incident) -> Incident:
-    image, pc = prepared.images.get(raw["me"]), raw["pc"]
+    operands = named_operands(raw, prepared.images)
+    message = raw["pattern"].format_map(operands)
     incident = Incident(
-        raw["kind"], raw["message"], raw["me"], raw["context"], raw["cycle"], raw["count"], pc
+        raw["kind"], message, raw["me"], raw["context"], raw["cycle"], raw["count"], raw["pc"]
     )
-    if image is None:
+    if (image := prepared.images.get(raw["me"])) is None:
         return incident
-    return _at(replace(incident, message=_with_names(raw, prepared.images)), image.source(pc))
-
-
-def _with_names(raw: replies.Incident, images: Mapping[int, Image]) -> str:
-    """The emulator knows registers and signals by number. The source has better names."""
-
-    def register(match: re.Match[str]) -> str:
-        space = match[1].lower() + ("_out" if raw["kind"] == "early-overwrite" else "_in")
-        number = int(match[2]) - 16 * raw["context"]
-        return images[raw["me"]].register_name(space, number, raw["pc"]) or match[0]
-
-    def signal(match: re.Match[str]) -> str:
-        owner = images.get(int(match[2]))
-        if owner is None:
-            return match[0]
-        # The place is the sender's, which says nothing of where another program is.
-        pc = raw["pc"] if owner is images[raw["me"]] else len(owner.words)
-        return f"{_signal(owner, int(match[1]), pc)} of ME {match[2]}"
-
-    message = re.sub(r"([SD]) transfer register ([0-9]+)", register, raw["message"])
-    return re.sub(r"signal ([0-9]+) of ME ([0-9]+)", signal, message)
+    return _at(replace(incident, hint=hint(raw, image)), image.source(raw["pc"]))
 
 
 def _at(incident: Incident, source: Source) -> Incident:

@@ -45,14 +45,19 @@ def parse_load(text: str, machine: Machine) -> Load:
 
 def parse_dump(text: str, machine: Machine) -> Extent:
     try:
-        if text.count(":") != 2:
-            raise ValueError("expected TIER:ADDR:BYTES, such as sram:0x100:64")
-        tier, address, size = text.split(":")
-        extent = _extent(tier, address, values.size(size), machine)
-        if extent.size > LARGEST_DUMP:
-            raise ValueError(f"one dump holds at most {LARGEST_DUMP >> 20} MB")
+        return parse_extent(text, machine)
     except ValueError as error:
         raise UsageError(f"--dump {text}: {error}") from None
+
+
+def parse_extent(text: str, machine: Machine) -> Extent:
+    """TIER:ADDR:BYTES. Raises ValueError."""
+    if text.count(":") != 2:
+        raise ValueError("expected TIER:ADDR:BYTES, such as sram:0x100:64")
+    tier, address, size = text.split(":")
+    extent = _extent(tier, address, values.size(size), machine)
+    if extent.size > LARGEST_DUMP:
+        raise ValueError(f"one dump holds at most {LARGEST_DUMP >> 20} MB")
     return extent
 
 

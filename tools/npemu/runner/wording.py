@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 from npemu.result import Incident
 from npemu.words import numbered
 
+_UNCOUNTED = {"unaligned"}  # the emulator reports only the first at each word
+
 
 def describe_all(incidents: Iterable[Incident]) -> list[str]:
     """One text for each kind of incident at each place."""
@@ -22,7 +24,7 @@ def describe(alike: Sequence[Incident]) -> str:
     if first.me is not None:
         count = sum(incident.count for incident in alike)
         mes = {incident.me for incident in alike if incident.me is not None}
-        repeats = f"; {count:,} times in all" if count > 1 else ""
+        repeats = f"; {count:,} times in all" if count > 1 and first.kind not in _UNCOUNTED else ""
         repeats += f", on {numbered('ME', mes)}" if len(mes) > 1 else ""
         lines.append(f"  on ME {first.me}, thread {first.thread}, at cycle {first.cycle:,}{repeats}")
     if first.hint:

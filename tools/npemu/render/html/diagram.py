@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from npemu.analysis.bottleneck import TIE
-from npemu.analysis.resources import MEMORY_TITLES, served_by
-from npemu.analysis.statistics import MEMORIES, Engine, ratio
+from npemu.analysis.resources import MEMORY_TITLES
+from npemu.analysis.statistics import Engine, ratio
 from npemu.emulator.job import ME_COUNT
 from npemu.result import Result
 
@@ -15,6 +15,7 @@ _PITCH = PART_WIDTH + GAP
 _CLUSTER_WIDTH = 4 * _PITCH + GAP
 _HEADING = 26
 _RAIL_PITCH = 14
+_COMMAND_BUSES = {"scratch-dram": "scr/D cmd", "sram": "SRAM cmd"}  # from left to right
 
 
 @dataclass(frozen=True)
@@ -71,8 +72,10 @@ def chip_diagram(result: Result, limiting: Sequence[str]) -> Diagram:
     # The D buses join every cluster: a bar between the middle two stands for that.
     reach = 2 * _PITCH if clusters > 1 else _PITCH + PART_WIDTH / 2
     diagram.rails.append(Rail("", bottom - 24, middle - GAP, [middle + reach]))
-    taps = _add_buses(diagram, result, lefts, middle, bottom)
-    _add_memories(diagram, result, taps, bottom + 2 * GAP + PART_HEIGHT + 4 * _RAIL_PITCH)
+    first_rail = bottom + 2 * GAP + PART_HEIGHT + _RAIL_PITCH
+    rail_ys = {name: first_rail + n * _RAIL_PITCH for n, name in enumerate(result.memories)}
+    taps = _add_buses(diagram, result, lefts, middle, bottom, rail_ys)
+    _add_memories(diagram, result, taps, rail_ys)
     for kind in limiting:
         loads = {part: part.load for part in diagram.parts if part.kind == kind and part.load}
         diagram.limits += [part for part, load in loads.items() if max(loads.values()) - load <= TIE]
@@ -104,50 +107,42 @@ def _engine(x: float, y: float, me: int, engine: Engine | None, cycles: int) -> 
 
 
 def _add_buses(
-    diagram: Diagram, result: Result, lefts: list[int], middle: int, top: float
+    diagram: Diagram, result: Result, lefts: list[int], middle: int, top: float, rail_ys: dict[str, float]
 ) -> dict[str, list[float]]:
     """Gives the x of the buses that lead to each memory."""
     y = top + 2 * GAP
-    taps: dict[str, list[float]] = {name: [] for name in MEMORIES}
+    taps: dict[str, list[float]] = {name: [] for name in result.memories}
 
-    def add(part: Part, serves: tuple[str, ...], start: float = top) -> None:
+    def add(part: Part, serves: list[str], start: float = top) -> None:
         centre = part.x + PART_WIDTH / 2
         diagram.parts.append(part)
-        diagram.stubs.append((centre, start, _rail_y(y + PART_HEIGHT, serves[-1])))
+        diagram.stubs.append((centre, start, max(rail_ys[name] for name in serves)))
         for name in serves:
             taps[name].append(centre)
 
     for arbiter in result.arbiters:
-        serves = served_by(arbiter)
-        slot, label = (1, "SRAM cmd") if serves == ("sram",) else (0, "scr/D cmd")
+        slot, label = list(_COMMAND_BUSES).index(arbiter.bus), _COMMAND_BUSES[arbiter.bus]
         detail = f"{arbiter.name} arbiter: {arbiter.commands:,} commands"
         x = lefts[arbiter.cluster] + GAP + slot * _PITCH
-        add(Part(x, y, label, arbiter.utilization, "command-bus", detail), serves)
+        add(Part(x, y, label, arbiter.utilization, "command-bus", detail), arbiter.serves)
     for bus in result.buses:
-        cluster = "".join(filter(str.isdigit, bus.name))
-        x = (lefts[int(cluster)] + GAP + 2 * _PITCH if cluster else middle) + bus.role.endswith(
-            "pull"
-        ) * _PITCH
+        x = middle if bus.cluster is None else lefts[bus.cluster] + GAP + len(_COMMAND_BUSES) * _PITCH
+        x += _PITCH if bus.direction == "pull" else 0
         part = Part(x, y, bus.role, bus.utilization, "data-bus", f"{bus.name}: {bus.words:,} words")
-        if cluster:
-            add(part, ("scratch", "sram"))
-        else:
-            add(part, ("dram",), diagram.rails[0].y)
+        add(part, bus.serves, diagram.rails[0].y if bus.cluster is None else top)
     return taps
 
 
-def _rail_y(below: float, memory: str) -> float:
-    return below + _RAIL_PITCH * (1 + MEMORIES.index(memory))
-
-
-def _add_memories(diagram: Diagram, result: Result, taps: dict[str, list[float]], top: float) -> None:
+def _add_memories(
+    diagram: Diagram, result: Result, taps: dict[str, list[float]], rail_ys: dict[str, float]
+) -> None:
+    top = max(rail_ys.values()) + _RAIL_PITCH
     widths = {name: len(memory.channels) * _PITCH + GAP for name, memory in result.memories.items()}
     spacing = (diagram.width - sum(widths.values())) / (len(widths) - 1)
     height, left = _HEADING + PART_HEIGHT + GAP, 0.0
     for name, memory in result.memories.items():
         diagram.groups.append(Group(left, top, widths[name], height, MEMORY_TITLES[name]))
-        rail_y = _rail_y(top - 4 * _RAIL_PITCH, name)
-        diagram.rails.append(Rail(name, rail_y, left + 2 * GAP + 4, taps[name]))
+        diagram.rails.append(Rail(name, rail_ys[name], left + 2 * GAP + 4, taps[name]))
         for n, channel in enumerate(memory.channels):
             label = f"channel {n}" if len(memory.channels) > 1 else MEMORY_TITLES[name]
             detail = f"{channel.accesses:,} accesses; moving data for {channel.utilization:.0%} of the time"

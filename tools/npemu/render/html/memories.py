@@ -57,9 +57,7 @@ def memory_charts(result: Result) -> list[MemoryCharts]:
             spent = raw["stages"]
             totals = (spent["fifo"], spent["arbiter"], spent["queue"], spent["service"], spent["transfer"])
             stages = {stage: total / count for stage, total in zip(STAGES, totals, strict=True)}
-            depths = _depths(
-                [queue for queue in result.queues if queue["name"].startswith(name)], result.cycles
-            )
+            depths = _depths([queue for queue in result.queues if queue["target"] == name], result.cycles)
             charts.append(MemoryCharts(name, MEMORY_TITLES[name], memory, histogram(raw), stages, depths))
     return charts
 

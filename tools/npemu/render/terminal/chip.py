@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from npemu.analysis.bottleneck import SATURATED
-from npemu.analysis.resources import MEMORY_TITLES, NOTICEABLE, served_by
+from npemu.analysis.resources import MEMORY_TITLES, NOTICEABLE
 from npemu.analysis.statistics import Latency, Memory, ratio
 from npemu.render.terminal.page import Page, Span
 from npemu.result import Result
@@ -16,6 +16,7 @@ _STATES = {
     "stalled": ("▒", "red"),
     "idle": ("░", "blue"),
 }
+_COMMAND_BUSES = {"sram": "SRAM", "scratch-dram": "scr/RDRAM"}
 CAUSE_TITLES = MEMORY_TITLES | {"command-bus": "command bus", "sync": "other threads", "done": "finished"}
 
 
@@ -72,11 +73,10 @@ def _gauge(page: Page, load: float, overhead: float = 0) -> list[Span]:
 
 def show_buses(page: Page, result: Result, brief: bool = False) -> None:
     """Of parts that each cluster has, the busiest."""
-    busiest = {}
-    for served in dict.fromkeys(map(served_by, result.arbiters)):
-        alike = [arbiter for arbiter in result.arbiters if served_by(arbiter) == served]
-        label = "SRAM" if served == ("sram",) else "scr/RDRAM"
-        busiest[label] = min(alike, key=lambda arbiter: arbiter.idle_empty)
+    busiest = {
+        label: min((each for each in result.arbiters if each.bus == bus), key=lambda each: each.idle_empty)
+        for bus, label in _COMMAND_BUSES.items()
+    }
     if brief:
         page.row("Arbiters", ", ".join(f"{name} {percent(a.utilization)}" for name, a in busiest.items()))
     else:

@@ -1,0 +1,94 @@
+"""Rewrites the parts of the C++ and of the manual that follow from a declaration elsewhere.
+
+Usage: .venv/bin/python tools/generate.py
+
+Run it after changing machine/schema.py or machine/topology.py. The manual's counters come from the built
+emulator, so after declaring a counter run tools/setup first. The output is checked in, so that CMake
+alone builds the emulator, and a test fails if it is out of date.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import get_args
+
+from npemu.machine.fields import bounds, sections
+from npemu.machine.schema import is_power_of_two_field
+from npemu.machine.topology import MEMORIES, QUEUES, TARGETS, CommandBus
+
+ROOT = Path(__file__).resolve().parent.parent
+GENERATED = re.compile(r"(?<=BEGIN GENERATED)(.*\n)(?s:.*?)(?=.*END GENERATED)")
+
+
+def machine_struct() -> Iterator[str]:
+    for table, section in sections().items():
+        yield f"    struct {section.__name__} {{"
+        for name, field in section.model_fields.items():
+            kind = "bool" if field.annotation is bool else "unsigned"
+            yield f"        {kind} {name} = {str(field.default).lower()};"
+        yield f"    }} {table}{{}};"
+
+
+def machine_parser() -> Iterator[str]:
+    yield "Machine parse_machine(const json& tables) {"
+    yield "    Machine machine;"
+    for table, section in sections().items():
+        for name, field in section.model_fields.items():
+            rules = "" if field.annotation is bool else ", {}, {}".format(*bounds(field))
+            rules += ", true" if is_power_of_two_field(field) else ""
+            yield f'    parse_field(tables.at("{table}"), "{name}", machine.{table}.{name}{rules});'
+    yield "    return machine;"
+    yield "}"
+
+
+def target_table() -> Iterator[str]:
+    def listed(form: str, names: Iterable[str]) -> str:
+        return ", ".join(form.format(name=name, Name=name.capitalize()) for name in names)
+
+    causes, command_buses = [*QUEUES, "sync", "timer"], get_args(CommandBus)
+    quoted = '"{name}"'
+    yield "namespace isa {"
+    yield f"enum class Target : std::uint8_t {{ {listed('{Name}', TARGETS)} }};"
+    yield f"constexpr unsigned kTargets = {len(TARGETS)};"
+    yield f"constexpr unsigned kMemories = {len(MEMORIES)};  // they come first"
+    yield "}  // namespace isa"
+    yield f"inline constexpr std::array kAllTargets{{{listed('isa::Target::{Name}', TARGETS)}}};"
+    yield ""
+    yield f"enum class Cause : std::uint8_t {{ {listed('{Name}', causes)} }};"
+    yield f"constexpr unsigned kCauses = {len(causes)};"
+    yield f"constexpr unsigned kQueues = {len(QUEUES)};"
+    yield f"inline constexpr std::array kCauseNames{{{listed(quoted, causes)}}};"
+    yield f"inline constexpr std::array kCommandBuses{{{listed(quoted, command_buses)}}};"
+    yield ""
+    yield "inline constexpr std::array<TargetRow, isa::kTargets> kTargetRows{{"
+    for target in TARGETS.values():
+        queue, owner = QUEUES[target.served_by], target.served_by.capitalize()
+        yield (
+            f'    {{"{target.name}", "{target.title}", isa::Target::{owner}, '
+            f"{command_buses.index(queue.command_bus)}, DataSide::{queue.data_bus}, {target.alignment}, "
+            f"Cause::{owner}, Cause::{'Sync' if target.links_threads else owner}}},"
+        )
+    yield "}};"
+
+
+PARTS: dict[str, Callable[[], Iterator[str]]] = {
+    "emulator/machine.hpp": machine_struct,
+    "emulator/host/parse_machine.inc": machine_parser,
+    "emulator/isa/targets.hpp": target_table,
+}
+
+
+def current(name: str) -> str:
+    """What a file should hold: its own text, with fresh lines between the two marks."""
+    lines = "".join(f"{line}\n" for line in PARTS[name]())
+    text, found = GENERATED.subn(lambda mark: mark[1] + lines, (ROOT / name).read_text())
+    if found != 1:
+        raise SystemExit(f"{name} needs one BEGIN GENERATED line and one END GENERATED line")
+    return text
+
+
+if __name__ == "__main__":
+    for part in PARTS:
+        if (fresh := current(part)) != (ROOT / part).read_text():
+            (ROOT / part).write_text(fresh)
+            print(f"wrote {part}")
