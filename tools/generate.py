@@ -2,16 +2,19 @@
 
 Usage: .venv/bin/python tools/generate.py
 
-Run it after changing machine/schema.py or machine/topology.py. The manual's counters come from the built
-emulator, so after declaring a counter run tools/setup first. The output is checked in, so that CMake
-alone builds the emulator, and a test fails if it is out of date.
+Run it after changing machine/schema.py, machine/topology.py or a unit's counters. It builds the emulator,
+to ask it for the counters. The output is checked in, so that CMake alone builds
+the emulator, and a test fails if it is out of date.
 """
 
 import re
+import subprocess
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import get_args
 
+from npemu.emulator import Job, Session
+from npemu.machine import Machine
 from npemu.machine.fields import bounds, sections
 from npemu.machine.schema import is_power_of_two_field
 from npemu.machine.topology import MEMORIES, QUEUES, TARGETS, CommandBus
@@ -71,10 +74,29 @@ def target_table() -> Iterator[str]:
     yield "}};"
 
 
+def counter_tables() -> Iterator[str]:
+    with Session(Job(Machine(), programs=())) as session:
+        glossary = session.counters()["glossary"]
+    headings = {
+        "me": "A microengine",
+        "links": "A microengine's `links`",
+        "arbiter": "A command arbiter",
+        "bus": "A push or pull bus",
+        "channel": "Every channel",
+    } | {name: f"A channel of {TARGETS[name].title}, besides" for name in QUEUES}
+    for kind, heading in headings.items():
+        if glossary[kind]:
+            yield from ("", f"## {heading}", "", "| Counter | Counts |", "|---|---|")
+            for each in glossary[kind]:
+                yield f"| `{each['name']}` | {each['unit']} {each['description']} |"
+    yield ""
+
+
 PARTS: dict[str, Callable[[], Iterator[str]]] = {
     "emulator/machine.hpp": machine_struct,
     "emulator/host/parse_machine.inc": machine_parser,
     "emulator/isa/targets.hpp": target_table,
+    "docs/counters.md": counter_tables,  # last, as it asks an emulator that is built from the others
 }
 
 
@@ -89,6 +111,8 @@ def current(name: str) -> str:
 
 if __name__ == "__main__":
     for part in PARTS:
+        if PARTS[part] is counter_tables:
+            subprocess.run([ROOT / "tools" / "setup"], check=True)
         if (fresh := current(part)) != (ROOT / part).read_text():
             (ROOT / part).write_text(fresh)
             print(f"wrote {part}")
