@@ -24,9 +24,13 @@ Outcome = list[Image] | AssemblyFailedError
 
 @cache
 def _own_code() -> str:
-    return sha256(
-        b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
-    ).hexdigest()
+    digest = sha256()
+    for folder, subfolders, names in os.walk(os.path.dirname(__file__)):
+        subfolders[:] = sorted(name for name in subfolders if name != "__pycache__")
+        for name in sorted(names):
+            with open(os.path.join(folder, name), "rb", buffering=0) as file:
+                digest.update(file.read())
+    return digest.hexdigest()
 
 
 def entry_for(inputs: object) -> Path | None:
