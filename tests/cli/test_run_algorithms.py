@@ -151,7 +151,8 @@ def test_every_key_is_documented(cli):
     Path("p.uc").write_text(".reg x y\nalu[x, y, +, 1]\nctx_arb[kill]")
     runs = [cli(f"run aes {SMALL} --json").json, cli("run p.uc --dump sram:0:4 --json").json]
     keys = keys_of([run | {"workload": None, "machine": None, "mix": None} for run in runs])
-    assert keys - set(re.findall("`([^`]+)`", (DOCS / "statistics.md").read_text())) == set()
+    manual = "".join((DOCS / page).read_text() for page in ("statistics.md", "counters.md"))
+    assert keys - set(re.findall("`([^`]+)`", manual)) == set()
 
 
 def test_list_names_every_algorithm_with_its_sizes(cli):

@@ -129,7 +129,8 @@ class Options(TypedDict, total=False):
     out: Annotated[StrPath | None, _DATA.value(
         "--out PATH", values.path, "A file for one flow's output, or a folder for several flows'.")]
     bytes: Annotated[int | str | None, _DATA.value(
-        "--bytes SIZE", values.size, "Generated input for each flow. Default: 1K.")]
+        "--bytes SIZE", values.size_or_mix,
+        "Generated input for each flow. Default: 1K. Or a mix of sizes: imix, or 40x7+576x4+1500x1.")]
     flows: Annotated[int | None, _DATA.value(
         "--flows N", values.integer, "Generated flows. Default: one for each thread.")]
     keys: Annotated[str | None, _DATA.value(

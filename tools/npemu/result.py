@@ -91,6 +91,7 @@ class Incident:
     source: str | None = None
     expanded_from: list[str] = field(default_factory=list)
     hint: str | None = None
+    operands: dict[str, int | str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

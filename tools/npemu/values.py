@@ -6,11 +6,14 @@ A `ValueError` says what is wrong with the value; the caller names the option.
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from typing import TypeVar
 
 T = TypeVar("T")
 Parser = Callable[[object], T]
 
+IMIX = "40x7+576x4+1500x1"  # the simple Internet mix of packet sizes
+MOST_IN_A_MIX = 65536
 _UNITS = {"": 1, "k": 1 << 10, "m": 1 << 20, "g": 1 << 30}
 
 
@@ -50,6 +53,28 @@ def size(value: object) -> int:
     if not match:
         raise ValueError(f"expected a size such as 1000, 64K or 2M, not {value!r}")
     return integer(match[1]) * _UNITS[match[2] or ""]
+
+
+def size_mix(value: object) -> tuple[tuple[int, int], ...]:
+    """Pairs of a size and how often it comes, from `imix` or the form 40x7+576x4+1500x1."""
+    written = str(value).strip().lower().replace("\N{MULTIPLICATION SIGN}", "x")
+    pairs = []
+    for term in (IMIX if written == "imix" else written).replace(" ", "").split("+"):
+        match = re.fullmatch(r"(0x[0-9a-f]+|[^x]+)(?:x([0-9]{1,9}))?", term)
+        if not match:
+            raise ValueError(f"expected a size such as 64K, or imix, or a mix such as {IMIX}, not {value!r}")
+        pairs.append((size(match[1]), int(match[2] or 1)))
+    if not all(count for _, count in pairs) or sum(count for _, count in pairs) > MOST_IN_A_MIX:
+        raise ValueError(f"each count in a mix must be 1 or more, and their sum at most {MOST_IN_A_MIX:,}")
+    return tuple(pairs)
+
+
+def size_or_mix(value: object) -> int | str:
+    """A number of bytes; or a mix, spelt in one way."""
+    with suppress(ValueError):
+        return size(value)
+    spelt = "+".join(f"{length or '00'}x{count}" for length, count in size_mix(value))  # 0x7 would be hex
+    return "imix" if spelt == IMIX else spelt
 
 
 def between(low: int, high: int, parse: Parser[int] = integer) -> Parser[int]:

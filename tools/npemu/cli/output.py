@@ -12,6 +12,8 @@ import typer
 
 from npemu.errors import AssemblyError, NpemuError, UsageError
 from npemu.options import parse_options
+from npemu.render.terminal.page import Page
+from npemu.render.terminal.state import show_dumps
 from npemu.result import SCHEMA, Incident, Result, plain
 from npemu.runner.pictures import FORMATS
 from npemu.runner.wording import describe_all
@@ -83,13 +85,16 @@ def print_warnings(incidents: Iterable[Incident]) -> None:
 
 def report_failure(error: NpemuError, as_json: bool) -> None:
     """An error may carry more than its message: see `_details`."""
+    dumps = getattr(error, "dumps", ())
     if as_json:
         result = getattr(error, "result", None)
         document = result.to_dict() if isinstance(result, Result) else {}
+        document |= {"dumps": plain(dumps)} if dumps else {}
         print_json(document | {"error": {"kind": error.kind, "message": str(error), **_details(error)}})
     elif isinstance(error, AssemblyError) and hasattr(error, "diagnostics"):
         print(printable(str(error)), file=sys.stderr)  # each diagnostic says "error" after its place
     else:
+        show_dumps(Page(sys.stdout), dumps)
         print_warnings(getattr(error, "warnings", ()))
         _complain("error", "red", str(error))
 

@@ -7,7 +7,8 @@ from npemu.analysis.roles import Work
 from npemu.asm import Image
 from npemu.emulator import Job, Session
 from npemu.options import Settings
-from npemu.result import Dump, Incident, KeySetupReport, KnownAnswers, Output, Placement, Register, TierFill
+from npemu.result import Incident, KeySetupReport, KnownAnswers, Output, Placement, Register, TierFill
+from npemu.runner.memory import Extent
 from npemu.runner.pictures import Request
 
 
@@ -21,7 +22,6 @@ class ReadBack:
     known_answers: KnownAnswers = KnownAnswers()
     key_setup: KeySetupReport | None = None
     outputs: list[Output] = field(default_factory=list)
-    dumps: list[Dump] = field(default_factory=list)
     registers: list[Register] = field(default_factory=list)
 
 
@@ -45,5 +45,6 @@ class Prepared:
     blocks: int = 0  # of the algorithm, with padding
     placement: list[Placement] = field(default_factory=list)
     tiers: list[TierFill] = field(default_factory=list)
+    dumps: Sequence[Extent] = ()
     notes: list[str] = field(default_factory=list)
     warnings: list[Incident] = field(default_factory=list)  # about the options

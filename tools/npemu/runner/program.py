@@ -1,7 +1,7 @@
 """Preparing bare programs: users' sources or images, each on its MEs."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import partial
 from itertools import combinations, product
 from pathlib import Path
@@ -16,7 +16,7 @@ from npemu.options import Settings
 from npemu.plan import Workload
 from npemu.plan.loading import loads_of, program_of
 from npemu.plan.team import engines
-from npemu.runner.memory import Extent, parse_dump, parse_load
+from npemu.runner.memory import parse_dump, parse_load
 from npemu.runner.prepared import Prepared, ReadBack
 from npemu.runner.registers import final_registers
 
@@ -49,7 +49,8 @@ def prepare_program(target: str | None, settings: Settings, machine: Machine) ->
         workload={name: settings.get(name, default) for name, default in defaults.items()},
         job=job,
         images=images,
-        read_back=partial(_read_back, images, threads, dumps),
+        read_back=partial(_read_back, images, threads),
+        dumps=dumps,
     )
 
 
@@ -120,11 +121,8 @@ def _check_apart(images: Mapping[str, Image]) -> None:
                 )
 
 
-def _read_back(
-    images: Mapping[int, Image], threads: int, dumps: Sequence[Extent], session: Session
-) -> ReadBack:
+def _read_back(images: Mapping[int, Image], threads: int, session: Session) -> ReadBack:
     return ReadBack(
-        dumps=[extent.dump(session) for extent in dumps],
         registers=[
             item for me, image in images.items() for item in final_registers(session, me, image, threads)
         ],

@@ -74,7 +74,7 @@ def conclude(prepared: Prepared, session: Session, stop: Stop) -> Result:
         outputs=read_back.outputs,
         notes=prepared.notes,
         warnings=[*prepared.warnings, *warnings(prepared, counters["hazards"])],
-        dumps=read_back.dumps,
+        dumps=[extent.dump(session) for extent in prepared.dumps],
         registers=read_back.registers,
         host=Host(round(session.seconds, 6)),
         counters=counters,
