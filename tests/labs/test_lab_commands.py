@@ -68,7 +68,7 @@ def test_bad_usage_is_refused(lab, line, complaint, tmp_path):
 
 
 BROKEN = {
-    "loops": ("again#: br[again#]", "still running at the limit"),
+    "loops": ("again#: br[again#]", "the lab allows no more cycles"),
     "deadlocks": (".sig never\nctx_arb[never]", "deadlock"),
     "typo": ("alu[x, --, B]\n", "xorshift.uc:1:"),
     "empty": ("", "no instructions"),

@@ -112,6 +112,10 @@ def test_a_worker_must_have_the_same_npemu_and_run_it(home, address, worker, tmp
             count_down(address, results="r.csv")
         assert not Path(".r.csv.journal").read_text()
 
+    sources = subprocess.run([emulator, "--sources"], capture_output=True, check=True).stdout.strip()
+    emulator.write_bytes(built.replace(sources, sources[::-1]))
+    refused("its emulator was built from other sources")
+    emulator.write_bytes(built)
     kernel.write_bytes(written + b"\n")
     first.kill()
     first.wait()

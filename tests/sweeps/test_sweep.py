@@ -167,8 +167,14 @@ def test_a_define_that_no_source_uses_is_warned_of_once(home, capsys):
 
 
 def test_a_hash_runs_once_beside_a_cipher_run_both_ways():
-    planned = plan_points(choices(["md5", "rc5"], {"decrypt": [False, True], "key": "00" * 16}, False))
-    assert [sorted(each.task.settings) for each in planned] == [[], ["key"], ["decrypt", "key"]]
+    planned = plan_points(
+        choices(["md5", "rc5"], {"decrypt": [False, True], "key": "00" * 16, "rounds": 12}, False)
+    )
+    assert [sorted(each.task.settings) for each in planned] == [
+        [],
+        ["key", "rounds"],
+        ["decrypt", "key", "rounds"],
+    ]
 
 
 @pytest.mark.parametrize(

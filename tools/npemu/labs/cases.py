@@ -9,7 +9,7 @@ from npemu.errors import UsageError
 from npemu.files import read_text
 from npemu.labs.catalog import MODEL, Lab
 from npemu.options import machine_of, parse_options
-from npemu.runner.memory import Extent, parse_dump
+from npemu.runner.memory import Extent, parse_extent
 
 SAMPLE = None  # in place of a seed: the inputs that are handed out, which no seed gives
 
@@ -47,9 +47,9 @@ def _case(lab: Lab, name: str, seed: int | None, trial: int) -> Case:
 
 def _extent(lab: Lab, name: str, place: str, text: str) -> Extent:
     try:
-        return parse_dump(text, machine_of(parse_options(lab.definition.runs[name].options)))
-    except UsageError as error:
-        raise lab.mistake(place, str(error).removeprefix("--dump ")) from None
+        return parse_extent(text, machine_of(parse_options(lab.definition.runs[name].options)))
+    except (ValueError, UsageError) as error:
+        raise lab.mistake(place, f"{text}: {error}") from None
 
 
 def _modelled(lab: Lab, function: str, inputs: dict[str, bytes]) -> bytes:

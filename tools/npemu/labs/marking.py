@@ -10,10 +10,11 @@ from npemu.labs.answers import as_number, is_unit
 from npemu.labs.cases import Case, draw_cases
 from npemu.labs.catalog import Lab
 from npemu.labs.runs import Measured, SubmissionRunner, measure_own
-from npemu.labs.schema import Limit, Task
+from npemu.labs.schema import Limit, Run, Task
 from npemu.labs.specimen import check_figures
 from npemu.labs.submissions import Submission
 from npemu.native import emulator_path, microcode_path
+from npemu.runner.incidents import OutOfCycles
 
 MOST_LINES, MOST_COLUMNS = 14, 300  # of one message
 
@@ -55,7 +56,9 @@ class Marker:
             try:
                 results[name] = runner.measure(name, cases)
             except NpemuError as error:
-                failures[name] = _brief(submission.local(str(error)))
+                failures[name] = _brief(
+                    submission.local(_for_a_student(error, self.lab.definition.runs[name]))
+                )
         marks = []
         for name, task in self.lab.definition.tasks.items():
             if failed := [failures[run] for run in task.all_runs if run in failures]:
@@ -127,10 +130,17 @@ def _lines(texts: Iterable[str]) -> str:
     return "\n".join(filter(None, texts))
 
 
+def _for_a_student(error: NpemuError, run: Run) -> str:
+    """Advice to raise --max-cycles is of no use to one."""
+    if not isinstance(error, OutOfCycles):
+        return str(error)
+    ending = "" if run.target else "a thread ends with ctx_arb[kill]; "
+    return error.message(f"{ending}the lab allows no more cycles")
+
+
 def _brief(message: str) -> str:
-    """The start of a message, without this computer's paths or advice that a student cannot take."""
+    """The start of a message, without this computer's paths."""
     message = message.replace(f"{microcode_path()}/", "")
-    message = message.replace("if the run needs longer, raise --max-cycles", "the lab allows no more cycles")
     lines = [
         line if len(line) <= MOST_COLUMNS else f"{line[:MOST_COLUMNS]}..." for line in message.split("\n")
     ]

@@ -1,6 +1,5 @@
 """A study's runs. Each point is simulated once, however many experiments ask for it."""
 
-import copy
 import json
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
@@ -145,8 +144,6 @@ def _row(experiment: str, point: Point, answer: Run | NpemuError) -> Row:
 
 
 def _blamed(point: Point, error: NpemuError) -> NpemuError:
-    """A copy of the error that names the point."""
     options = ", ".join(f"{name}={value}" for name, value in _settings(point).items() if value is not None)
-    blamed = copy.copy(error)
-    blamed.args = (f"{point.target} ({options}): {error}",)
-    return blamed
+    error.add_note(f"in the run of {point.target} ({options})")
+    return error

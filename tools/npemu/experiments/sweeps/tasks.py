@@ -11,7 +11,7 @@ from npemu.experiments.executor import Report
 from npemu.experiments.executor.fingerprint import source_digest
 from npemu.experiments.sweeps.bundle import Bundle, moved, unpacked, with_paths_moved
 from npemu.machine import Machine
-from npemu.options import Settings
+from npemu.options import OPTIONS, Settings
 from npemu.result import Result, plain
 from npemu.rows import Cell, Row
 from npemu.runner import prepare, simulate
@@ -87,7 +87,7 @@ def cells(values: Mapping[str, Any], prefix: str = "") -> Row:
 def _cell(name: str, value: Any) -> Cell:
     if isinstance(value, list | tuple):
         return json.dumps(value, ensure_ascii=False) if value else None
-    if name in ("key", "iv") and value:
+    if name in OPTIONS and OPTIONS[name].metavar == "HEX" and value:
         return f"0x{value}"  # or readers of CSV would take some for numbers
     return value if isinstance(value, Cell) else str(value)
 
