@@ -9,12 +9,12 @@ from typing import cast
 from npemu.experiments.sweeps.outcome import Point, Sweep, spelled
 from npemu.experiments.sweeps.tasks import CAUSES, PARTS
 from npemu.files import StrPath, read_bytes, write_folder
+from npemu.machine.topology import TITLES
 from npemu.render.charts import Labels, Series, bar_chart, heat_chart, is_ours, line_chart, share_chart
 from npemu.render.tables import copy_aside
 
 _ROWS_A_CHART, _PANELS_A_CHART, _MOST_CHARTS = 48, 9, 10
 _NAMES = ("throughput", "time", "cycles", "utilization")
-_PART_TITLES = ("command bus", "data bus", "scratch", "SRAM", "RDRAM")
 
 
 def _file(name: str, page: int) -> str:
@@ -115,7 +115,7 @@ def _title(text: str, points: Sequence[Point]) -> str:
 def _details(sweep: Sweep, good: Sequence[Point]) -> dict[str, bytes]:
     charts = {}
     columns = {"MEs": "executing"} | {
-        title: f"{part}_utilization" for title, part in zip(_PART_TITLES, PARTS, strict=True)
+        TITLES.get(part, part.replace("_", " ")): f"{part}_utilization" for part in PARTS
     }
     for page, part in _pages(len(good), _ROWS_A_CHART):
         points = good[part]

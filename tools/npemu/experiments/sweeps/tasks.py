@@ -11,6 +11,7 @@ from npemu.experiments.executor import Report
 from npemu.experiments.executor.fingerprint import source_digest
 from npemu.experiments.sweeps.bundle import Bundle, moved, unpacked, with_paths_moved
 from npemu.machine import Machine
+from npemu.machine.topology import QUEUES
 from npemu.options import OPTIONS, Settings
 from npemu.result import Result, plain
 from npemu.rows import Cell, Row
@@ -18,7 +19,7 @@ from npemu.runner import prepare, simulate
 from npemu.runner.incidents import Stopped
 
 CAUSES = ("executing", "aborted", "stalled", "idle")
-PARTS = ("command_bus", "data_bus", "scratch", "sram", "dram")
+PARTS = ("command_bus", "data_bus", *QUEUES)
 _COPIED = (
     "verified", "throughput_mbps", "steady_mbps", "flow_mbps", "cycles", "time_ns", "cycles_per_byte",
     "instructions", "code_words",
