@@ -196,3 +196,28 @@ def test_programs_assembled_together_share_names_and_keep_memory_apart(tmp_path)
         assert places(owner, f"got_{name}") == {("signal", signal)}
     assert assemble(tmp_path / "a.uc", peers=[b]).words[:2] == a.words[:2]
     assert {found.code for found in errors((tmp_path / "a.uc").read_text())} == {"unresolved"}
+
+
+def test_pragma_pop_restores_all_but_private_names():
+    text = """#pragma pop
+        #define N 1
+        #macro put()
+            immed[--, N]
+        #endm
+        #pragma push
+        #include <stdmac.uc>
+        #define_eval N 2
+        #define NEW 3
+        #define _COUNT 4
+        #macro put(value)
+        #endm
+        put()
+        #pragma pop
+        put()
+        #ifndef NEW
+            immed[--, _COUNT]
+        #endif
+        #include <stdmac.uc>
+        immed32(--, 5)"""
+    assert constants(text) == [2, 1, 4, 5]
+    assert [error.code for error in errors(f"{text}\nput(1)")] == ["macro-arguments"]

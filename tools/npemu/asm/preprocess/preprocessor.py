@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterator, Mapping
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from npemu.asm import limits
 from npemu.asm.check import comments
@@ -24,6 +24,8 @@ from npemu.asm.preprocess.lexer import (
 from npemu.asm.preprocess.outline import Arm, Body, lines_of, outline
 from npemu.asm.preprocess.substitution import Arguments, Define, Substituter, define
 from npemu.asm.report import Call, FatalError, Report, Site, SourceError, bracketed, limit, suggest
+
+T = TypeVar("T")
 
 _FREE_TEXT = ("#error", "#warning", "#pragma", "#include")
 _LOOK_ALIKES = {
@@ -86,6 +88,7 @@ class Preprocessor:
         self._outlines: dict[SourceFile, Body] = {}
         self._including: list[SourceFile] = []
         self._once: set[SourceFile] = set()
+        self._pushed: list[tuple[dict[str, dict[int, Macro]], dict[str, Define], set[SourceFile]]] = []
         self._depth = self._lines = 0
         self._directives: dict[str, Callable[[Site], None]] = {
             "#define": self._define,
@@ -360,8 +363,27 @@ class Preprocessor:
 
     def _pragma(self, site: Site) -> None:
         """Other pragmas steer an optimiser or number warnings, and there is neither here."""
-        if site.line.tokens[1:] == ["once"]:
+        words = site.line.tokens[1:]
+        if words == ["once"]:
             self._once.add(site.line.file)
+        elif words == ["push"]:
+            if len(self._pushed) == limits.NESTING:
+                raise limit(
+                    f"#pragma push nests more than {limits.NESTING} deep", "is a #pragma pop missing?"
+                )
+            macros = {name: dict(overloads) for name, overloads in self.macros.items()}
+            self._pushed.append((macros, dict(self._text.defines), set(self._once)))
+        elif words == ["pop"] and self._pushed:
+            macros, defines, self._once = self._pushed.pop()
+            _restore_public(self.macros, macros)
+            _restore_public(self._text.defines, defines)
+
+
+def _restore_public(now: dict[str, T], then: dict[str, T]) -> None:
+    """Names that start with _ hold a library's running state, and keep their changes."""
+    private = {name: meaning for name, meaning in now.items() if name.startswith("_")}
+    now.clear()
+    now.update({name: meaning for name, meaning in then.items() if not name.startswith("_")} | private)
 
 
 def _arguments(site: Site) -> Arguments:
