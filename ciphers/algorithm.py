@@ -63,9 +63,10 @@ class Vector:
     key: str = ""
     iv: str = ""
     rounds: int | None = None
+    aad: str = ""
 
     def __post_init__(self) -> None:
-        for name in ("input", "output", "key", "iv"):
+        for name in ("input", "output", "key", "iv", "aad"):
             text = getattr(self, name)
             is_hex = isinstance(text, str) and re.fullmatch(r"\s*([0-9a-fA-F]{2}\s*)*", text)
             _require(is_hex, f"the {name} of a Vector must be a string with two hex digits for each byte")

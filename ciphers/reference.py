@@ -9,7 +9,7 @@ Chaining = Literal["cbc", "ecb", "ctr"]
 
 @dataclass(frozen=True)
 class Parameters:
-    """How to process one message. `mode` is None for a stream cipher or a hash."""
+    """How to process one message. `mode` is None unless the algorithm is a block cipher."""
 
     key: bytes
     iv: bytes
@@ -17,6 +17,7 @@ class Parameters:
     decrypt: bool
     rounds: int
     block_bytes: int
+    aad: bytes = b""
 
 
 class Reference(Protocol):
@@ -39,7 +40,6 @@ class CryptoPP:
         from npemu.ciphers import cryptopp
 
         if given.mode is not None:
-            rounds = given.rounds if self.name in ("rc5", "rc6") else None
             return cryptopp.block_cipher(
                 self.name,
                 given.mode,
@@ -47,11 +47,16 @@ class CryptoPP:
                 data,
                 iv=given.iv,
                 decrypt=given.decrypt,
-                rounds=rounds,
+                rounds=self.rounds_to_set(given.rounds),
             )
+        if self.name == "chacha20-poly1305":
+            return cryptopp.chacha20_poly1305(given.key, data, iv=given.iv, aad=given.aad) or b""
         if given.key:
             return cryptopp.stream_cipher(self.name, given.key, data, iv=given.iv)
         return cryptopp.digest(self.name, data)
+
+    def rounds_to_set(self, rounds: int) -> int | None:
+        return rounds if self.name in ("rc5", "rc6") else None
 
 
 @dataclass(frozen=True)

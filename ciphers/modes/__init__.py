@@ -2,16 +2,27 @@
 
 from typing import TYPE_CHECKING
 
-from npemu.ciphers.modes.base import Flow, Mode, Piece
+from npemu.ciphers.modes.base import Flaw, Flow, Mode, Piece
 from npemu.ciphers.modes.interleaved import InterleavedCbc, InterleavedStream
 from npemu.ciphers.modes.plain import Cbc, Ctr, Ecb, Hash, Stream
+from npemu.ciphers.modes.tagged import Gcm, Poly1305
 
 if TYPE_CHECKING:
     from npemu.ciphers.algorithm import Algorithm
 
-__all__ = ["MODES", "MODE_NAMES", "Flow", "Mode", "Piece", "modes_of"]
+__all__ = ["MODES", "MODE_NAMES", "Flaw", "Flow", "Mode", "Piece", "modes_of"]
 
-MODES: tuple[type[Mode], ...] = (Cbc, Ecb, Ctr, InterleavedCbc, Stream, InterleavedStream, Hash)
+MODES: tuple[type[Mode], ...] = (
+    Cbc,
+    Ecb,
+    Ctr,
+    InterleavedCbc,
+    Gcm,
+    Stream,
+    InterleavedStream,
+    Poly1305,
+    Hash,
+)
 MODE_NAMES = tuple(dict.fromkeys(mode.name for mode in MODES if mode.name))
 
 

@@ -40,7 +40,7 @@ class _Interleaved(Mode):
             result = self.answer(chain.key, chain.iv, b"".join(message[at : at + size] for at in starts))
             for turn, at in enumerate(starts):
                 output[at : at + size] = result[turn * size : (turn + 1) * size]
-        yield bytes(memoryview(output)[: self.output_bytes(flow)])
+        yield bytes(memoryview(output)[: self.text_bytes(flow)])
 
     def _iblock(self, length: int) -> int:
         if isinstance(self.iblock, int):

@@ -1,10 +1,9 @@
 """The modes that neither interleave nor authenticate."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 
 from npemu.ciphers import kinds
-from npemu.ciphers.modes.base import Flow, Mode
+from npemu.ciphers.modes.base import Flaw, Flow, Mode
 from npemu.ciphers.padding import block_padding, block_padding_length, hash_padding
 from npemu.ciphers.reference import advance_counter
 
@@ -47,22 +46,17 @@ class _WholeBlocks(Mode):
         pads = self.pad and not self.decrypt
         return Flow(data, block_padding(len(data), self.block) if pads else b"", key, iv)
 
-    def generate(self, size: int, noise: Callable[[int], bytes], key: bytes, iv: bytes) -> bytes:
-        if not (self.decrypt and self.pad):
-            return noise(size)
-        self.require_reference("make padded ciphertext with; add --no-pad")
-        # A message one byte short, so that its ciphertext is `size` bytes if that is whole blocks.
-        encrypting = replace(self, decrypt=False)
-        return b"".join(encrypting.expected(encrypting.flow(noise(max(size - 1, 0)), key, iv)))
+    def must_encrypt_to_generate(self, size: int) -> bool:
+        return self.decrypt and self.pad
 
-    def output_bytes(self, flow: Flow) -> int:
+    def text_bytes(self, flow: Flow) -> int:
         return flow.length
 
-    def output(self, flow: Flow, read: Callable[[int, int], bytes]) -> bytes | None:
+    def output(self, flow: Flow, read: Callable[[int, int], bytes]) -> bytes | Flaw:
         if not (self.decrypt and self.pad):
             return read(0, flow.length)
         count = block_padding_length(read(flow.length - self.block, self.block))
-        return read(0, flow.length - count) if count else None
+        return read(0, flow.length - count) if count else Flaw.PADDING
 
     def expected(self, flow: Flow) -> Iterator[bytes]:
         iv = flow.iv
@@ -92,11 +86,22 @@ class Cbc(_WholeBlocks):
 class Hash(Mode):
     kind, macro, options = kinds.HASH, "_MODE_HASH", ("iv",)
 
+    @property
+    def workspace(self) -> int:
+        return self.block
+
+    @property
+    def trailer_bytes(self) -> int:
+        return self.algorithm.digest_bytes
+
     def title(self, key_bytes: int) -> str:
         return f"{self.algorithm.title or self.algorithm.name.upper()} hash"
 
     def flow(self, data: bytes, key: bytes, iv: bytes) -> Flow:
         return Flow(data, hash_padding(len(data), self.block, self.algorithm.byte_order), key, iv)
 
-    def output_bytes(self, flow: Flow) -> int:
-        return self.algorithm.digest_bytes
+    def text_bytes(self, flow: Flow) -> int:
+        return 0
+
+    def output(self, flow: Flow, read: Callable[[int, int], bytes]) -> bytes:
+        return read(0, self.trailer_bytes)

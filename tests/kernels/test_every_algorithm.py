@@ -60,6 +60,8 @@ def sample(subject, random):
     block = subject.block_bytes
     lengths = [0, 1, block - 1, block, block + 1, 55, 56, 63, 64, 65, 130]
     flows = random.choice([1, 2, 2 * options["mes"] * options["threads"] + 1])
+    if options.get("decrypt") and (options.get("mode") == "gcm" or subject.kind == "aead"):
+        return options | {"flows": flows, "size": random.choice(lengths)}  # random bytes have no valid tag
     if options.get("decrypt") and options.get("mode") in ("ecb", "cbc", "icbc"):
         if random.random() < 0.5:
             return options | {"flows": flows, "size": random.choice(lengths)}

@@ -107,7 +107,7 @@ def sample(subject, parallel, random):
         "wait": random.choice(["sleep", "poll"]) if parallel == "pipeline" else None,
     }
     if subject.modes:
-        mode = random.choice(subject.modes)
+        mode = random.choice([mode for mode in subject.modes if mode != "gcm"])
         decrypt = random.random() < 0.5 or (mode, parallel) == ("cbc", "block")
         options |= {"mode": mode, "decrypt": decrypt, "keys": random.choice(["per-flow", "shared"])}
         if mode == "icbc":

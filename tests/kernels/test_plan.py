@@ -7,7 +7,7 @@ from chip import STOCK, algorithm, planned, run, tiers
 
 from npemu.errors import UsageError
 from npemu.machine import load_machine
-from npemu.plan import Workload, inapplicable, plan
+from npemu.plan import Workload, inapplicable, plan, resolve
 from npemu.plan.work import deal
 from npemu.plan.workload import parse_switches
 
@@ -29,7 +29,7 @@ def test_switches_are_added_and_removed():
         ("aes", {"key": bytes(5)}, "--key has 5 bytes, but aes takes 16, 24 or 32"),
         ("aes", {"key": b""}, "--key has 0 bytes"),
         ("aes", {"iv": bytes(8)}, "--iv has 8 bytes, but aes takes 16"),
-        ("aes", {"mode": "gcm"}, "--mode must be one of cbc, ecb, ctr"),
+        ("aes", {"mode": "xts"}, "--mode must be one of cbc, ecb, ctr"),
         ("aes", {"opt": "all-unrol"}, "'unrol' is not a switch"),
         ("aes", {"opt": "all+"}, "a name is missing"),
         ("aes", {"tables": "flash"}, "'flash' is not a tier"),
@@ -166,7 +166,7 @@ def test_unequal_flows_are_balanced():
 def test_buffers_start_evenly_on_channels_and_banks(size):
     made = planned("aes", mes=12, size=size, opt="all-unroll")
     inputs = [load.address for load in made.job.loads if load.space == "dram" and len(load.data) == size]
-    for addresses in (inputs, made.targets):
+    for addresses in (inputs, [place.output.address for place in made.buffers]):
         starts = Counter((address // 128 % 3, address // 128 // 3 % 4) for address in addresses)
         assert list(starts.values()) == [8] * 12
 
@@ -177,6 +177,22 @@ def test_throughput_does_not_hinge_on_the_buffer_size():
         run("xtea", rounds=1, mode="ecb", pad=False, size=n).cycles / n for n in (1536, 1400)
     )
     assert awkward == pytest.approx(ordinary, rel=0.05)
+
+
+def test_a_mix_of_sizes_is_spread_evenly_and_gives_each_thread_a_cycle():
+    def sizes(**options):
+        return [len(flow.data) for flow in resolve(algorithm("md5"), Workload(**options), STOCK).flows]
+
+    assert sizes(size="imix", flows=12) == [40, 576, 40, 40, 576, 40, 1500, 576, 40, 40, 576, 40]
+    assert Counter(sizes(size="imix", mes=2)) == {40: 7 * 16, 576: 4 * 16, 1500: 16}
+    assert Counter(sizes(size="1x99+2x1")) == {1: 198, 2: 2}  # a cycle for each thread would be too many
+
+
+def test_each_flow_has_regions_of_its_own():
+    made = planned("aes", mes=1, **QUICK)
+    in_dram = {region for region in made.job.regions if region.tier == "dram"}
+    assert in_dram == {region for place in made.buffers for region in (place.input, place.output)}
+    assert len(in_dram) == 16
 
 
 def test_inputs_are_not_copied():

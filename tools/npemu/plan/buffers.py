@@ -1,8 +1,9 @@
 """The work items, and the memory that they need before any table has a place."""
 
 from collections import Counter
+from typing import NamedTuple
 
-from npemu.emulator.job import Tier
+from npemu.emulator.job import Region, Tier
 from npemu.plan.memory import DESCRIPTOR_BYTES, round_up
 from npemu.plan.placement import Room, TableTier
 from npemu.plan.refusals import NoRoom
@@ -12,6 +13,14 @@ from npemu.plan.work import Thread, share_out
 from npemu.plan.workload import DRAM_UNIT
 
 SHARED_TIERS: tuple[Tier, ...] = ("scratch", "sram", "dram")
+
+
+class FlowBuffers(NamedTuple):
+    """One flow's RDRAM. An empty buffer is not among the job's regions."""
+
+    input: Region
+    output: Region
+    trailer: int  # the address of a digest, a tag or a verdict
 
 
 def buffers_for(request: Request, block: int, threads: int, burst: int) -> "Buffers":
@@ -37,20 +46,23 @@ class Buffers:
         self._lay_out_descriptors(request)
         stages = request.team.stages
         self.rings = lay_out_rings(self.space, stages, self.threads, chunk) if stages else {}
-        self.workspace = 0 if request.mode.kind.is_cipher else block  # bytes of local memory for each thread
-        self.room = self._room(4 * request.machine.me.local_memory_words)
+        self.room = self._room(request)
 
     def _lay_out_data(self, request: Request) -> None:
-        sizes = [round_up(flow.length, self.chunk) for flow in request.flows]
-        self.padded_bytes = sum(sizes)
-        self.sources = [self.space.take_buffer("input", size, turn) for turn, size in enumerate(sizes)]
-        if not request.mode.kind.is_cipher:
-            sizes = [round_up(request.algorithm.digest_bytes, DRAM_UNIT)] * len(sizes)
-        dram = request.machine.dram
-        apart = dram.channels * dram.banks // 2 + 1  # another channel and bank than the flow's input
-        self.targets = [
-            self.space.take_buffer("output", size, turn + apart) for turn, size in enumerate(sizes)
+        mode, dram = request.mode, request.machine.dram
+        texts = [round_up(flow.length, self.chunk) for flow in request.flows]
+        self.padded_bytes = sum(texts)
+        inputs = [
+            self.space.take_buffer("input", len(flow.head) + text + round_up(len(flow.tail), DRAM_UNIT), turn)
+            for turn, (flow, text) in enumerate(zip(request.flows, texts, strict=True))
         ]
+        apart = dram.channels * dram.banks // 2 + 1  # another channel and bank than the flow's input
+        trailer = round_up(mode.trailer_bytes, DRAM_UNIT)
+        self.flows = []
+        for turn, (source, text) in enumerate(zip(inputs, texts, strict=True)):
+            written = text if mode.kind.is_cipher else 0
+            target = self.space.take_buffer("output", written + trailer, turn + apart)
+            self.flows.append(FlowBuffers(source, target, target.address + written))
 
     def _lay_out_descriptors(self, request: Request) -> None:
         """Only a thread's later items need room: the first has the thread's own slot."""
@@ -58,8 +70,9 @@ class Buffers:
         later = (number for queue in self.queues.values() for number in queue[1:])
         self.descriptors = {n: self.space.take("flows", "sram", DESCRIPTOR_BYTES, n) for n in later}
 
-    def _room(self, local_bytes: int) -> Room:
-        if (needed := self.workspace * self.most_threads) > local_bytes:
+    def _room(self, request: Request) -> Room:
+        local_bytes = 4 * request.machine.me.local_memory_words
+        if (needed := request.mode.workspace * self.most_threads) > local_bytes:
             raise NoRoom(
                 ["a block for each thread"], needed, "local", local_bytes, advice="Use fewer --threads."
             )

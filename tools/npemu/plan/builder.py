@@ -8,7 +8,7 @@ from npemu.asm import Image
 from npemu.ciphers.algorithm import ROUND_KEYS
 from npemu.ciphers.forms import Role
 from npemu.emulator.job import Job, Load, Space
-from npemu.plan.buffers import Buffers, buffers_for
+from npemu.plan.buffers import Buffers, FlowBuffers, buffers_for
 from npemu.plan.bursts import check_burst
 from npemu.plan.check import Memory, Outcome, check
 from npemu.plan.choices import Choices
@@ -38,7 +38,7 @@ class Plan:
     images: Mapping[int, Image] = field(repr=False)
     roles: Mapping[int, Role]  # by ME
     items: tuple[WorkItem, ...] = field(repr=False)
-    targets: tuple[int, ...] = field(repr=False)  # the RDRAM address of each flow's output
+    buffers: tuple[FlowBuffers, ...] = field(repr=False)  # by flow
     padded_bytes: int
     placement: tuple[Placed, ...]
     fill: tuple[Fill, ...]
@@ -61,7 +61,7 @@ class Plan:
 
     def check(self, memory: Memory) -> Outcome:
         """Read and verify the outputs of a finished run."""
-        return check(self.request, self.targets, memory)
+        return check(self.request, self.buffers, memory)
 
 
 def build(request: Request, choices: Choices) -> Plan | Refusal:
@@ -135,7 +135,7 @@ def _build(request: Request, choices: Choices) -> Plan:
         images=images,
         roles={me: role for me, (role, _) in programs.items()},
         items=layout.buffers.items,
-        targets=tuple(layout.buffers.targets),
+        buffers=tuple(layout.buffers.flows),
         padded_bytes=layout.buffers.padded_bytes,
         placement=tuple(_as_the_rounds_see_it(placed, layout, choices) for placed in layout.placement),
         fill=layout.fill(),

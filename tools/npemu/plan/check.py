@@ -5,28 +5,35 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Protocol
 
+from npemu.ciphers.modes import Flaw
 from npemu.emulator.job import Space
+from npemu.plan.buffers import FlowBuffers
 from npemu.plan.flows import flow_name
 from npemu.plan.refusals import Refusal
 from npemu.plan.request import Request
 
 _PART = 1 << 20  # bytes that are compared at a time
 _SHOWN = 16
+_CAUSES = {
+    Flaw.PADDING: "the key, IV or mode is wrong, the data is damaged, or it was encrypted with --no-pad",
+    Flaw.TAG: "the data was changed, or a key or another option is not what it was encrypted with",
+}
 
 
 @dataclass(eq=False)
 class BadCiphertext(Refusal):
     """The chip decrypted as the reference does, and the result shows that the input or the key is wrong."""
 
+    flaw: Flaw
     flow: str
     key_given: bool
 
     @property
     def reason(self) -> str:
-        cause = "the key, IV or mode is wrong, the data is damaged, or it was encrypted with --no-pad"
+        cause = _CAUSES[self.flaw]
         if not self.key_given:
             cause = "no --key was given, so a generated one was used"
-        return f"bad padding after decrypting {self.flow}: {cause}"
+        return f"{self.flaw.value} {self.flow}: {cause}"
 
 
 class Memory(Protocol):
@@ -45,29 +52,34 @@ class Outcome:
     mismatch: str | None = None
 
 
-def check(request: Request, targets: Sequence[int], memory: Memory) -> Outcome:
-    """A ciphertext is refused only if the chip decrypted it correctly."""
-    mode, reference, outputs = request.mode, request.algorithm.reference, []
-    mismatch = bad = None
-    for number, (flow, target) in enumerate(zip(request.flows, targets, strict=True)):
-        read = partial(_read, memory, target)
+def check(request: Request, buffers: Sequence[FlowBuffers], memory: Memory) -> Outcome:
+    """A ciphertext is refused only if the chip decrypted it correctly. No plaintext comes back then."""
+    mode, reference, outputs = request.mode, request.mode.reference_title, []
+    mismatch = refusal = None
+    for number, (flow, place) in enumerate(zip(request.flows, buffers, strict=True)):
+        read = partial(_read, memory, place, mode.text_bytes(flow))
         # Compared in the chip's memory, so that the expected bytes have gone before the output is read.
         if reference is not None and mismatch is None:
-            found = _compare(mode.expected(flow), read, mode.output_bytes(flow))
+            found = _compare(mode.expected(flow), read, mode.text_bytes(flow) + mode.trailer_bytes)
             mismatch = found and f"flow {number}: {found}"
-        output = mode.output(flow, read)
-        outputs.append(output or b"")
-        if output is None:
-            bad = bad or flow_name(number, len(targets))
-    if bad and mismatch is None:
-        raise BadCiphertext(bad, key_given=request.workload.key is not None)
-    if reference is None:
-        return Outcome(tuple(outputs), None, "nothing")
-    return Outcome(tuple(outputs), mismatch is None, reference.title, mismatch)
+        if isinstance(output := mode.output(flow, read), Flaw):
+            name, key_given = flow_name(number, len(buffers)), request.workload.key is not None
+            refusal, output = refusal or BadCiphertext(output, name, key_given), b""
+        outputs.append(output)
+    if refusal and mismatch is None:
+        raise refusal
+    return Outcome(
+        tuple(outputs), None if reference is None else mismatch is None, reference or "nothing", mismatch
+    )
 
 
-def _read(memory: Memory, target: int, offset: int, size: int) -> bytes:
-    return memory.read("dram", target + offset, size)
+def _read(memory: Memory, place: FlowBuffers, text_bytes: int, offset: int, size: int) -> bytes:
+    """As if the trailer came straight after the text."""
+    of_text = max(0, min(size, text_bytes - offset))
+    text = memory.read("dram", place.output.address + offset, of_text) if of_text else b""
+    if of_text == size:
+        return text
+    return text + memory.read("dram", place.trailer + offset + of_text - text_bytes, size - of_text)
 
 
 def _compare(expected: Iterable[bytes], read: Callable[[int, int], bytes], length: int) -> str | None:

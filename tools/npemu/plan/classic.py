@@ -101,10 +101,11 @@ def spend_less(request: Request, choices: Choices, refusal: Unassembled) -> Choi
 
 
 def _fewer_registers(budget: Budget, choices: Choices) -> Budget | None:
-    if "preload" in choices.switches and choices.kernel.tables and budget.hold_bases:
+    lookups = choices.sites.keys() - {ROUND_KEYS}
+    if "preload" in choices.switches and lookups and budget.hold_bases:
         return replace(budget, hold_bases=False)
     if "preload" in choices.switches and budget.preloads:
         return replace(budget, preloads=next(count for count in (32, 8, 0) if count < budget.preloads))
-    if "async" in choices.switches and choices.kernel.tables and budget.lookups > 1:
+    if "async" in choices.switches and lookups and budget.lookups > 1:
         return replace(budget, lookups=budget.lookups // 2)
     return None

@@ -20,14 +20,15 @@ class Contents:
     """Runs a kernel's key schedule, and packs what it gives."""
 
     def __init__(self, request: Request, kernel: Algorithm) -> None:
-        self._kernel, mode = kernel, request.mode
+        mode = request.mode
+        self._kernel, self._mode = kernel, mode
         # Flows are loaded one by one, and the schedules of thousands would be too large to keep.
         self._schedule = lru_cache(maxsize=2)(
             lambda key: kernel.expand(Setup(key, mode.inverse, mode.rounds))
         )
         per_flow = request.workload.keys == "per-flow" or mode.derives_keys
         private = ("flow", "key") if per_flow else ("flow",)
-        self.demands = [  # the look-up tables in the algorithm's order, and then the round keys
+        self.demands = [  # the look-up tables in the algorithm's order, then the mode's, then the round keys
             Demand(
                 table.name,
                 table.entries,
@@ -38,8 +39,15 @@ class Contents:
             )
             for table in kernel.tables
         ]
+        if own := mode.table:
+            if any(demand.name == own.name for demand in self.demands):
+                raise UsageError(
+                    f"this mode has a table called {own.name}, so {kernel.name}'s needs another name"
+                )
+            private_copy = per_flow and own.follows_key
+            self.demands.append(Demand(own.name, own.entries, own.entry_bytes, private_copy, indexed=False))
         words = len(self._schedule(request.flows[0].key).get(ROUND_KEYS, ()))
-        self.round_keys = Demand(ROUND_KEYS, words, 4, per_flow) if words else None
+        self.round_keys = Demand(ROUND_KEYS, words, 4, per_flow, indexed=False) if words else None
         if self.round_keys:
             if not kernel.traits.is_cipher:
                 raise UsageError(f"{kernel.name} is {kernel.traits.title}, so its schedule may not return K")
@@ -47,6 +55,8 @@ class Contents:
 
     def stored(self, placed: Placed, key: bytes) -> bytes:
         """One copy of a table."""
+        if self._mode.table and placed.table == self._mode.table.name:
+            return self._mode.table_contents(key)
         entries = self._schedule(key).get(placed.table, ())
         layout = _LAYOUTS[placed.stride]
         try:

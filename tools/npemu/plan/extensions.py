@@ -25,7 +25,7 @@ def with_cache(request: Request, buffers: Buffers, demands: Sequence[Demand], ch
         return choices
     left_out: dict[str, list[str]] = {}  # by reason
     for demand in demands:
-        if demand.name != ROUND_KEYS and sites[demand.name].tier != "local":
+        if demand.indexed and sites[demand.name].tier != "local":
             trial: Mapping[str, Site] = {**sites, demand.name: replace(sites[demand.name], cached=True)}
             placement = shapes(demands, trial, buffers.room)
             if reason := _objection(demand, placement, buffers, extensions.sbox_cache_tables):

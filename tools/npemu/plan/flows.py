@@ -1,13 +1,16 @@
 """The flows of a workload: their data, keys and IVs."""
 
+import heapq
+from fractions import Fraction
 from functools import partial
+from itertools import count, islice, repeat
 from random import Random
 
 from npemu.ciphers.modes import Flow, Mode
 from npemu.plan.memory import AddressSpace
 from npemu.plan.refusals import BadLength, NoRoom
-from npemu.plan.team import engines as engines
 from npemu.plan.workload import Workload
+from npemu.values import size_mix
 
 _PART = 1 << 20
 
@@ -17,10 +20,10 @@ def make_flows(mode: Mode, workload: Workload, key_bytes: int, space: AddressSpa
     keys, ivs = _keys(workload, key_bytes), _ivs(mode, workload)
     inputs = workload.inputs
     if inputs is None:
-        _check_room(mode, workload, space)
-        noise = partial(_random_bytes, Random(f"data {workload.seed}"))
+        sizes, noise = _sizes(workload), partial(_random_bytes, Random(f"data {workload.seed}"))
+        _check_room(mode, sum(sizes), space)
         inputs = tuple(
-            mode.generate(workload.size or 0, noise, *pair) for pair in zip(keys, ivs, strict=True)
+            mode.generate(size, noise, key, iv) for size, key, iv in zip(sizes, keys, ivs, strict=True)
         )
     for number, data in enumerate(inputs):
         if rule := mode.length_rule(len(data)):
@@ -32,24 +35,35 @@ def flow_name(number: int, flows: int) -> str:
     return "the input" if flows == 1 else f"input {number + 1} of {flows}"
 
 
+def _sizes(workload: Workload) -> list[int]:
+    """A mix's sizes are spread evenly: each flow takes the size that has fallen furthest behind its share."""
+    if not isinstance(workload.size, str):
+        return [workload.size or 0] * (workload.flows or 0)
+    turns = (
+        zip(count(Fraction(1, 2 * weight), Fraction(1, weight)), repeat(size))
+        for size, weight in size_mix(workload.size)
+    )
+    return [size for _, size in islice(heapq.merge(*turns), workload.flows)]
+
+
 def _keys(workload: Workload, size: int) -> list[bytes]:
-    count, random = workload.flows or 0, Random(f"key {workload.seed}")
+    flows, random = workload.flows or 0, Random(f"key {workload.seed}")
     if workload.key is None and workload.keys == "per-flow":
-        return [random.randbytes(size) for _ in range(count)]
-    return [random.randbytes(size) if workload.key is None else workload.key] * count
+        return [random.randbytes(size) for _ in range(flows)]
+    return [random.randbytes(size) if workload.key is None else workload.key] * flows
 
 
 def _ivs(mode: Mode, workload: Workload) -> list[bytes]:
-    count, random = workload.flows or 0, Random(f"iv {workload.seed}")
+    flows, random = workload.flows or 0, Random(f"iv {workload.seed}")
     if not mode.uses_iv:
-        return [b""] * count
-    return [workload.iv or random.randbytes(mode.algorithm.iv_bytes) for _ in range(count)]
+        return [b""] * flows
+    return [workload.iv or random.randbytes(mode.iv_bytes) for _ in range(flows)]
 
 
-def _check_room(mode: Mode, workload: Workload, space: AddressSpace) -> None:
+def _check_room(mode: Mode, total: int, space: AddressSpace) -> None:
     """Refuse before generating, which could otherwise exhaust the host's memory."""
     buffers = ["the flows' input", "their output"][: 1 + mode.kind.is_cipher]
-    needed = (workload.flows or 0) * (workload.size or 0) * len(buffers)
+    needed = total * len(buffers)
     if needed > space.free("dram"):
         raise NoRoom(buffers, needed, "dram", space.free("dram"), advice="Lower --bytes or --flows.")
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from npemu.ciphers.algorithm import Side
 from npemu.emulator.job import Load, Space
 from npemu.plan.buffers import SHARED_TIERS, Buffers
+from npemu.plan.memory import round_up
 from npemu.plan.placement import SIDES, Placed, TableTier
 from npemu.plan.request import Request
 
@@ -75,9 +76,12 @@ class Layout:
 
     def data_loads(self) -> Iterator[Load]:
         """The inputs are referred to, not copied."""
-        for flow, source in zip(self.request.flows, self.buffers.sources, strict=True):
-            yield Load("dram", source, flow.data)
-            yield Load("dram", source + len(flow.data), flow.padding)
+        for flow, place in zip(self.request.flows, self.buffers.flows, strict=True):
+            text = place.input.address + len(flow.head)
+            yield Load("dram", place.input.address, flow.head)
+            yield Load("dram", text, flow.data)
+            yield Load("dram", text + len(flow.data), flow.padding)
+            yield Load("dram", text + round_up(flow.length, self.buffers.chunk), flow.tail)
 
     def descriptor_loads(self, contexts: int) -> Iterator[Load]:
         """A linked list for each thread. The same thread of its partner follows the same list."""
@@ -128,8 +132,8 @@ class Layout:
         """Powers of two go first, largest first, so that each is aligned to its size with no gap."""
         items = [(p.bytes, p.copies, p.table) for p in self.tables_of(side) if p.tier == "local"]
         used = 0
-        if self.buffers.workspace:
-            items.append((self.buffers.workspace, self.buffers.most_threads, ""))
+        if self.request.mode.workspace:
+            items.append((self.request.mode.workspace, self.buffers.most_threads, ""))
         for size, copies, name in sorted(items, key=lambda item: (item[0].bit_count() > 1, -item[0])):
             if name:
                 self.bases[side][name] = [used + size * copy for copy in range(copies)]
@@ -146,11 +150,9 @@ class Layout:
     def _descriptor(self, number: int, rank: int, following: int) -> bytes:
         """The words that microcode/lib/descriptor.uc reads."""
         buffers, item = self.buffers, self.buffers.items[number]
-        words = [
-            buffers.sources[item.flow] + item.offset,
-            buffers.targets[item.flow] + item.offset,
-            item.length,
-        ]
+        place, flow = buffers.flows[item.flow], self.request.flows[item.flow]
+        words = [place.input.address + item.offset, place.output.address + item.offset]
+        words.append(self.request.mode.descriptor_length(flow, item.length))
         if buffers.more_flows:
             words += [following, self._waiting.get(number, 0)]
         words += [self._base(placed, number, rank) for placed in self.placement if placed.private]

@@ -7,6 +7,7 @@ from npemu.plan.layout import Layout
 
 _START = 1_000_000
 _FLOW_BYTES = 64  # starting a flow costs no more than so many bytes of it
+_TAG_BYTES = 256  # and likewise its tag
 _SETUP = 20_000  # cycles for a word of a schedule that the chip builds, on the busiest ME
 _COMPUTE = 4_000  # cycles for a byte, on the busiest ME
 _LATENCY = 40_000  # cycles for a byte, on the busiest thread, with every look-up in the slowest tier
@@ -15,9 +16,10 @@ _BANDWIDTH = {"scratch": 500, "sram": 1_500, "dram": 8_000}  # cycles for a byte
 
 
 def cycle_limit(layout: Layout, setup_words: int) -> int:
-    buffers = layout.buffers
+    buffers, request = layout.buffers, layout.request
+    extra = _FLOW_BYTES + (_TAG_BYTES + len(request.mode.aad)) * request.mode.authenticated
     threads = {
-        thread: sum(buffers.items[number].length + _FLOW_BYTES for number in queue)
+        thread: sum(buffers.items[number].length + extra for number in queue)
         for thread, queue in buffers.queues.items()
     }
     mes: Counter[int] = Counter()
@@ -27,7 +29,7 @@ def cycle_limit(layout: Layout, setup_words: int) -> int:
     cycles += _SETUP * setup_words
     if bandwidth := max((_BANDWIDTH.get(placed.tier, 0) for placed in layout.placement), default=0):
         cycles += _LATENCY * max(threads.values()) + bandwidth * sum(threads.values())
-    return min(int(cycles * _slowdown(layout.request.machine)), 1 << 40)
+    return min(int(cycles * _slowdown(request.machine)), 1 << 40)
 
 
 def _slowdown(machine: Machine) -> float:

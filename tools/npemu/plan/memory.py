@@ -37,6 +37,7 @@ class AddressSpace:
         }
         self._tops: dict[Tier, list[int]] = {"scratch": [0], "sram": [0] * machine.sram.channels, "dram": [0]}
         self._spans: dict[tuple[str, Tier, int], tuple[int, int]] = {}
+        self._buffers: list[Region] = []
         self._prefix = ""
         self.filled: Counter[Tier] = Counter()  # bytes that hold something, as gaps do not
         self.barrier_taken = False  # CAP has one hardware barrier
@@ -50,13 +51,18 @@ class AddressSpace:
     def copy(self) -> Self:
         other = copy(self)
         other._tops = {tier: list(tops) for tier, tops in self._tops.items()}
-        other._spans, other.filled = dict(self._spans), Counter(self.filled)
+        other._spans, other._buffers, other.filled = (
+            dict(self._spans),
+            list(self._buffers),
+            Counter(self.filled),
+        )
         return other
 
     def for_part(self, name: str) -> Self:
         """What is left, for one of several plans that share the chip. Its regions are named as in NAME:K."""
         other = self.copy()
-        other._prefix, other._spans, other.filled = f"{name}:", dict(self._common_spans), Counter()
+        other._spans, other._buffers, other.filled = dict(self._common_spans), [], Counter()
+        other._prefix = f"{name}:"
         return other
 
     def first_descriptor(self, me: int, context: int) -> int:
@@ -69,33 +75,35 @@ class AddressSpace:
         return self.capacity(tier) - sum(self._tops[tier])
 
     def regions(self) -> tuple[Region, ...]:
-        spans = self._spans.items()
-        return tuple(
-            Region(name, tier, low, high - low) for (name, tier, _), (low, high) in spans if high > low
-        )
+        spans = (Region(name, tier, low, high - low) for (name, tier, _), (low, high) in self._spans.items())
+        return tuple(region for region in (*self._buffers, *spans) if region.size)
 
     def take(self, name: str, tier: Tier, size: int, turn: int = 0, align: int = 1) -> int:
         """Space on the channel whose turn it is, or else on the next that has room."""
-        tops = self._tops[tier]
-        region = name if name == Job.meter else self._prefix + name  # all parts' input is the job's progress
-        for channel in ((turn + step) % len(tops) for step in range(len(tops))):
-            start = round_up(tops[channel], align)
-            if start + size <= self._sizes[tier]:
-                address = channel << _CHANNEL_SHIFT | start
-                tops[channel] = start + size
-                self.filled[tier] += size
-                low, _ = self._spans.get((region, tier, channel), (address, 0))
-                self._spans[region, tier, channel] = (low, address + size)
-                return address
-        free = max(0, self._sizes[tier] - min(tops))
-        raise NoRoom([f"the next part of {name!r}"], size, tier, free, advice="Use fewer or shorter flows.")
+        address = self._take(name, tier, size, turn, align)
+        span = self._prefix + name, tier, address >> _CHANNEL_SHIFT if tier == "sram" else 0
+        self._spans[span] = (self._spans.get(span, (address,))[0], address + size)
+        return address
 
-    def take_buffer(self, name: str, size: int, turn: int) -> int:
-        """RDRAM space that starts on the channel and bank whose turn it is.
+    def take_buffer(self, name: str, size: int, turn: int) -> Region:
+        """RDRAM space that starts on the channel and bank whose turn it is, as a region of its own.
 
         Threads advance at much the same pace, so equal buffers end to end could keep them on one bank.
         """
         block, period = self._dram.interleave_bytes, self._dram.channels * self._dram.banks
         first = round_up(self._tops["dram"][0], block) // block
         self._tops["dram"][0] = (first + (turn - first) % period) * block
-        return self.take(name, "dram", size)
+        shown = name if name == Job.meter else self._prefix + name  # all parts' input is the job's progress
+        self._buffers.append(Region(shown, "dram", self._take(name, "dram", size, 0, 1), size))
+        return self._buffers[-1]
+
+    def _take(self, name: str, tier: Tier, size: int, turn: int, align: int) -> int:
+        tops = self._tops[tier]
+        for channel in ((turn + step) % len(tops) for step in range(len(tops))):
+            start = round_up(tops[channel], align)
+            if start + size <= self._sizes[tier]:
+                tops[channel] = start + size
+                self.filled[tier] += size
+                return channel << _CHANNEL_SHIFT | start
+        free = max(0, self._sizes[tier] - min(tops))
+        raise NoRoom([f"the next part of {name!r}"], size, tier, free, advice="Use fewer or shorter flows.")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from npemu.ciphers.algorithm import ROUND_KEYS
 from npemu.plan.choices import Budget, Choices
 from npemu.plan.layout import Layout
 from npemu.plan.placement import TIERS
@@ -48,7 +49,7 @@ def _options(layout: Layout) -> Iterator[str]:
 
 def _tables(choices: Choices, layout: Layout) -> Iterator[str]:
     terms = layout.request.workload.tables.split("+")
-    if not choices.kernel.tables and any(term.strip().lower() in TIERS for term in terms):
+    if not choices.sites.keys() - {ROUND_KEYS} and any(term.strip().lower() in TIERS for term in terms):
         advice = "; its round keys move with --tables K=TIER" if layout.placement else ""
         yield f"{choices.kernel.name} has no look-up tables for --tables to move{advice}."
     packed = [placed for placed in layout.placement if placed.packed and not placed.cached]

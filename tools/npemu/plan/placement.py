@@ -25,6 +25,7 @@ class Demand:
     private: bool
     rewritten: bool = False
     side: Side = "main"
+    indexed: bool = True  # `lookup` reads it; other tables are read in runs, which padding would lengthen
 
 
 @dataclass(frozen=True)
@@ -74,11 +75,10 @@ class Room:
 
 def shape(demand: Demand, site: Site, room: Room) -> Placed:
     tier, unit = site.tier, DRAM_UNIT if site.tier == "dram" else 4
-    indexed = demand.name != ROUND_KEYS  # round keys are read in runs, which padding would only lengthen
     stride = demand.entry_bytes
-    if site.aligned and indexed:
+    if site.aligned and demand.indexed:
         stride = max(stride, 4 if site.cached else unit)  # the cache picks a word out of RDRAM's pair
-    size, packed = -(-demand.entries * stride // unit) * unit, indexed and stride < unit
+    size, packed = -(-demand.entries * stride // unit) * unit, demand.indexed and stride < unit
     owner: Literal["chip", "ME", "thread", "flow"] = "ME" if tier in ("registers", "local") else "chip"
     copies = 1
     if (demand.private or site.spread) and tier != "registers":

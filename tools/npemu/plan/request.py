@@ -9,15 +9,18 @@ from npemu.ciphers.forms import Form
 from npemu.ciphers.modes import MODE_NAMES, Flow, Mode
 from npemu.machine import Machine
 from npemu.plan.flows import make_flows
-from npemu.plan.memory import AddressSpace
+from npemu.plan.memory import AddressSpace, round_up
 from npemu.plan.refusals import BadLength, BadValue, Conflict
 from npemu.plan.scope import fixed_rounds, inapplicable, mode_named
 from npemu.plan.team import ALL_MES, Team, choose_form, form_team
 from npemu.plan.workload import MAX_FLOWS, MAX_THREADS, Barrier, Keys, Wait, Where, Workload, parse_switches
+from npemu.values import size_mix
 
 DEFAULT_SIZE = 1024
 DEFAULT_CHAINS = 128
 DEFAULT_IBLOCK = 32
+MIX_FLOWS = 2048  # a mix gives each thread a whole cycle of sizes, unless that takes more flows than this
+_DIGITS = "(a byte is two hex digits)"
 _T = TypeVar("_T")
 
 
@@ -66,7 +69,7 @@ def resolve(
         raise refusal
     key_bytes = algorithm.usual_key_bytes if asked.key is None else len(asked.key)
     asked = _with_chains(algorithm, asked)
-    _check_key_and_iv(algorithm, asked)
+    _check_key(algorithm, asked.key)
     mode = mode_named(algorithm, asked.mode)(
         algorithm=algorithm,
         rounds=_rounds(algorithm, asked.rounds, key_bytes),
@@ -74,7 +77,9 @@ def resolve(
         pad=asked.pad,
         chains=asked.chains or 1,
         iblock=asked.iblock,
+        aad=asked.aad or b"",
     )
+    _check_iv(mode, asked.iv)
     form = choose_form(mode, asked)
     team = form_team(form, asked, machine, mes)
     _check_key_setup(algorithm, asked.key_setup, form)
@@ -107,7 +112,7 @@ def _check_values(asked: Workload, most_mes: int) -> None:
     for option, allowed in [("mode", MODE_NAMES), *((name, get_args(each)) for name, each in words.items())]:
         if (value := getattr(asked, option)) not in (None, *allowed):
             raise BadValue(option, value, f"one of {', '.join(allowed)}")
-    if asked.size is not None and asked.size < 0:
+    if isinstance(asked.size, int) and asked.size < 0:
         raise BadValue("bytes", asked.size, "0 or more")
 
 
@@ -125,14 +130,17 @@ def check_iblock(kernel: Algorithm, iblock: int | str | None) -> None:
         raise BadValue("iblock", iblock, f"chunk, or one or more whole {block}-byte blocks of {kernel.name}")
 
 
-def _check_key_and_iv(algorithm: Algorithm, asked: Workload) -> None:
-    takes, digits = f"{algorithm.name} takes", "(a byte is two hex digits)"
-    if asked.key is not None and len(asked.key) not in algorithm.key_bytes:
-        raise BadLength("--key", len(asked.key), f"{takes} {algorithm.key_sizes} {digits}")
-    all_ivs = algorithm.iv_bytes * (asked.chains or 1)
-    if asked.iv is not None and len(asked.iv) not in (algorithm.iv_bytes, all_ivs):
-        chains = f", or {all_ivs:,} for all {asked.chains:,} chains" if all_ivs > algorithm.iv_bytes else ""
-        raise BadLength("--iv", len(asked.iv), f"{takes} {algorithm.iv_bytes}{chains} {digits}")
+def _check_key(algorithm: Algorithm, key: bytes | None) -> None:
+    if key is not None and len(key) not in algorithm.key_bytes:
+        raise BadLength("--key", len(key), f"{algorithm.name} takes {algorithm.key_sizes} {_DIGITS}")
+
+
+def _check_iv(mode: Mode, iv: bytes | None) -> None:
+    all_ivs = mode.iv_bytes * mode.chains
+    if iv is not None and len(iv) not in (mode.iv_bytes, all_ivs):
+        taker = mode.algorithm.name if mode.iv_bytes == mode.algorithm.iv_bytes else f"--mode {mode.name}"
+        chains = f", or {all_ivs:,} for all {mode.chains:,} chains" if mode.chains > 1 else ""
+        raise BadLength("--iv", len(iv), f"{taker} takes {mode.iv_bytes}{chains} {_DIGITS}")
 
 
 def _rounds(algorithm: Algorithm, asked: int | None, key_bytes: int) -> int:
@@ -146,7 +154,11 @@ def _rounds(algorithm: Algorithm, asked: int | None, key_bytes: int) -> int:
     return asked
 
 
-def _with_flows(asked: Workload, usual: int) -> Workload:
+def _with_flows(asked: Workload, threads: int) -> Workload:
+    usual = threads
+    if isinstance(asked.size, str):
+        cycle = sum(weight for _, weight in size_mix(asked.size))
+        usual = min(threads * cycle if threads * cycle <= MIX_FLOWS else round_up(threads, cycle), MAX_FLOWS)
     if asked.inputs is None:
         return replace(
             asked, flows=asked.flows or usual, size=DEFAULT_SIZE if asked.size is None else asked.size

@@ -34,7 +34,10 @@ def _unused(algorithm: Algorithm, given: Mapping[str, Any]) -> Iterator[tuple[st
     mode = mode_named(algorithm, given.get("mode"))
     if given.get("mode") in MODE_NAMES and given["mode"] != mode.name:
         if algorithm.modes:
-            yield "mode", BadValue("mode", given["mode"], f"one of {', '.join(algorithm.modes)}")
+            allowed = f"one of {', '.join(algorithm.modes)} for {algorithm.name}"
+            size = next(each.block_bytes for each in MODES if each.name == given["mode"])
+            advice = f"That mode needs a block cipher with {size}-byte blocks." if size else ""
+            yield "mode", BadValue("mode", given["mode"], allowed, advice=advice)
         else:
             yield "mode", _alien("mode", algorithm, mode)
     for option in _OPTIONS_OF_MODES:
@@ -55,6 +58,9 @@ def _alien(option: str, algorithm: Algorithm, mode: type[Mode]) -> Refusal:
     why = f"{flag(option)} does not apply to {algorithm.name}"
     takers = [other.name for other in modes_of(algorithm) if option in other.options and option != "iv"]
     if not takers:
-        return Conflict(option, f"{why}, which is {algorithm.traits.title}")
+        sized = any(option in other.options and other.kind is algorithm.traits for other in MODES)
+        size = f" with {algorithm.block_bytes}-byte blocks" if sized and algorithm.modes else ""
+        return Conflict(option, f"{why}, which is {algorithm.traits.title}{size}")
     why += f" in {mode.name.upper()}" if mode.name else " as it is"
-    return Conflict(option, f"{why}; add --mode {takers[0]}", fix={"mode": takers[0]})
+    change = f"add --mode {takers[0]}" if takers[0] else "leave --mode out"
+    return Conflict(option, f"{why}; {change}", fix={"mode": takers[0]})

@@ -57,7 +57,7 @@ def _kernel_lines(choices: Choices, layout: Layout, role: Role, prologue: Sequen
     budget = choices.budgets[side]
     defines = _kernel_defines(choices, layout, budget) | _flow_defines(choices, layout, role)
     defines |= _queue_defines(choices, layout, budget) | _chain_defines(layout) | _link_defines(layout, role)
-    defines |= extension_defines(choices, layout, side)
+    defines |= extension_defines(choices, layout, side) | layout.request.mode.defines()
     for placed in layout.tables_of(side):
         defines |= _table_defines(placed, layout, side, budget.hold_bases and "preload" in choices.switches)
     return [

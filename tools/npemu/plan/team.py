@@ -42,6 +42,8 @@ def _obstacle(name: str, mode: Mode, mes: int) -> str | None:
     form = FORMS.get(name)
     if form is None or not form.suits(mode.algorithm):
         return f"{mode.algorithm.name} has no {name} mode"
+    if form is not FLOW and mode.authenticated:
+        return f"--parallel {name} cannot share out a flow that has a tag, as one thread must see all of it"
     if form is BLOCK and mode.why_serial:
         other = next(other for other in modes_of(mode.algorithm) if other.interleaved)
         why = f"--parallel block cannot spread {mode.why_serial}"

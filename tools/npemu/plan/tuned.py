@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from npemu.ciphers import Algorithm
 from npemu.ciphers.algorithm import ROUND_KEYS
 from npemu.ciphers.tuned import Tuning
+from npemu.plan.buffers import buffers_for
 from npemu.plan.builder import Plan
 from npemu.plan.bursts import possible_bursts
 from npemu.plan.choices import Choices
 from npemu.plan.classic import asked_tiers, propose, usual_burst
 from npemu.plan.contents import contents_for
-from npemu.plan.placement import TableTier
+from npemu.plan.placement import TableTier, place
 from npemu.plan.refusals import TIER_NAMES, Conflict
 from npemu.plan.request import Request
 from npemu.plan.workload import MAX_BURST
@@ -22,7 +23,8 @@ _SPARE_WORDS = 48  # with eight contexts: the S, D and next-neighbour registers,
 def tuned_choices(request: Request, tuning: Tuning, kernel: Algorithm) -> Iterator[Choices]:
     """First with each thread's round keys in its registers, and then with them placed as any table is."""
     _check_suits(request, kernel)
-    threads, tiers = request.workload.threads or tuning.threads, _tiers(request, tuning, kernel)
+    tiers = _tiers(request, tuning, kernel)
+    threads = request.workload.threads or _threads(request, tuning, kernel, tiers)
     spread = [name for name in tuning.in_scratch if tuning.overflow and tiers[name] == "sram"]
     if kernel.hints.thread_keys and ROUND_KEYS not in tiers and "place" in request.switches:
         longest = _longest_burst_beside_keys(request, kernel, threads)
@@ -57,6 +59,18 @@ def _check_suits(request: Request, kernel: Algorithm) -> None:
         raise Conflict("iblock", "its longer blocks would cut the chunks in other places")
     if not request.machine.extensions.stock_rotates:
         raise Conflict("machine", "it is scheduled for the stock rotates")
+
+
+def _threads(request: Request, tuning: Tuning, kernel: Algorithm, tiers: dict[str, TableTier]) -> int:
+    """Two threads are worth having, if a table that the mode reads for every block then fits local memory."""
+    table = request.mode.table
+    if table and table.read_for_each_block and table.name not in tiers:
+        demands, burst = contents_for(request, kernel).demands, longest_burst(request, kernel)
+        for threads in (tuning.threads, 2):
+            room = buffers_for(request, kernel.block_bytes, threads, burst).room
+            if place(demands, tiers, room, request.switches)[table.name].tier == "local":
+                return threads
+    return tuning.threads
 
 
 def _tiers(request: Request, tuning: Tuning, kernel: Algorithm) -> dict[str, TableTier]:

@@ -33,10 +33,11 @@ class Workload:
     decrypt: bool = False
     key: bytes | None = None
     iv: bytes | None = None
+    aad: bytes | None = None
     pad: bool = True
     rounds: int | None = None
     inputs: tuple[bytes, ...] | None = field(default=None, repr=False)  # one per flow; None to generate them
-    size: int | None = None  # bytes of each generated flow
+    size: int | str | None = None  # bytes of each generated flow, or a mix such as "imix"
     flows: int | None = None
     keys: Keys | None = None
     seed: int = 0

@@ -13,9 +13,9 @@ from npemu.machine import Machine
 from npemu.options import OPTIONS, Settings
 from npemu.plan import Outcome, Plan, Workload, plan
 from npemu.plan.check import BadCiphertext
-from npemu.result import KnownAnswers, Output, Placement, TierFill
+from npemu.result import Output, Placement, TierFill
 from npemu.runner.key_setup import measure
-from npemu.runner.known_answers import wrong_answers
+from npemu.runner.known_answers import try_known_answers
 from npemu.runner.outputs import claim_outputs, output_names
 from npemu.runner.prepared import Prepared, ReadBack
 
@@ -59,7 +59,7 @@ def prepare_algorithm(
 def _workload(settings: Settings, machine: Machine) -> Workload:
     """An option that shares its name with a field of `Workload` passes straight through."""
     given = {name: value for name, value in settings.items() if name in Workload.__dataclass_fields__}
-    given |= {name: bytes.fromhex(settings[name]) for name in ("key", "iv") if name in settings}
+    given |= {name: bytes.fromhex(given[name]) for name in ("key", "iv", "aad", "mac_key") if name in given}
     if "inputs" in settings:
         with reading_input():
             given["inputs"] = tuple(
@@ -82,7 +82,7 @@ def _title(planned: Plan) -> str:
 
 def _read_back(planned: Plan, names: list[str], session: Session) -> ReadBack:
     """The first of these to fail is the one reported, as each spoils the next: vectors, schedules, output."""
-    wrong, tried = list(wrong_answers(planned.request)), len(planned.request.algorithm.vectors)
+    answers, wrong = try_known_answers(planned.request)
     report, bad_schedule = measure(planned, planned.key_setup, session) if planned.key_setup else (None, None)
     try:
         outcome = planned.check(session)
@@ -91,7 +91,7 @@ def _read_back(planned: Plan, names: list[str], session: Session) -> ReadBack:
             raise
         outcome = Outcome((), False, "")
     if wrong:
-        outcome = replace(outcome, verified=False, reference="its known answers", mismatch=wrong[0])
+        outcome = replace(outcome, verified=False, reference="its known answers", mismatch=wrong)
     elif bad_schedule:
         outcome = replace(outcome, verified=False, reference="the host's key schedule", mismatch=bad_schedule)
     flows = planned.request.flows
@@ -99,7 +99,7 @@ def _read_back(planned: Plan, names: list[str], session: Session) -> ReadBack:
         verified=outcome.verified,
         reference=None if outcome.verified is None else outcome.reference,
         mismatch=outcome.mismatch,
-        known_answers=KnownAnswers(tried, tried - len(wrong)),
+        known_answers=answers,
         key_setup=report,
         outputs=[_output(n, names[n], len(flows[n].data), data) for n, data in enumerate(outcome.outputs)],
     )

@@ -7,6 +7,13 @@ from npemu.ciphers import Vector
 from npemu.emulator import Session
 from npemu.errors import FaultError, UsageError
 from npemu.plan import Refusal, Request, Workload, plan, resolve
+from npemu.result import KnownAnswers
+
+
+def try_known_answers(run: Request) -> tuple[KnownAnswers, str | None]:
+    """How many came out right, and the first that did not."""
+    wrong, tried = list(wrong_answers(run)), len(run.algorithm.vectors)
+    return KnownAnswers(tried, tried - len(wrong)), next(iter(wrong), None)
 
 
 def wrong_answers(run: Request) -> Iterator[str]:
@@ -41,7 +48,7 @@ def _workload(run: Request, vector: Vector, given: bytes) -> Workload:
     if kind.is_cipher:
         workload = replace(workload, key=bytes.fromhex(vector.key), decrypt=run.mode.inverse, pad=False)
     if kind.vector_mode is None and algorithm.iv_bytes:
-        return replace(workload, iv=bytes.fromhex(vector.iv))
+        return replace(workload, iv=bytes.fromhex(vector.iv), aad=bytes.fromhex(vector.aad) or None)
     return replace(workload, mode=kind.vector_mode)
 
 
