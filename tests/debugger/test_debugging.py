@@ -4,6 +4,8 @@ import io
 import json
 import re
 import sys
+from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -12,6 +14,7 @@ from npemu.cli.app import execute
 from npemu.debugger.control import Control
 from npemu.debugger.shell import Interpreter
 from npemu.debugger.timeline import Interrupted
+from npemu.emulator.job import Region
 from npemu.render.terminal.page import Page
 from npemu.runner import prepare
 
@@ -373,3 +376,18 @@ def test_a_file_name_in_quotes(debug, place):
 def test_a_step_passes_over_a_standard_macro(debug):
     source = "#include <stdmac.uc>\n.reg x\nmove(x, 0x12345678)\nctx_arb[kill]\n"
     assert "pc 2 at p.uc:4" in debug(source, "step")[0]
+
+
+def test_ranges_of_one_name_are_one_region_in_each_channel():
+    Path("p.uc").write_text(COPY)
+    prepared = prepare("p.uc", {})
+    ranges = [
+        ("input", "dram", 64, 8),
+        ("input", "dram", 0, 16),
+        ("T", "sram", 0, 4),
+        ("T", "sram", 1 << 30, 4),
+    ]
+    job = replace(prepared.job, regions=tuple(Region(*each) for each in ranges))
+    control = Control(replace(prepared, job=job))
+    with closing(control.timeline):
+        assert control.scope().regions() == [("input", "dram", 0, 72), *ranges[2:]]

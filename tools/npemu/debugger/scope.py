@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple, cast
 
 from npemu.asm import Image
@@ -128,8 +129,18 @@ class Scope:
 
     def regions(self) -> list[tuple[str, str, int, int]]:
         """(name, memory, address, bytes) of an algorithm's tables and buffers, and of reserved memory."""
-        planned = [(each.name, each.tier, each.address, each.size) for each in self.timeline.job.regions]
-        return [*planned, *self.image.blocks]
+        return [*_planned_regions(self.timeline), *self.image.blocks]
+
+
+@lru_cache(maxsize=1)  # a breakpoint's condition asks at every hit
+def _planned_regions(timeline: Timeline) -> list[tuple[str, str, int, int]]:
+    """Ranges of one name, such as the flows' inputs, count as one in each memory or SRAM channel."""
+    extents: dict[tuple[str, str, int], tuple[int, int]] = {}
+    for each in timeline.job.regions:
+        key = each.name, each.tier, each.address >> 30 if each.tier == "sram" else 0
+        start, end = extents.get(key, (each.address, 0))
+        extents[key] = min(start, each.address), max(end, each.address + each.size)
+    return [(name, tier, start, end - start) for (name, tier, _), (start, end) in extents.items()]
 
 
 def _natural(key: tuple[str, str]) -> tuple[str, str]:
