@@ -1,12 +1,16 @@
 """Bare programs: memory, registers, several MEs, and how hazards and faults are told."""
 
+import pickle
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 import npemu
+from npemu.errors import CycleLimitError, FaultError
 from npemu.native import microcode_path
+from npemu.runner import prepare, simulate
 
 SUM = "-D COUNT=3 --load sram:0=words.bin --dump scratch:0:4"
 EARLY_READ = """.reg x zero $word
@@ -150,3 +154,82 @@ def test_assembly_errors_all_show_and_write_nothing(cli):
             [1, 2],
         )
     assert not Path("p.img").exists()
+
+
+STORES_SEVEN = """.reg at $seven
+.sig volatile stored never
+    immed[at, 8]
+    immed[$seven, 7]
+    sram[write, $seven, at, 0, 1], ctx_swap[stored]
+    #repeat (40)
+        nop
+    #endloop
+"""
+
+
+@pytest.mark.parametrize(("ending", "status"), [("spin#: br[spin#]", 5), ("ctx_arb[never]", 4), ("nop", 4)])
+def test_a_run_that_stops_unfinished_gives_its_dumps(run, ending, status):
+    options = "--max-cycles 3000 --dump sram:4:8"
+    ran = run(STORES_SEVEN + ending, options)
+    assert ran.status == status and "00000004  00000000 00000007" in ran.out
+    dump = {"tier": "sram", "address": 4, "hex": "0000000000000007"}
+    assert run(STORES_SEVEN + ending, f"{options} --json").json["dumps"] == [dump]
+    with pytest.raises((CycleLimitError, FaultError)) as stopped:
+        npemu.run("p.uc", max_cycles=3000, dump=["sram:4:8"])
+    assert [vars(each) for each in pickle.loads(pickle.dumps(stopped.value)).dumps] == [dump]
+
+
+SECOND_WORD = """.local_mem before LM {before}
+.local_mem table LM 12 {alignment}
+.init table 20, 21, 22
+.reg at got
+    immed[at, (table + {into})]
+    local_csr_wr[ACTIVE_LM_ADDR_1, at]
+    nop
+    nop
+    nop
+    alu[got, --, B, *l$index1[1]]
+    ctx_arb[kill]
+"""
+
+
+def test_following_the_hint_mends_an_offset_that_is_not_added(run):
+    def outcome(alignment, into=0):
+        ran = run(SECOND_WORD.format(before=12, alignment=alignment, into=into), "--strict --json")
+        assert ran.status == 0
+        return {each["name"]: each["value"] for each in ran.json["registers"]}["got"], ran.json["warnings"]
+
+    got, [warning] = outcome("")
+    assert (got, warning["kind"], warning["line"], warning["operands"]["block"]) == (
+        20,
+        "lm-offset",
+        10,
+        "table",
+    )
+    assert "`.local_mem table LM 12 16`" in warning["hint"]
+    assert outcome(16) == (21, [])
+    assert "4 bytes into table" in outcome(16, into=4)[1][0]["hint"]
+
+
+def test_an_unaligned_address_names_its_block_and_passes_a_strict_run(run):
+    source = """.local_mem pair DRAM 16
+    .reg at $$got[2]
+    .sig done
+        immed[at, (pair + 4)]
+        dram[read, $$got[0], at, 0, 1], sig_done[done]
+        ctx_arb[done]
+        ctx_arb[kill]
+    """
+    ran = run(source, "--strict --threads 2")
+    assert ran.status == 0 and "times in all" not in ran.err
+    assert "p.uc:5: the RDRAM address 0x4 is not a multiple of 8, so 0x0 is used [unaligned]" in ran.err
+    assert "it lies in pair" in ran.err
+
+
+@pytest.mark.parametrize("options", [{}, {"tables": "dram"}])
+def test_the_built_in_look_ups_drop_bits_without_a_warning(options):
+    prepared = prepare("aes", {"mes": 1, "threads": 1, "bytes": 16} | options)
+    assert simulate(prepared).warnings == []
+    programs = tuple(replace(program, trusted=()) for program in prepared.job.programs)
+    untrusted = simulate(replace(prepared, job=replace(prepared.job, programs=programs)))
+    assert {warning.kind for warning in untrusted.warnings} == {"unaligned"}

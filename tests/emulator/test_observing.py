@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import pytest
 from random_programs import random_job
-from rig import job_for
+from rig import job_for, run
 
-from npemu.emulator import Break, Session, TraceWindow, Watch
+from npemu.emulator import Break, Region, Session, TraceWindow, Watch
 
 COPY = """
     .reg a $x
@@ -132,3 +132,23 @@ def test_a_search_changes_no_counter(seed):
         searched.search([Break(0)], [Watch("scratch", 0, 64)], last=True)
         assert searched.stop == plain.run()
         assert searched.counters() == plain.counters()
+
+
+def test_each_region_has_its_first_and_last_use():
+    source = """
+        .reg at $x
+        .sig s
+        immed[at, 0]
+        scratch[read, $x, at, 8, 1], ctx_swap[s]
+        scratch[read, $x, at, 0, 1], ctx_swap[s]
+        scratch[read, $x, at, 12, 1], ctx_swap[s]
+    """
+    regions = (
+        Region("a", "scratch", 8, 8),
+        Region("a", "sram", 0, 8),
+        Region("b", "scratch", 0, 4, metered=True),
+    )
+    ran = run(source, regions=regions)
+    # Each read takes 100 cycles, from an even cycle on.
+    assert ran.counters["region_spans"] == [[1, 302], None, [102, 202]]
+    assert ran.stop["metered_bytes"] == 4

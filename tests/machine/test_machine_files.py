@@ -111,7 +111,9 @@ def test_a_broken_file_is_refused_at_its_line(text, line, message):
     assert message in said
 
 
-@pytest.mark.parametrize("text", ["sram.clock_mhz=233", " SRAM.clock-mhz = 0xe9", "sram.clock_mhz=233.0"])
+@pytest.mark.parametrize(
+    "text", ["sram.clock_mhz=233", " SRAM.clock-mhz = 0xe9", "sram.clock_mhz=233.0", "sram.clock_mhz=233e0"]
+)
 def test_settings_are_parsed(text):
     assert load_machine("ixp2800", parse_settings(["sram.clock_mhz=1", text])).sram.clock_mhz == 233
 
@@ -129,3 +131,9 @@ def test_an_unknown_machine_is_refused():
     assert "mine.toml is empty" in refusal("mine.toml")
     assert "the presets are ixp2800" in refusal("pentium")
     assert "it is a folder" in refusal(".")
+
+
+def test_a_number_may_have_an_exponent():
+    assert load_machine("ixp2800", parse_settings(["sram.clock_mhz=1e3"])).sram.clock_mhz == 1000
+    with pytest.raises(UsageError, match="whole number"):
+        load_machine("ixp2800", parse_settings(["sram.clock_mhz=1e-3"]))

@@ -63,11 +63,12 @@ def failure(prepared: Prepared, session: Session, stop: replies.Stop) -> Stopped
     """The error for a run that stopped unfinished, with the warnings that came before."""
     cycle, fault = stop["cycle"], stop["fault"]
     hazards = session.counters()["hazards"]
+    dumps = [extent.dump(session) for extent in prepared.dumps]
     if fault is not None:
         # Other MEs may have run ahead of the fault. What they met there never happened.
         earlier = warnings(prepared, (raw for raw in hazards if raw["cycle"] < fault["cycle"]))
         incident = _placed(prepared, fault)
-        return Faulted(describe([incident]), fault["cycle"], [incident], earlier)
+        return Faulted(describe([incident]), fault["cycle"], [incident], earlier, dumps)
     threads = [
         _thread(image, me, context, cycle)
         for me, image in prepared.images.items()
@@ -76,11 +77,13 @@ def failure(prepared: Prepared, session: Session, stop: replies.Stop) -> Stopped
     earlier = warnings(prepared, hazards)
     if stop["reason"] == "deadlock":
         headline = f"deadlock at cycle {cycle:,}: every thread left waits for a signal that nothing will send"
-        return Faulted(f"{headline}\n{describe_threads(threads)}", cycle, threads, earlier)
+        return Faulted(f"{headline}\n{describe_threads(threads)}", cycle, threads, earlier, dumps)
     headline = f"still running at the limit of {prepared.job.max_cycles:,} cycles"
     ending = "" if prepared.flows else "a thread ends with ctx_arb[kill]; "
     fix = f"{ending}if the run needs longer, raise --max-cycles"
-    return OutOfCycles(f"{headline}\n{describe_threads(threads)}".rstrip(), cycle, threads, earlier, fix=fix)
+    return OutOfCycles(
+        f"{headline}\n{describe_threads(threads)}".rstrip(), cycle, threads, earlier, dumps, fix
+    )
 
 
 def _unfinished(state: replies.EngineState) -> list[replies.Context]:
@@ -106,7 +109,14 @@ def _placed(prepared: Prepared, raw: replies.Incident) -> Incident:
     operands = named_operands(raw, prepared.images)
     message = raw["pattern"].format_map(operands)
     incident = Incident(
-        raw["kind"], message, raw["me"], raw["context"], raw["cycle"], raw["count"], raw["pc"]
+        raw["kind"],
+        message,
+        raw["me"],
+        raw["context"],
+        raw["cycle"],
+        raw["count"],
+        raw["pc"],
+        operands=operands,
     )
     if (image := prepared.images.get(raw["me"])) is None:
         return incident
