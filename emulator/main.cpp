@@ -5,6 +5,10 @@
 #include <iostream>
 #include <systemc>
 
+#ifdef __linux__
+#include <sys/prctl.h>
+#endif
+
 #include "host/server.hpp"
 
 const char* sources_digest();  // written by cmake/SourcesDigest.cmake
@@ -35,5 +39,10 @@ int main(int argc, char* argv[]) {
     setenv("SYSTEMC_DISABLE_COPYRIGHT_MESSAGE", "1", 1);
     // A client that has gone shows as a failed write.
     static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
+    // Forks that have ended are reaped at once, also those that outlive the fork that made them.
+    static_cast<void>(std::signal(SIGCHLD, SIG_IGN));
+#ifdef __linux__
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+#endif
     return sc_core::sc_elab_and_sim(argc, argv);
 }

@@ -3,8 +3,8 @@
 Usage: .venv/bin/python tools/generate.py
 
 Run it after changing machine/schema.py, machine/topology.py or a unit's counters. It builds the emulator,
-to ask it for the counters. The output is checked in, so that CMake alone builds
-the emulator, and a test fails if it is out of date.
+to ask it for the counters. The output is checked in, so that CMake alone can build, and a test fails if it
+is out of date.
 """
 
 import re

@@ -1,10 +1,12 @@
 #include "host/channel.hpp"
 
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include <array>
 #include <boost/endian/conversion.hpp>
 #include <cerrno>
+#include <cstring>
 #include <vector>
 
 namespace npemu::host {
@@ -24,6 +26,26 @@ void move_all(std::span<Byte> bytes, Move move) {
     }
 }
 
+int receive_descriptor(int socket) {
+    unsigned char byte = 0;
+    iovec data{&byte, 1};
+    alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> control{};
+    msghdr message{};
+    message.msg_iov = &data;
+    message.msg_iovlen = 1;
+    message.msg_control = control.data();
+    message.msg_controllen = control.size();
+    move_all(std::span<unsigned char>{&byte, 1},
+             [&](unsigned char*, std::size_t) { return recvmsg(socket, &message, 0); });
+    const cmsghdr* header = CMSG_FIRSTHDR(&message);
+    if (header == nullptr || header->cmsg_type != SCM_RIGHTS) {
+        throw std::invalid_argument("a fork needs a socket for the copy");
+    }
+    int descriptor = -1;
+    std::memcpy(&descriptor, CMSG_DATA(header), sizeof descriptor);
+    return descriptor;
+}
+
 }  // namespace
 
 void Channel::read(std::span<unsigned char> bytes) const {
@@ -35,6 +57,21 @@ void Channel::write(std::span<const unsigned char> bytes) const {
     move_all(bytes, [this](const unsigned char* data, std::size_t size) {
         return ::write(descriptor_, data, size);
     });
+}
+
+bool Channel::fork() const {
+    const int socket = receive_descriptor(descriptor_);
+    const pid_t child = ::fork();
+    const int error = errno;
+    if (child == 0) {
+        // This closes the original's socket here, so each process sees its own client go.
+        dup2(socket, descriptor_);
+    }
+    close(socket);
+    if (child < 0) {
+        throw std::length_error(std::string("cannot copy the emulator: ") + std::strerror(error));
+    }
+    return child == 0;
 }
 
 nlohmann::json Channel::receive() const {

@@ -20,6 +20,9 @@ public:
     void send(const nlohmann::json& message) const;
     void read(std::span<unsigned char> bytes) const;
     void write(std::span<const unsigned char> bytes) const;
+    // Splits this process in two. The client's next byte comes with a socket, which the copy talks on
+    // from then on. Returns true in the copy.
+    [[nodiscard]] bool fork() const;
 
 private:
     int descriptor_;

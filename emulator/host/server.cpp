@@ -1,5 +1,9 @@
 #include "host/server.hpp"
 
+#include <unistd.h>
+
+#include <fstream>
+
 #include "host/replies.hpp"
 #include "host/search.hpp"
 
@@ -18,6 +22,14 @@ void in_chunks(std::vector<unsigned char>& buffer, std::uint64_t size, Visit vis
     }
 }
 
+// Zero on a system that does not say.
+std::int64_t resident_bytes() {
+    std::int64_t all_pages = 0;
+    std::int64_t resident_pages = 0;
+    std::ifstream("/proc/self/statm") >> all_pages >> resident_pages;
+    return resident_pages * sysconf(_SC_PAGESIZE);
+}
+
 }  // namespace
 
 Server::Server(const sc_core::sc_module_name& name, const Channel& channel, Setup setup)
@@ -34,6 +46,11 @@ void Server::answer(const json& request) {
         read(request);
     } else if (kind == "run") {
         run(request);
+    } else if (kind == "fork") {
+        // The chip has no SystemC threads, so the copy lacks nothing. Only the original answers.
+        if (!channel_.fork()) {
+            channel_.send({{"resident_bytes", resident_bytes()}});
+        }
     } else if (kind == "in_flight") {
         channel_.send(in_flight_reply(chip_));
     } else if (kind == "trace") {

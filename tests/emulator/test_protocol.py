@@ -45,7 +45,7 @@ def test_an_emulator_that_dies_is_reported():
 
 
 def test_the_emulator_ends_when_its_client_has_gone():
-    process = Process()
+    process = Process.spawn()
     process._reader.close()
     process._socket.close()
     assert process._child.wait(timeout=60) == 0
@@ -76,7 +76,7 @@ def test_damaged_requests():
     for _ in range(60):
         request = copy.deepcopy(good)
         damage(request[rng.choice(["machine", "machine", "programs", "regions"])], rng)
-        process = Process()
+        process = Process.spawn()
         try:
             process.ask("build", **request)
             outcomes.add(process.ask("run", until=10_000)["reason"])

@@ -97,7 +97,7 @@ def _waits(pace: Pace, resources: list[Resource], statistics: Statistics) -> lis
         in_queues = waiting * statistics.memories[name].queueing
         queued[on_path] = queued.get(on_path, 0) + in_queues + pace.stalled[name]
         unloaded[name] = waiting - in_queues
-    # An ME that waits for a grant is behind other MEs' commands, which wait for the busiest part.
+    # A wait for a grant is a wait behind other MEs' commands, so it is charged to the busiest part.
     queued[resources[0]] = queued.get(resources[0], 0) + pace.stalled["command-bus"]
 
     # With no partner, a thread can only be polling for its own references.

@@ -7,7 +7,7 @@ from npemu.analysis.roles import Polling
 from npemu.analysis.statistics import Engine, Statistics, ratio
 from npemu.machine import Machine
 
-END_TO_END = 0.8  # reads that span less of the run than this may have been waited for only at its start
+END_TO_END = 0.8  # a thread's reads set its pace only if, laid end to end, they span this much of the run
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,10 @@ def _pace(engine: Engine, statistics: Statistics, machine: Machine, polled: Poll
 
 
 def _time_in_a_shadow(engine: Engine, statistics: Statistics) -> float:
-    """A lone thread that asks early, computes, and still waits, would only wait longer if it were faster."""
+    """Cycles in which a lone thread computes while its prefetch is under way.
+
+    If it still has to wait for the data afterwards, faster instructions would only lengthen that wait.
+    """
     idle, waits = statistics.main_waits[engine.id]
     memory = statistics.memories[max(statistics.memories, key=lambda name: engine.idle_by[name])]
     under_way = waits * memory.read_latency.min

@@ -1,10 +1,11 @@
-"""A run that can be taken to any cycle. Runs are deterministic, so going back is running again."""
+"""A run that can be taken to any cycle. Runs are deterministic, so going back is a short replay."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from npemu.emulator import Break, Job, Session, Watch
+from npemu.emulator import Break, Checkpoints, Job, Session, Watch
+from npemu.emulator.checkpoints import CLOSEST
 from npemu.emulator.replies import Context, EngineState, Hit, InFlight, Stop
 
 
@@ -23,7 +24,8 @@ class Thread(NamedTuple):
 class Timeline:
     def __init__(self, job: Job) -> None:
         self.job = job
-        self.session = Session(job)
+        self.checkpoints = Checkpoints(job)
+        self.session = Session(job, self.checkpoints)
         self.interrupted = False
         """Set by the signal handler, which must not raise in the middle of a request."""
         self._kept: Session | None = None
@@ -31,6 +33,7 @@ class Timeline:
 
     def close(self) -> None:
         self.session.close()
+        self.checkpoints.close()
 
     @property
     def cycle(self) -> int:
@@ -65,19 +68,22 @@ class Timeline:
         return self.session.search(breaks, watches, until, self._poll)
 
     def go_to(self, cycle: int) -> None:
-        if cycle > self.cycle or (cycle == self.cycle and not self.session.stop["fault"]):
+        is_ahead = cycle > self.cycle or (cycle == self.cycle and not self.session.stop["fault"])
+        if is_ahead and not any(self.cycle < kept <= cycle for kept in self.checkpoints.cycles):
             self.search((), (), cycle)
             return
         with self.replaying():
-            fresh = Session(self.job)
+            fresh = Session(self.job, self.checkpoints, cycle)
             if self.session is not self._kept:
                 self.session.close()
             self.session = fresh
+            # A pause here leaves a checkpoint just behind, for the next steps back.
+            self.search((), (), cycle - CLOSEST)
             self.search((), (), cycle)
 
     def in_flight_before(self) -> list[InFlight]:
         """The references of the cycle before this one."""
-        with Session(self.job) as replay:
+        with Session(self.job, self.checkpoints, self.cycle - 1) as replay:
             replay.run(self.cycle - 1, self._poll)
             return replay.in_flight()
 

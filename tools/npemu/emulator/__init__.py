@@ -1,5 +1,6 @@
 """The Python side of the emulator: a job goes in, and counters and memory come out."""
 
+from npemu.emulator.checkpoints import Checkpoints
 from npemu.emulator.job import (
     ME_COUNT,
     Break,
@@ -18,6 +19,7 @@ from npemu.emulator.session import Session
 __all__ = [
     "ME_COUNT",
     "Break",
+    "Checkpoints",
     "EngineSpace",
     "Job",
     "Load",

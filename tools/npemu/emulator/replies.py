@@ -29,6 +29,10 @@ class Stop(TypedDict):
     fault: Incident | None
 
 
+def unstarted() -> Stop:
+    return Stop(reason="paused", cycle=0, metered_bytes=0, fault=None)
+
+
 class Hit(TypedDict):
     """The breaks and watches that fired at a cycle, by their place in the lists given."""
 

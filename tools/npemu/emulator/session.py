@@ -4,25 +4,30 @@ import time
 from collections.abc import Callable, Sequence
 from typing import Self, cast
 
+from npemu.emulator.checkpoints import Checkpoints
 from npemu.emulator.job import Break, Job, Space, Watch
-from npemu.emulator.process import Process
-from npemu.emulator.replies import Counters, EngineState, Hit, InFlight, Stop, Trace
+from npemu.emulator.process import Process, start
+from npemu.emulator.replies import Counters, EngineState, Hit, InFlight, Stop, Trace, unstarted
 
 LAST_CYCLE = 10**13
 _FIRST_STRIDE = 50_000
 _STRIDE_SECONDS = 0.2
+_CHECKPOINT_SECONDS = 0.04  # about the longest that a short step back then takes
 
 
 class Session:
-    """A chip with the job loaded, stopped before cycle 0. Use it as a context manager."""
+    """A chip with the job loaded, stopped before cycle 0. Use it as a context manager.
 
-    def __init__(self, job: Job) -> None:
+    With the job's `checkpoints`, it starts at the latest up to `cycle`, and leaves more as it runs.
+    """
+
+    def __init__(self, job: Job, checkpoints: Checkpoints | None = None, cycle: int = 0) -> None:
         self.job = job
         self.seconds = 0.0
         """Host time spent simulating."""
-        self.stop = Stop(reason="paused", cycle=0, metered_bytes=0, fault=None)
+        self._checkpoints = checkpoints
         self._overran = False
-        self._process = _start(job)
+        self._process, self.stop = self._start_before(cycle)
 
     def __enter__(self) -> Self:
         return self
@@ -55,7 +60,7 @@ class Session:
         conditions = {"breaks": [vars(each) for each in breaks], "watches": [vars(each) for each in watches]}
         hit: Hit | None = None
         goal = limit if until is None else min(until, limit)
-        stride = _FIRST_STRIDE
+        stride, seconds = _FIRST_STRIDE, _CHECKPOINT_SECONDS if self._checkpoints else _STRIDE_SECONDS
         while self.stop["reason"] == "paused" and self.stop["cycle"] < goal and (last or hit is None):
             started = time.perf_counter()
             end = min(goal, self.stop["cycle"] + stride)
@@ -66,7 +71,9 @@ class Session:
             self.seconds += elapsed
             self._overran = self.stop["reason"] == "fault"
             # Short strides keep progress moving, and bound how long the emulator can outlive us.
-            stride = max(_FIRST_STRIDE, int(stride * min(4.0, _STRIDE_SECONDS / max(elapsed, 1e-6))))
+            stride = max(_FIRST_STRIDE, int(stride * min(4.0, seconds / max(elapsed, 1e-6))))
+            if self._checkpoints:
+                self._checkpoints.offer(self._process, self.stop)
             if on_progress is not None:
                 on_progress(self.stop)
         if self.stop["reason"] == "paused" and self.stop["cycle"] >= limit:
@@ -91,38 +98,16 @@ class Session:
         """What the job's `trace` window has recorded so far."""
         return cast(Trace, self._exact().ask("trace"))
 
+    def _start_before(self, cycle: int) -> tuple[Process, Stop]:
+        if self._checkpoints:
+            return self._checkpoints.restore(cycle)
+        return start(self.job), unstarted()
+
     def _exact(self) -> Process:
         """MEs may have run past a fault. A replay stops them all just before it."""
         if self._overran:
             self._process.close()
-            self._process = _start(self.job)
+            self._process, _ = self._start_before(self.stop["cycle"])
             self._process.ask("run", until=self.stop["cycle"])
             self._overran = False
         return self._process
-
-
-def _start(job: Job) -> Process:
-    process = Process()
-    try:
-        process.ask(
-            "build",
-            machine=job.machine.model_dump(),
-            programs=[vars(program) for program in sorted(job.programs, key=lambda program: program.me)],
-            regions=[vars(region) for region in job.regions],
-            meter=job.meter,
-            strict=job.strict,
-            lockstep=job.lockstep,
-            probe_values=job.probe_values,
-            trace=job.trace and vars(job.trace),
-        )
-        extents = [
-            {"space": load.space, "me": load.me, "address": load.address, "size": len(load.data)}
-            for load in job.loads
-        ]
-        process.ask("load", extents=extents)
-        for load in job.loads:
-            process.send(load.data)
-    except BaseException:
-        process.close()
-        raise
-    return process

@@ -106,7 +106,7 @@ LIMITS: dict[str, Limit] = {
     )
 }
 
-# Held in ME cycles, but outside the ME: they grow with its clock, to keep their length in time.
+# These are counted in ME cycles, but lie outside the ME. A faster ME needs more of its cycles for each.
 _BESIDE_THE_ME = (
     "bus.clock_divider",
     "links.nn_latency",
