@@ -157,6 +157,12 @@ def without_its_data(prepared):
     )
 
 
+def test_the_command_names_the_run_that_failed(toy, monkeypatch, capsys):
+    monkeypatch.setitem(ONE.options, "max_cycles", 10)
+    assert execute(["study", "toy"]) == 5
+    assert "its run of md5 (mes=1" in capsys.readouterr().err
+
+
 def test_a_run_that_fails_stops_the_study():
     with pytest.raises(CycleLimitError, match="md5"):
         Bench(jobs=1).get(ONE.but(max_cycles=10))

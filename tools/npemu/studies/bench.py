@@ -145,5 +145,5 @@ def _row(experiment: str, point: Point, answer: Run | NpemuError) -> Row:
 
 def _blamed(point: Point, error: NpemuError) -> NpemuError:
     options = ", ".join(f"{name}={value}" for name, value in _settings(point).items() if value is not None)
-    error.add_note(f"in the run of {point.target} ({options})")
+    error.add_note(f"The study stopped at its run of {point.target} ({options}).")
     return error
