@@ -141,6 +141,7 @@ _TUNERS: dict[str, Callable[[Algorithm], Tuning]] = {
     "rc4": _rc4,
     "seal": _seal,
     "chacha20": _chacha20,
+    "chacha20-poly1305": _chacha20,
     "md5": _hash,
     "sha1": _hash,
     "sha256": _sha256,

@@ -2,20 +2,24 @@
 //
 // Poly1305's key must never serve twice, so each message takes it from its first block of keystream, and the
 // text starts with the second. Transfer registers that have been written cannot be read back, and a block of
-// ciphertext is too much to keep in general registers while Poly1305 runs. So it waits in local memory.
+// ciphertext is too much to keep in general registers while Poly1305 runs. So it waits in local memory,
+// all but the piece that is absorbed first.
 
 #if (_BLOCK != 64 || !_LITTLE_ENDIAN)
     #error "Poly1305 needs a little-endian stream cipher with a block of 64 bytes"
 #endif
 
+#macro _require_pointer(table)
+    #if (_TIER_/**/table == _LOCAL && !streq('table', 'K'))
+        #error "Poly1305 needs the pointer that local look-ups use: move the tables with --tables"
+    #endif
+#endm
+_each_table(_require_pointer)
+
 #include "poly1305.uc"
 #include "aead.uc"
 
-#if (_CHECK_TAG)
-    #define _CIPHERTEXT(n, i) _INPUT(n, i)
-#else
-    #define _CIPHERTEXT(n, i) *l$index0[i]
-#endif
+#define _SAVED *l$index0        // the key's second half, and then the last three pieces of a block
 
 #macro _mix_in(piece)
     _poly1305_absorb(piece)
@@ -23,13 +27,20 @@
 
 #macro _start_flow(iv)
 .begin
-    .reg _nonce[3]
+    .reg _nonce[3] _thread
+    local_csr_rd[ACTIVE_CTX_STS]
+    immed[_thread, 0]
+    _point_at_message(0, _thread)       // for each flow, as copying in its key takes the same pointer
     #for _I [0, 1, 2]
         _convert(_nonce[_I], iv[_I])
     #endloop
     stream_start(_nonce)
     _settle()
+    _await_own_writes(2)
     _call_algorithm()
+    #for _I [0, 1, 2, 3]
+        move(_SAVED[_I], _block[(4 + _I)])
+    #endloop
     _poly1305_start(_block)
     _start_message()
 .end
@@ -42,12 +53,24 @@
     stream_block(_block)
 #endm
 
+// Sets _CIPHERTEXT to the operand that holds word i of the block's.
+#macro _find_ciphertext(n, i)
+    #if (_CHECK_TAG)
+        #define_eval _CIPHERTEXT '_INPUT(n, i)'
+    #elif (i < 4)
+        #define_eval _CIPHERTEXT '_piece[i]'
+    #else
+        #define_eval _CIPHERTEXT '_SAVED[i]'
+    #endif
+#endm
+
 #macro _give_word(n, i)
     #if (_CHECK_TAG)
         _convert(_OUTPUT(n, i), _INPUT(n, i), XOR, _block[i])
     #else
-        _convert(_CIPHERTEXT(n, i), _INPUT(n, i), XOR, _block[i])
-        move(_OUTPUT(n, i), _CIPHERTEXT(n, i))
+        _find_ciphertext(n, i)
+        _convert(_CIPHERTEXT, _INPUT(n, i), XOR, _block[i])
+        move(_OUTPUT(n, i), _CIPHERTEXT)
     #endif
 #endm
 
@@ -59,9 +82,12 @@
             alu[--, --, B, _valid]
             ble[done#]
         #endif
-        #for _I [0, 1, 2, 3]
-            move(_piece[_I], _CIPHERTEXT(n, (_FIRST + _I)))
-        #endloop
+        #if (_FIRST || _CHECK_TAG)
+            #for _I [0, 1, 2, 3]
+                _find_ciphertext(n, (_FIRST + _I))
+                move(_piece[_I], _CIPHERTEXT)
+            #endloop
+        #endif
         _absorb()
     #endloop
 done#:
@@ -76,6 +102,6 @@ done#:
     immed[_piece[3], 0]
     _absorb_lengths()
 
-    _poly1305_finish(_piece)
+    _poly1305_finish(_piece, _SAVED)
     _finish_message(_piece)
 #endm

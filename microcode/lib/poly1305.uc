@@ -7,9 +7,9 @@
 
 #include "own_neighbours.uc"
 
-.reg n$_h[5] n$_r[4] n$_wrapped_r[3] n$_pad[4]
+.reg n$_h[5] n$_r[4] n$_wrapped_r[3]
 
-// key is the one-time key, as eight little-endian words.
+// key is the first half of the one-time key, as four little-endian words.
 #macro _poly1305_start(key)
 .begin
     .reg _mask _word _quarter
@@ -21,9 +21,6 @@
         move(n$_r[_I], _word)
         alu_shf[_quarter, --, B, _word, >>2]
         alu[n$_wrapped_r[(_I - 1)], _word, +, _quarter]
-    #endloop
-    #for _I [0, 1, 2, 3]
-        move(n$_pad[_I], key[(4 + _I)])
     #endloop
     #for _I [0, 1, 2, 3, 4]
         move(n$_h[_I], 0)
@@ -112,8 +109,8 @@
 .end
 #endm
 
-// tag = h, wholly reduced, plus the key's second half: 16 bytes as they lie in memory.
-#macro _poly1305_finish(tag)
+// tag = h, wholly reduced, plus the key's second half, `pad`. The tag is 16 bytes as they lie in memory.
+#macro _poly1305_finish(tag, pad)
 .begin
     .reg _sum[4] _excess _fours
     _await_own_writes(0)
@@ -132,7 +129,7 @@
         alu[_sum[_I], n$_h[_I], +carry, 0]
     #endloop
 
-    _add_four_words(_sum, _sum, n$_pad)
+    _add_four_words(_sum, _sum, pad)
     #for _I [0, 1, 2, 3]
         swap_bytes(tag[_I], _sum[_I])
     #endloop

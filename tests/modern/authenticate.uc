@@ -21,7 +21,7 @@
     #include <lib/ghash.uc>
 #endif
 
-.reg source target pieces words[8] result[4] $word[8]
+.reg source target pieces words[8] result[4] pad[4] $word[8]
 .sig done
 
 #macro read_words(count)
@@ -43,6 +43,9 @@ case#:
     #if (POLY1305)
         read_words(8)
         _poly1305_start(words)
+        #for I [0, 1, 2, 3]
+            move(pad[I], words[(4 + I)])
+        #endloop
     #else
         read_words(1)
         move(_base_GHASH, words[0])
@@ -63,7 +66,7 @@ piece#:
     alu[pieces, pieces, -, 1]
     bne[piece#]
     #if (POLY1305)
-        _poly1305_finish(result)
+        _poly1305_finish(result, pad)
     #endif
     #for I [0, 1, 2, 3]
         move($word[I], result[I])
