@@ -143,21 +143,23 @@ def test_workload_and_machine_repeat_the_run(cli, line):
 
 def keys_of(value):
     if isinstance(value, dict):
-        return set(value).union(*map(keys_of, value.values()))
+        documented = (item for key, item in value.items() if key not in ("workload", "machine", "mix"))
+        return set(value).union(*map(keys_of, documented))
     return set().union(*map(keys_of, value)) if isinstance(value, list) else set()
 
 
 def test_every_key_is_documented(cli):
     Path("p.uc").write_text(".reg x y\nalu[x, y, +, 1]\nctx_arb[kill]")
     runs = [cli(f"run aes {SMALL} --json").json, cli("run p.uc --dump sram:0:4 --json").json]
-    keys = keys_of([run | {"workload": None, "machine": None, "mix": None} for run in runs])
+    keys = keys_of(runs)
     manual = "".join((DOCS / page).read_text() for page in ("statistics.md", "counters.md"))
     assert keys - set(re.findall("`([^`]+)`", manual)) == set()
 
 
 def test_list_names_every_algorithm_with_its_sizes(cli):
     rows = {row["name"]: row for row in cli("list --json").json["algorithms"]}
-    assert (rows["aes"]["key_bytes"], rows["aes"]["modes"]) == ([16, 24, 32], ["cbc", "ecb", "ctr", "icbc"])
+    assert rows["aes"]["key_bytes"] == [16, 24, 32]
+    assert rows["aes"]["modes"] == ["cbc", "ecb", "ctr", "icbc", "gcm"]
     assert rows["aes"]["tables"]["K"] == 176
     lines = cli("list").out.splitlines()
     assert [line.split()[0] for line in lines[1 : 1 + len(rows)]] == list(rows)

@@ -118,7 +118,7 @@ class Options(TypedDict, total=False):
     mac: Annotated[StrPath | None, _CIPHER.value(
         "--mac HASH", values.path, "Follow the ciphertext with its HMAC; or check that, when decrypting.")]
     mac_key: Annotated[str | bytes | None, _CIPHER.value(
-        "--mac-key HEX", values.hexadecimal, "The key of --mac. Default: generated from --seed.")]
+        "--mac-key HEX", values.hexadecimal, "The key of --mac. Default: made from each flow's key.")]
     no_pad: Annotated[bool, _CIPHER.switch(
         "--no-pad", "Neither add nor remove PKCS#7 padding.")]
     rounds: Annotated[int | None, _CIPHER.value(
@@ -160,9 +160,9 @@ class Options(TypedDict, total=False):
         "--barrier KIND", values.one_of("software", "hardware"),
         "What ends a key set-up on the chip: software (default) or hardware.")]
 
-    programs: Annotated[Mapping[int, StrPath] | Mapping[str, StrPath] | Sequence[str] | None, _PROGRAM.value(
+    programs: Annotated[Mapping[int, StrPath] | Mapping[str, StrPath] | Sequence[str] | None, _CHIP.value(
         "--program ME=FILE...", values.assignments("ME=FILE"),
-        "Run this file on an ME, or on a range: 2-5=FILE.")]
+        "Run a file or an algorithm on an ME, or on a range: 2-5=FILE, or '8-15=aes --mode ctr'.")]
     defines: Annotated[Mapping[str, object] | Sequence[str] | None, _PROGRAM.value(
         "-D NAME[=VALUE]...", values.assignments("NAME[=VALUE]", default="1"), "Define a preprocessor name.")]
     include_dirs: Annotated[Sequence[StrPath] | None, _PROGRAM.value(
@@ -234,3 +234,35 @@ def require_scope(settings: Settings, scope: Scope, target: str) -> None:
         option = OPTIONS[name]
         if option.scope not in ("any", scope):
             raise UsageError(f"{option.flag} is for {titles[option.scope]}, and {target} is {titles[scope]}")
+
+
+def to_words(settings: Settings) -> list[str]:
+    """Checked options as the words of a command line."""
+    words = []
+    for name, value in settings.items():
+        option = OPTIONS[name]
+        if isinstance(value, Mapping):
+            value = [f"{key}={item}" for key, item in value.items()]
+        for item in value if option.repeatable else [value]:
+            words += [option.flag] if option.metavar is None else [option.flag, str(item)]
+    return words
+
+
+def from_words(words: Sequence[str]) -> Settings:
+    """The options that these words of a command line give, checked."""
+    names = {option.flag: name for name, option in OPTIONS.items()}
+    given: Settings = {}
+    rest = iter(words)
+    for word in rest:
+        flag, equals, value = word.partition("=")
+        if flag not in names:
+            nearest = difflib.get_close_matches(flag, names, n=1, cutoff=0)[0]
+            raise UsageError(f"there is no option {flag!r}; the nearest is {nearest}")
+        name, option = names[flag], OPTIONS[names[flag]]
+        if name in given and not option.repeatable:
+            raise UsageError(f"{flag} is given twice")
+        taken = value if equals else True if option.metavar is None else next(rest, None)
+        if taken is None:
+            raise UsageError(f"{flag} needs a value")
+        given[name] = [*given.get(name, ()), taken] if option.repeatable else taken
+    return parse_options(given)

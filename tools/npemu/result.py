@@ -64,7 +64,7 @@ class KnownAnswers:
 
 @dataclass(frozen=True)
 class Output:
-    """What the chip made of one flow."""
+    """What the chip made of one flow. Two are equal if their bytes are, whenever they were made."""
 
     flow: int
     name: str
@@ -73,6 +73,29 @@ class Output:
     sha256: str
     hex: str | None
     data: builtins.bytes = _python_only()
+    part: str = field(default="", compare=False)
+    start_cycle: int = field(default=0, compare=False)
+    end_cycle: int = field(default=0, compare=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Part:
+    """One algorithm, or the bare programs, with its MEs. Only a mix has more than one."""
+
+    name: str
+    target: str
+    title: str
+    mes: list[int]
+    workload: dict[str, Any] = field(repr=False)
+    verified: bool | None
+    flows: int
+    bytes: int
+    cycles: int
+    throughput_mbps: float
+    key_setup: KeySetupReport = field(repr=False)
+    program: str | None = _python_only()  # its ME or range in `--program`
+    tuned: bool = _python_only()  # `--kernel tuned` may fall back on the classic code
+    placement: list[Placement] = _python_only()
 
 
 @dataclass(frozen=True)
@@ -143,6 +166,7 @@ class Result:
     flow_mbps: float
     cycles_per_byte: float
     key_setup: KeySetupReport = field(repr=False)
+    parts: list[Part] = field(repr=False)
     instructions: int
     code_words: int
     mix: dict[str, int] = field(repr=False)
@@ -163,9 +187,13 @@ class Result:
     registers: list[Register] = field(repr=False)
     host: Host = field(compare=False)
     counters: "Counters" = _python_only()
-    tuned: bool = _python_only()  # `--kernel tuned` may fall back on the classic code
     long_flow_mbps: float = _python_only()  # what flows of a few KB foretell of endless ones: padding counts
     queues: "list[QueueDepth]" = _python_only()  # recorded only for a job with a trace window
+
+    @property
+    def is_mix(self) -> bool:
+        """Whether `--program` placed the algorithms. Their options are then in `parts`, not `workload`."""
+        return any(part.program for part in self.parts)
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""

@@ -38,6 +38,8 @@ def profile_with(
     prepared = for_profile(prepare(target, options))
     if tiers and not prepared.flows:
         raise UsageError("--tiers moves an algorithm's tables; a bare program places its own")
+    if tiers and prepared.parts:
+        raise UsageError("--tiers moves one algorithm's tables; in a mix, give each part its own --tables")
     with Executor(on_step=on_step) as executor:
         with tracing_a_stop(prepared):
             run = run_once(executor, prepared)

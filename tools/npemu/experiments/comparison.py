@@ -21,6 +21,7 @@ _ROW_NAMES = {  # the keys that tell the rows of a list apart, so that like is c
     "arbiters": ("name",),
     "buses": ("name",),
     "channels": ("name",),
+    "parts": ("name",),
     "roles": ("role",),
     "links": ("kind", "source", "target"),
     "stages": ("stage",),

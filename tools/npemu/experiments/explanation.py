@@ -7,6 +7,7 @@ from typing import Any
 from npemu.experiments.advice import Suggestion, advise
 from npemu.experiments.executor import Executor
 from npemu.experiments.finding import Finding, conclude
+from npemu.experiments.interference import Interference, interference
 from npemu.experiments.lifting import Experiments, GroupEffect, LimitEffect
 from npemu.experiments.reruns import repeatable
 from npemu.files import StrPath
@@ -22,6 +23,7 @@ class Explanation:
     finding: Finding
     limits: list[LimitEffect] = field(repr=False)
     groups: list[GroupEffect] = field(repr=False)
+    interference: list[Interference] = field(repr=False)
     suggestions: list[Suggestion]
     run: Result = field(repr=False)
 
@@ -39,4 +41,11 @@ def explain_run(
     groups = experiments.groups(limits)
     finding = conclude(run, limits, groups)
     suggestions = advise(target, repeatable(options), run, finding.kinds, finding.limits, executor)
-    return Explanation(finding=finding, limits=limits, groups=groups, suggestions=suggestions, run=run)
+    return Explanation(
+        finding=finding,
+        limits=limits,
+        groups=groups,
+        interference=interference(prepared, run, executor),
+        suggestions=suggestions,
+        run=run,
+    )

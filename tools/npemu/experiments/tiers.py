@@ -38,7 +38,7 @@ def compare_tiers(
     asked = run.workload["tables"]
     choices = {label: tables for label, tables in _choices(run).items() if label != asked}
     # A tuned kernel would choose these anew.
-    held = {name: run.workload[name] for name in ("threads", "burst") if run.tuned}
+    held = {name: run.workload[name] for name in ("threads", "burst") if run.parts[0].tuned}
     held |= {} if "inputs" in settings else {"flows": run.flows}
     variants = [settings | held | {"tables": tables} for tables in choices.values()]
     results = run_variants(executor, "Trying tiers", target, variants)
@@ -67,7 +67,7 @@ def _keys_tier(run: Result) -> str | None:
 def _also_changed(base: Result, other: Result) -> str:
     """What differs beside the tier, and so would share the credit with it."""
     changed = {
-        "the kernel": other.tuned != base.tuned,
+        "the kernel": other.parts[0].tuned != base.parts[0].tuned,
         "the place of the round keys": _keys_tier(other) != _keys_tier(base) and not _only_round_keys(base),
         "the number of threads": other.workload["threads"] != base.workload["threads"],
         "the burst": other.workload["burst"] != base.workload["burst"],

@@ -2,9 +2,10 @@
 
 from npemu.experiments.explanation import Explanation
 from npemu.experiments.finding import syncs_over_buses
+from npemu.experiments.interference import Interference
 from npemu.experiments.lifting import GroupEffect, LimitEffect
 from npemu.experiments.limits import LIMITS
-from npemu.words import listed, percent
+from npemu.words import figure, listed, percent
 
 
 def titles(limits: list[str]) -> str:
@@ -66,3 +67,16 @@ def without_gain(explanation: Explanation) -> str:
 
 def _changes_time(row: LimitEffect | GroupEffect) -> bool:
     return times(row.speedup) != times(1)
+
+
+def slowdowns(explanation: Explanation) -> list[str]:
+    """A sentence for each pair of a mix's parts."""
+    rates = {part.name: figure(part.throughput_mbps) for part in explanation.run.parts}
+    return [_slowdown(row, rates[row.part]) for row in explanation.interference]
+
+
+def _slowdown(row: Interference, rate: str) -> str:
+    if round(row.slowdown, 2) <= 1:
+        return f"{row.without} does not slow {row.part}"
+    figures = f", from {figure(row.throughput_mbps)} to {rate} Mbit/s" if row.throughput_mbps else ""
+    return f"{row.without} slows {row.part} by {times(row.slowdown)}{figures}"

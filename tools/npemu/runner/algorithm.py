@@ -1,18 +1,20 @@
 """Preparing a built-in algorithm or a user's: from options to the planner, and from its check to outputs."""
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from npemu.ciphers import find_algorithm
+from npemu.ciphers import Algorithm, find_algorithm
 from npemu.emulator import Session
 from npemu.files import read_bytes
 from npemu.guard import reading_input
 from npemu.machine import Machine
 from npemu.options import OPTIONS, Settings
-from npemu.plan import Outcome, Plan, Workload, plan
+from npemu.plan import AddressSpace, Outcome, Plan, Workload, plan
 from npemu.plan.check import BadCiphertext
+from npemu.plan.team import ALL_MES
 from npemu.result import Output, Placement, TierFill
 from npemu.runner.key_setup import measure
 from npemu.runner.known_answers import try_known_answers
@@ -28,19 +30,35 @@ def prepare_algorithm(
     algorithm = find_algorithm(target)
     if microcode is not None:
         algorithm = replace(algorithm, source=microcode)
-    paths = settings.get("inputs")
-    planned = plan(algorithm, _workload(settings, machine), machine)
+    return prepare_plan(target, plan_algorithm(algorithm, settings, machine), settings)
+
+
+def plan_algorithm(
+    algorithm: Algorithm,
+    settings: Settings,
+    machine: Machine,
+    mes: Sequence[int] = ALL_MES,
+    space: AddressSpace | None = None,
+) -> Plan:
+    return plan(algorithm, _workload(settings, machine), machine, mes, space)
+
+
+def prepare_plan(target: str, planned: Plan, settings: Settings) -> Prepared:
+    algorithm, paths = planned.request.algorithm, settings.get("inputs")
     flows, out = planned.request.flows, settings.get("out")
     names = output_names(paths, len(flows))
     return Prepared(
         title=_title(planned),
+        target=target,
+        name=algorithm.name,
         workload=_record(target, planned.workload, settings),
         job=planned.job,
         images=planned.images,
         read_back=partial(_read_back, planned, names),
         out=out,
         warnings=claim_outputs(out, names, paths or (), algorithm.traits.is_cipher) if out else [],
-        flows=len(flows),
+        output_names=names,
+        buffers=[(each.input, each.output) for each in planned.buffers],
         tuned=planned.tuned,
         roles=planned.roles,
         work_items=planned.items,

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from npemu.analysis.roles import Work
 from npemu.asm import Image
-from npemu.emulator import Job, Session
+from npemu.emulator import Job, Region, Session
 from npemu.options import Settings
 from npemu.result import Incident, KeySetupReport, KnownAnswers, Output, Placement, Register, TierFill
 from npemu.runner.memory import Extent
@@ -30,13 +30,18 @@ class Prepared:
     """It can be simulated any number of times, also with another machine or limit put in its job."""
 
     title: str
+    target: str  # as the user named it
+    name: str  # short, and unlike those of the others in a mix
     workload: Settings  # the target and every option but the machine, with defaults filled in
     job: Job
     images: Mapping[int, Image]  # by ME
-    read_back: Callable[[Session], ReadBack]
+    read_back: Callable[[Session], ReadBack] = lambda _: ReadBack()
+    parts: "Sequence[Prepared]" = ()  # of a mix. They run as its one job, and each reads its own output back.
+    program: str | None = None  # of a part: its ME or range in `--program`
     out: str | None = None
+    output_names: Sequence[str] = ()  # by flow
+    buffers: Sequence[tuple[Region, Region]] = ()  # each flow's input and output
     pictures: Request | None = None
-    flows: int = 0
     tuned: bool = False  # whether tuned code runs: `--kernel tuned` may fall back on the classic
     roles: Mapping[int, str] = field(default_factory=dict)  # by ME
     work_items: Sequence[Work] = ()
@@ -48,3 +53,7 @@ class Prepared:
     dumps: Sequence[Extent] = ()
     notes: list[str] = field(default_factory=list)
     warnings: list[Incident] = field(default_factory=list)  # about the options
+
+    @property
+    def flows(self) -> int:
+        return len(self.output_names)

@@ -1,21 +1,18 @@
 """Preparing bare programs: users' sources or images, each on its MEs."""
 
-import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
 from itertools import combinations, product
 from pathlib import Path
 
 from npemu.asm import Image, assemble_together, is_image, load_image
 from npemu.asm.commands import require_instructions
+from npemu.asm.image import Block
 from npemu.emulator import Job, Session
-from npemu.emulator.job import ME_COUNT
 from npemu.errors import UsageError
 from npemu.machine import Machine
 from npemu.options import Settings
-from npemu.plan import Workload
 from npemu.plan.loading import loads_of, program_of
-from npemu.plan.team import engines
 from npemu.runner.memory import parse_dump, parse_load
 from npemu.runner.prepared import Prepared, ReadBack
 from npemu.runner.registers import final_registers
@@ -24,12 +21,19 @@ BASE_CYCLES = 10_000_000
 CYCLES_PER_LOADED_BYTE = 1000
 
 
-def prepare_program(target: str | None, settings: Settings, machine: Machine) -> Prepared:
-    paths = _assign(target, settings, machine)
+def prepare_program(
+    target: str | None,
+    paths: Mapping[int, str],
+    settings: Settings,
+    machine: Machine,
+    taken: Sequence[Block] = (),
+) -> Prepared:
+    """`paths` has each ME's file. The memory that is `taken` belongs to others on the chip."""
+    paths = dict(sorted(paths.items()))
     threads = settings.get("threads", 1)
     loads = [parse_load(text, machine) for text in settings.get("load", ())]
     dumps = [parse_dump(text, machine) for text in settings.get("dump", ())]
-    images = _images(paths, settings, machine)
+    images = _images(paths, settings, machine, taken)
     job = Job(
         machine,
         programs=tuple(program_of(image, me, threads) for me, image in images.items()),
@@ -44,8 +48,11 @@ def prepare_program(target: str | None, settings: Settings, machine: Machine) ->
         "spread": False,
     }
     defaults |= {"programs": {}, "defines": {}, "include_dirs": [], "load": [], "dump": []}
+    title = ", ".join(Path(path).name for path in dict.fromkeys(paths.values()))
     return Prepared(
-        title=", ".join(Path(path).name for path in dict.fromkeys(paths.values())),
+        title=title,
+        target=", ".join(dict.fromkeys(paths.values())),
+        name=title,
         workload={name: settings.get(name, default) for name, default in defaults.items()},
         job=job,
         images=images,
@@ -54,46 +61,22 @@ def prepare_program(target: str | None, settings: Settings, machine: Machine) ->
     )
 
 
-def _assign(target: str | None, settings: Settings, machine: Machine) -> dict[int, str]:
-    """The file that each ME runs: the target on the MEs in use, unless --program gives another."""
-    named: dict[int, str] = {}
-    for written, path in settings.get("programs", {}).items():
-        for me in _parse_mes(written, path):
-            if named.setdefault(me, path) != path:
-                raise UsageError(f"--program gives ME {me} both {named[me]} and {path}")
-    if target is None:
-        if "mes" in settings or "spread" in settings:
-            raise UsageError(
-                "--mes and --spread place the main program, and there is none; use --program 0-3=FILE"
-            )
-        return dict(sorted(named.items()))
-    mes = engines(Workload(mes=settings.get("mes", 1), spread="spread" in settings), machine)
-    if set(mes) <= set(named):
-        raise UsageError(
-            f"--program takes every ME that {target} would run on; raise --mes, or leave {target} out"
-        )
-    return dict(sorted((dict.fromkeys(mes, target) | named).items()))
-
-
-def _parse_mes(written: str, path: str) -> range:
-    match = re.fullmatch(r"([0-9]{1,2})(?:-([0-9]{1,2}))?", written)
-    mes = range(int(match[1]), int(match[2] or match[1]) + 1) if match else range(0)
-    if not mes or mes[-1] >= ME_COUNT or not path:
-        raise UsageError(
-            f"--program {written}={path}: expected ME=FILE, with an ME or range from 0 to {ME_COUNT - 1}"
-        )
-    return mes
-
-
-def _images(paths: Mapping[int, str], settings: Settings, machine: Machine) -> dict[int, Image]:
+def _images(
+    paths: Mapping[int, str], settings: Settings, machine: Machine, taken: Sequence[Block]
+) -> dict[int, Image]:
     files = list(dict.fromkeys(paths.values()))
     images = {path: load_image(path) for path in files if is_image(path)}
-    _check_apart(images)
+    others = {"an algorithm": Image((), blocks=tuple(taken))} if taken else {}
+    _check_apart(others | images)
     sources = [path for path in files if path not in images]
     if sources:
         defines, folders = settings.get("defines", {}), settings.get("include_dirs", [])
         assembled = assemble_together(
-            sources, defines=defines, include_dirs=folders, machine=machine, peers=list(images.values())
+            sources,
+            defines=defines,
+            include_dirs=folders,
+            machine=machine,
+            peers=[*others.values(), *images.values()],
         )
         images |= zip(sources, assembled, strict=True)
     elif "defines" in settings or "include_dirs" in settings:

@@ -12,6 +12,7 @@ from npemu.emulator.replies import Counters, Stop
 from npemu.result import Host, KeySetupReport, Result
 from npemu.runner.incidents import failure, warnings
 from npemu.runner.prepared import Prepared
+from npemu.runner.read_back import combined, last_cycle, part_result
 from npemu.version import __version__
 
 OnProgress = Callable[[Stop], None]
@@ -29,7 +30,10 @@ def conclude(prepared: Prepared, session: Session, stop: Stop) -> Result:
         raise failure(prepared, session, stop)
     machine, counters = prepared.job.machine, session.counters()
     statistics = Statistics.of(counters, machine)
-    read_back = prepared.read_back(session)
+    parts = prepared.parts or [prepared]
+    read_backs = [part.read_back(session) for part in parts]
+    read_back = combined(prepared, read_backs, counters)
+    ends = [last_cycle(part, counters) for part in parts] if len(parts) > 1 else [statistics.cycles]
     clock = machine.me.clock_mhz
     throughput = mbps(prepared.input_bytes, statistics.cycles, clock)
     key_setup = read_back.key_setup or KeySetupReport(bulk_cycles=statistics.cycles)
@@ -37,9 +41,14 @@ def conclude(prepared: Prepared, session: Session, stop: Stop) -> Result:
     steady = mid_run and steady_mbps(
         mid_run, mbps(prepared.input_bytes, key_setup.bulk_cycles, clock), statistics
     )
-    polling = find_polling(prepared.roles, prepared.images, counters)
-    roles = role_times(prepared.roles, statistics, polling)
-    workers = {me: polled for me, polled in polling.items() if prepared.roles[me] == "worker"}
+    polling = [find_polling(part.roles, part.images, _own(counters, part)) for part in parts]
+    roles = [
+        time
+        for part, polled in zip(parts, polling, strict=True)
+        for time in role_times(part.roles, statistics, polled)
+    ]
+    last = ends.index(max(ends))  # the part that the run waits for
+    workers = {me: polled for me, polled in polling[last].items() if parts[last].roles[me] == "worker"}
     return Result(
         version=__version__,
         title=prepared.title,
@@ -58,13 +67,14 @@ def conclude(prepared: Prepared, session: Session, stop: Stop) -> Result:
         flow_mbps=flow_mbps(prepared.input_bytes, prepared.work_items, counters, clock),
         cycles_per_byte=round(ratio(statistics.cycles, prepared.input_bytes), 4),
         key_setup=key_setup,
+        parts=list(map(part_result, parts, read_backs, ends)),
         instructions=sum(engine.executing for engine in statistics.mes),
         code_words=max(len(program.words) for program in prepared.job.programs),
         mix=dynamic_mix(prepared.job.programs, counters["mes"]),
         mes=statistics.mes,
         roles=roles,
-        links=link_traffic(prepared.roles, statistics),
-        stages=pipeline_stages(roles, counters),
+        links=[link for part in parts for link in link_traffic(part.roles, statistics)],
+        stages=[] if prepared.parts else pipeline_stages(roles, counters),
         arbiters=statistics.arbiters,
         buses=statistics.buses,
         memories=statistics.memories,
@@ -78,10 +88,13 @@ def conclude(prepared: Prepared, session: Session, stop: Stop) -> Result:
         registers=read_back.registers,
         host=Host(round(session.seconds, 6)),
         counters=counters,
-        tuned=prepared.tuned,
         long_flow_mbps=long_flow or throughput,
         queues=session.trace()["queues"] if prepared.job.trace else [],
     )
+
+
+def _own(counters: Counters, part: Prepared) -> Counters:
+    return counters | {"mes": [engine for engine in counters["mes"] if engine["id"] in part.images]}
 
 
 def _mid_run_rates(prepared: Prepared, counters: Counters) -> tuple[float, float]:
@@ -89,7 +102,7 @@ def _mid_run_rates(prepared: Prepared, counters: Counters) -> tuple[float, float
     job = prepared.job
     threads = sum(program.threads for program in job.programs)
     reading = prepared.input_bytes and reading_mbps(counters, job.meter, threads, job.machine.me.clock_mhz)
-    if not reading:
+    if not reading or len(prepared.parts) > 1:  # the parts of a mix end at different times
         return 0, 0
     # Padding and the unused end of a burst take as long to read as payload does.
     read = counters["progress"][-1][1]

@@ -5,13 +5,18 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from npemu.ciphers import builtin_names
 from npemu.errors import UsageError
 from npemu.files import StrPath
 from npemu.guard import guarded
+from npemu.machine import Machine
 from npemu.options import Settings, machine_of, parse_options, require_scope
+from npemu.runner.algorithm import prepare_algorithm
+from npemu.runner.mix import prepare_mix
+from npemu.runner.parts import Assignment, assignments, share_out
+from npemu.runner.parts import is_algorithm as is_algorithm
 from npemu.runner.pictures import with_pictures
 from npemu.runner.prepared import Prepared
+from npemu.runner.program import prepare_program
 from npemu.values import path, several
 
 
@@ -29,32 +34,27 @@ def prepare(target: StrPath | None, options: Mapping[str, object], microcode: Pa
     ):
         settings["out"] = os.path.join(settings["out"], "")  # a folder gives a folder, even of one file
     machine = machine_of(settings)
-    name = None if target is None else os.fspath(target)
-    if name is not None and is_algorithm(name):
-        from npemu.runner.algorithm import prepare_algorithm
-
-        require_scope(settings, "algorithm", name)
-        prepared = prepare_algorithm(name, settings, machine, microcode)
-    elif name is not None or "programs" in settings:
-        from npemu.runner.program import prepare_program
-
-        require_scope(settings, "program", name or "what --program runs")
-        prepared = prepare_program(name, settings, machine)
-    else:
+    given = assignments(None if target is None else os.fspath(target), settings)
+    if not given:
         raise UsageError("name an algorithm or a program to run, such as aes; `npemu list` shows the choices")
+    prepared = _prepare(given, settings, machine, microcode)
     return with_pictures(_with_controls(prepared, settings), settings)
 
 
-def is_algorithm(name: str) -> bool:
-    """A bare word is an algorithm's name, unless only a file is so named."""
-    if name.lower().endswith(".py") or name.lower() in builtin_names():
-        return True
-    if os.sep in name or "." in name or os.path.isfile(name):
-        return False
-    for file in (f"{name}.py", f"{name}.uc"):
-        if os.path.isfile(file):
-            raise UsageError(f"no built-in algorithm is named {name!r}; did you mean the file {file}?")
-    return True
+def _prepare(
+    given: list[Assignment], settings: Settings, machine: Machine, microcode: Path | None
+) -> Prepared:
+    main = given[0].target if given[0].key is None else None
+    if not any(each.is_algorithm for each in given):
+        require_scope(settings, "program", main or "what --program runs")
+        shares = zip(given, share_out(given, settings, machine), strict=True)
+        return prepare_program(
+            main, {me: each.target for each, mes in shares for me in mes}, settings, machine
+        )
+    if main is None or len(given) > 1:
+        return prepare_mix(given, share_out(given, settings, machine), settings, machine)
+    require_scope(settings, "algorithm", main)
+    return prepare_algorithm(main, settings, machine, microcode)
 
 
 def _with_controls(prepared: Prepared, settings: Settings) -> Prepared:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from npemu.analysis.resources import MEMORY_TITLES
 from npemu.asm import Image
 from npemu.experiments.limits import LIMITS
 from npemu.render import findings
@@ -12,11 +13,13 @@ from npemu.render.html.listing import listing
 from npemu.render.html.memories import memory_charts
 from npemu.render.html.timeline import timeline_data
 from npemu.render.terminal.chip import CAUSE_TITLES
+from npemu.render.terminal.parts import CHECKS, flow_times
 from npemu.render.terminal.roles import link_traffic
 from npemu.render.terminal.summary import key_setup_times, setting
 from npemu.result import Result
 from npemu.runner.recording import Recording
 from npemu.runner.wording import describe_all
+from npemu.words import numbered
 
 if TYPE_CHECKING:
     from npemu.experiments.explanation import Explanation
@@ -26,9 +29,7 @@ KIND_TITLES = {
     "latency": "latency that no thread hides",
     "command-bus": "the command bus",
     "data-bus": "a data bus",
-    "scratch": "scratch",
-    "sram": "SRAM",
-    "dram": "RDRAM",
+    **MEMORY_TITLES,
     "sync": "threads waiting for each other",
 }
 # A page is made to be passed round, so it does not spell these out.
@@ -40,6 +41,7 @@ def run_page(
 ) -> str:
     source = listing(images, result.counters["mes"])
     options = {name: value for name, value in result.workload.items() if name not in _UNSHOWN}
+    options["programs"] = {mes: _without_keys(text) for mes, text in options.get("programs", {}).items()}
     verdict = result.bottleneck
     kinds = explanation.finding.kinds if explanation else [verdict.kind, *verdict.tied]
     return render(
@@ -58,6 +60,9 @@ def run_page(
         },
         causes=CAUSE_TITLES,
         links=link_traffic(result),
+        flow_times=flow_times(result),
+        checks=CHECKS,
+        numbered=numbered,
         key_setup=key_setup_times(result),
         diagram=diagram.chip_diagram(result, kinds),
         part_size=(diagram.PART_WIDTH, diagram.PART_HEIGHT),
@@ -77,4 +82,4 @@ def _headline(kinds: Sequence[str], explanation: "Explanation | None") -> str:
 
 
 def _without_keys(command: str) -> str:
-    return re.sub(r"(--(?:key|iv|mac-key)[ =])\S+", r"\1HEX", command)
+    return re.sub(r"(--(?:key|iv|mac-key)[ =])[\w:]+", r"\1HEX", command)

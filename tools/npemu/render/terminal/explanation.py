@@ -5,7 +5,15 @@ from collections.abc import Sequence
 from npemu.experiments.advice import Suggestion
 from npemu.experiments.explanation import Explanation
 from npemu.experiments.limits import LIMITS
-from npemu.render.findings import proof, telling_groups, telling_limits, times, titles, without_gain
+from npemu.render.findings import (
+    proof,
+    slowdowns,
+    telling_groups,
+    telling_limits,
+    times,
+    titles,
+    without_gain,
+)
 from npemu.render.terminal.columns import show_columns
 from npemu.render.terminal.page import Page, Span
 from npemu.render.terminal.state import show_dumps
@@ -22,6 +30,8 @@ def show_explanation(page: Page, explanation: Explanation) -> None:
     lead = listed(finding.kinds or finding.limits)
     page.paragraph("Bottleneck", f"{'. ' if lead else ''}{proof(explanation)}", (lead, "bold magenta"))
     page.paragraph("Counters", explanation.run.bottleneck.evidence)
+    for index, sentence in enumerate(slowdowns(explanation)):
+        page.paragraph("" if index else "Contention", sentence)
     show_dumps(page, explanation.run.dumps)
     page.line()
     _show_limits(page, explanation)

@@ -11,7 +11,7 @@ from npemu.experiments.tiers import TierRun
 from npemu.render.terminal.columns import show_columns
 from npemu.render.terminal.page import Page, Span
 from npemu.render.terminal.state import show_dumps
-from npemu.render.terminal.summary import show_headline
+from npemu.render.terminal.summary import by_tier, show_headline
 from npemu.words import counted, figure, percent, short_name, size
 
 _CAUSE_HEADINGS = ("exec", "abort", "stall", "idle")
@@ -140,13 +140,9 @@ def _show_tiers(page: Page, tiers: Sequence[TierRun]) -> None:
         page.line(("This algorithm has no table to move.", "dim"))
         return
     page.line()
-    placed = [[row.tables, _by_tier(row.placement)] for row in tiers if row.placement]
+    placed = [
+        [row.tables, by_tier(term.split("=") for term in row.placement.split("+"))]
+        for row in tiers
+        if row.placement
+    ]
     show_columns(page, "<<", ("--tables", "placement"), placed)
-
-
-def _by_tier(placement: str) -> str:
-    """Such as "local: T0 T1; SRAM: K"."""
-    tables: dict[str, list[str]] = {}
-    for table, _, tier in (term.partition("=") for term in placement.split("+")):
-        tables.setdefault(_TIER_TITLES.get(tier, tier), []).append(table)
-    return "; ".join(f"{tier}: {' '.join(names)}" for tier, names in tables.items())

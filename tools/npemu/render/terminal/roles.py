@@ -1,6 +1,7 @@
 """The report's rows on parallelism: the mode, each role's time, the links and a pipeline's stages."""
 
 from npemu.render.terminal.page import Page
+from npemu.render.terminal.parts import flow_times
 from npemu.result import Result
 from npemu.words import counted, figure, percent
 
@@ -18,7 +19,8 @@ def show_parallelism(page: Page, result: Result) -> None:
     if workload["chains"]:
         iblock = "one chunk each" if workload["iblock"] == "chunk" else f"{workload['iblock']:,} B Iblocks"
         parts.append(f"{counted(workload['chains'], 'chain')}, {iblock}")
-    page.paragraph("Parallel", f"{', '.join(parts)}: {figure(result.flow_mbps)} Mbit/s a flow")
+    spread = f"; {times}" if (times := flow_times(result)) else ""
+    page.paragraph("Parallel", f"{', '.join(parts)}: {figure(result.flow_mbps)} Mbit/s a flow{spread}")
 
 
 def show_roles(page: Page, result: Result) -> None:

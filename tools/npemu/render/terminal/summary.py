@@ -1,5 +1,6 @@
 """The report of a run: one terminal screen, with the answer first."""
 
+from collections.abc import Iterable, Sequence
 from io import StringIO
 
 from npemu.analysis.bottleneck import CROWDED
@@ -7,6 +8,7 @@ from npemu.analysis.resources import MEMORY_TITLES
 from npemu.analysis.statistics import ratio
 from npemu.render.terminal.chip import show_buses, show_engines, show_memories
 from npemu.render.terminal.page import Page
+from npemu.render.terminal.parts import flow_times, show_parts
 from npemu.render.terminal.roles import show_parallelism, show_roles
 from npemu.render.terminal.state import show_dumps, show_registers
 from npemu.result import Placement, Result, TierFill
@@ -30,7 +32,7 @@ def _show_run(page: Page, result: Result, crowded: bool) -> None:
     show_headline(page, result)
     if not crowded:
         page.line()
-    teamwork = len(result.roles) > 1
+    teamwork = len(result.roles) > 1 and not result.is_mix
     if teamwork:
         show_roles(page, result)
     else:
@@ -62,7 +64,11 @@ def show_run_figures(page: Page, result: Result) -> None:
     if result.flows:
         _show_check(page, result)
         page.paragraph("Throughput", _rates(result), (f"{figure(result.throughput_mbps)} Mbit/s", "bold"))
-        show_parallelism(page, result)
+        if result.is_mix:
+            show_parts(page, result)
+            page.paragraph("Flows", flow_times(result) or "one")
+        else:
+            show_parallelism(page, result)
     work = f"{counted(result.instructions, 'instruction')}, {counted(result.code_words, 'code word')}"
     page.paragraph("Run", f"{counted(result.cycles, 'cycle')} ({duration(result.time_ns)}), {work}")
     if setup := key_setup_times(result):
@@ -72,8 +78,9 @@ def show_run_figures(page: Page, result: Result) -> None:
 def setting(result: Result) -> str:
     """Such as "128 flows of 1 KB on 16 MEs x 8 threads, ixp2800"."""
     workload = result.workload
-    mes = workload["mes"] if result.flows else len(result.mes)
-    chip = f"{counted(mes, 'ME')} x {counted(workload['threads'], 'thread')}"
+    chip = counted(workload["mes"] if result.flows and not result.is_mix else len(result.mes), "ME")
+    if len(threads := {part.workload["threads"] for part in result.parts}) == 1:
+        chip += f" x {counted(threads.pop(), 'thread')}"
     if result.flows:
         sizes = {output.input_bytes for output in result.outputs}
         amount = f" of {size(sizes.pop())}" if len(sizes) == 1 else f", {size(result.bytes)} in all,"
@@ -104,7 +111,8 @@ def key_setup_times(result: Result) -> str:
     """Empty if there is no key."""
     setup = result.key_setup
     if setup.where == "host":
-        return "done by the host, and not timed" if result.workload.get("keys") else ""
+        keyed = any(part.workload.get("keys") for part in result.parts)
+        return "done by the host, and not timed" if keyed else ""
     phases = {
         "set-up": setup.setup_cycles,
         f"{setup.barrier} barrier": setup.barrier_cycles,
@@ -126,6 +134,15 @@ def _rates(result: Result) -> str:
 
 
 def _show_tables(page: Page, result: Result) -> None:
+    if result.is_mix:
+        placed = [
+            f"{part.name}: {by_tier((row.table, row.tier) for row in part.placement)}"
+            for part in result.parts
+            if part.placement
+        ]
+        for index, text in enumerate(placed):
+            page.paragraph("" if index else "Tables", text)
+        return
     fills = {fill.tier: fill for fill in result.tiers}
     for index, tier in enumerate(dict.fromkeys(row.tier for row in result.placement)):
         text = f"{MEMORY_TITLES.get(tier, tier)}: "
@@ -134,6 +151,14 @@ def _show_tables(page: Page, result: Result) -> None:
         if fill := fills.get(tier):
             text += f"; {_fill(rows, fill)}"
         page.paragraph("" if index else "Tables", text)
+
+
+def by_tier(placement: Iterable[Sequence[str]]) -> str:
+    """Pairs of a table and its tier, as in "T0 T1 in local, K in SRAM"."""
+    tables: dict[str, list[str]] = {}
+    for table, tier in placement:
+        tables.setdefault(MEMORY_TITLES.get(tier, tier), []).append(table)
+    return ", ".join(f"{' '.join(names)} in {tier}" for tier, names in tables.items())
 
 
 def _fill(rows: list[Placement], fill: TierFill) -> str:
@@ -153,10 +178,11 @@ def _table(row: Placement) -> str:
 
 def _show_outputs(page: Page, result: Result) -> None:
     """Short outputs of the user's own files, such as digests, in the form that md5sum prints."""
+    paths = [path for part in result.parts for path in part.workload.get("inputs") or [""] * part.flows]
     shown = [
-        (output.hex, path)
-        for output, path in zip(result.outputs, result.workload.get("inputs", ()), strict=False)
-        if output.hex and output.bytes <= LONGEST_SHOWN and result.verified is not False
+        (output.hex, f"{path} ({output.part})" if result.is_mix else path)
+        for output, path in zip(result.outputs, paths, strict=False)
+        if path and output.hex and output.bytes <= LONGEST_SHOWN and result.verified is not False
     ]
     if shown:
         page.line()
