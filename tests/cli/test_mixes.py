@@ -132,6 +132,16 @@ def test_the_other_commands_take_a_mix(cli):
     assert "The parts of the mix" in page and "5a5a" not in page
 
 
+def test_a_sweep_takes_a_mix_and_its_files(cli, tmp_path):
+    module, _ = npemu.new_algorithm("mine")
+    Path("data").write_bytes(bytes(100))
+    programs = {"0": f"{tmp_path / module} --mode ctr", "1": f"md5 --in {tmp_path / 'data'}"}
+    rows = npemu.sweep(programs=programs, bytes=["16x1+64x1", 32], threads=2, jobs=1).rows
+    for row in rows:
+        run = npemu.run(programs=programs, bytes=row["bytes"], threads=2)
+        assert [row["part.mine.mbps"], row["part.md5.mbps"]] == [part.throughput_mbps for part in run.parts]
+
+
 @pytest.mark.parametrize("line", [MIX, "run aes --bytes imix --flows 600 --mes 4"])
 def test_the_report_is_one_screen(cli, line):
     lines = cli(line).out.splitlines()

@@ -86,17 +86,18 @@ def print_warnings(incidents: Iterable[Incident]) -> None:
 def report_failure(error: NpemuError, as_json: bool) -> None:
     """An error may carry more than its message: see `_details`."""
     dumps = getattr(error, "dumps", ())
+    message = "\n  note: ".join([str(error), *getattr(error, "__notes__", ())])
     if as_json:
         result = getattr(error, "result", None)
         document = result.to_dict() if isinstance(result, Result) else {}
         document |= {"dumps": plain(dumps)} if dumps else {}
-        print_json(document | {"error": {"kind": error.kind, "message": str(error), **_details(error)}})
+        print_json(document | {"error": {"kind": error.kind, "message": message, **_details(error)}})
     elif isinstance(error, AssemblyError) and hasattr(error, "diagnostics"):
-        print(printable(str(error)), file=sys.stderr)  # each diagnostic says "error" after its place
+        print(printable(message), file=sys.stderr)  # each diagnostic says "error" after its place
     else:
         show_dumps(Page(sys.stdout), dumps)
         print_warnings(getattr(error, "warnings", ()))
-        _complain("error", "red", str(error))
+        _complain("error", "red", message)
 
 
 def _details(error: NpemuError) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from npemu.cli.output import JsonFlag, print_json
-from npemu.errors import NpemuError, UsageError
+from npemu.errors import UsageError
 from npemu.render.progress import step_bar
 from npemu.render.terminal.page import Page
 from npemu.studies.report import show_studies, show_study
@@ -36,13 +36,8 @@ def command(
         _list(as_json)
         return
     default = f"study-{name.lower()}{'-quick' if quick else ''}"  # a quick run must not replace a full one
-    try:
-        with step_bar() as on_step:
-            result = study(name, out=default if out is None else out, quick=quick, jobs=jobs, on_step=on_step)
-    except NpemuError as error:
-        for note in getattr(error, "__notes__", ()):
-            print(note, file=sys.stderr)
-        raise
+    with step_bar() as on_step:
+        result = study(name, out=default if out is None else out, quick=quick, jobs=jobs, on_step=on_step)
     if as_json:
         print_json(result.to_dict())
     else:

@@ -76,10 +76,11 @@ def command(
                 on_step=on_step or _log(),
                 **options,
             )
-    except BaseException as stop:
-        if isinstance(stop, KeyboardInterrupt):
-            stop.add_note("The finished points are kept: the same command resumes.")
-        for note in getattr(stop, "__notes__", ()):
+    except KeyboardInterrupt as stop:
+        for note in (
+            *getattr(stop, "__notes__", ()),
+            "The finished points are kept: the same command resumes.",
+        ):
             print(printable(note), file=sys.stderr)
         raise
     error = _failure(outcome)

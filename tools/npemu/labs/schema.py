@@ -12,7 +12,18 @@ from npemu.runner.pictures import NAMES as PICTURES
 
 FORMAT = 1
 _FILE_OPTIONS = {"inputs", "out", "programs", "include_dirs", "load", *PICTURES}
-_NOT_FOR_STUDENTS = {*_FILE_OPTIONS, "machine", "dump", "key", "iv", "seed", "max_cycles", "strict"}
+_NOT_FOR_STUDENTS = {
+    *_FILE_OPTIONS,
+    "machine",
+    "dump",
+    "key",
+    "iv",
+    "mac",
+    "mac_key",
+    "seed",
+    "max_cycles",
+    "strict",
+}
 
 
 def _readable(figure: str) -> str:

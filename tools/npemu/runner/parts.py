@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from npemu.ciphers import builtin_names, find_algorithm
+from npemu.ciphers import Algorithm, builtin_names, find_algorithm
 from npemu.emulator.job import ME_COUNT
 from npemu.errors import UsageError
 from npemu.machine import Machine
@@ -16,6 +16,7 @@ from npemu.plan import Workload, inapplicable
 from npemu.plan.team import engines
 from npemu.words import numbered
 
+Finder = Callable[[str], Algorithm]
 # What one algorithm may be told apart from the others. All else is for the whole chip.
 OWN_OPTIONS = [name for name, option in OPTIONS.items() if option.scope == "algorithm" and name != "out"]
 OWN_OPTIONS += ["threads", "spread"]
@@ -86,19 +87,21 @@ def share_out(given: list[Assignment], settings: Settings, machine: Machine) -> 
     return [sorted(me for me, owner in owners.items() if owner is each) for each in given]
 
 
-def options_of(part: Assignment, settings: Settings) -> Settings:
+def options_of(part: Assignment, settings: Settings, find: Finder = find_algorithm) -> Settings:
     """An algorithm's own options, and those given for all that it has a use for."""
     shared = {name: value for name, value in settings.items() if name in OWN_OPTIONS and name != "spread"}
     if "inputs" in part.options or "bytes" in part.options:  # its own input takes the place of the others'
         rivals = ("bytes", "flows") if "inputs" in part.options else ("inputs",)
         shared = {name: value for name, value in shared.items() if name not in rivals}
-    unused = inapplicable(find_algorithm(part.target), shared | part.options)
+    unused = inapplicable(find(part.target), shared | part.options)
     return {name: value for name, value in shared.items() if name not in unused} | part.options
 
 
-def unused_options(given: list[Assignment], settings: Settings) -> list[str]:
+def unused_options(given: list[Assignment], settings: Settings, find: Finder = find_algorithm) -> list[str]:
     """Those given for all that nothing on the chip has a use for."""
-    used = {name for each in given if each.is_algorithm for name in ("out", *options_of(each, settings))}
+    used = {
+        name for each in given if each.is_algorithm for name in ("out", *options_of(each, settings, find))
+    }
     scopes = {"any"} if all(each.is_algorithm for each in given) else {"any", "program"}
     return [name for name in settings if name not in used and OPTIONS[name].scope not in scopes]
 

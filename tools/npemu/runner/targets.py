@@ -13,7 +13,6 @@ from npemu.options import Settings, machine_of, parse_options, require_scope
 from npemu.runner.algorithm import prepare_algorithm
 from npemu.runner.mix import prepare_mix
 from npemu.runner.parts import Assignment, assignments, share_out
-from npemu.runner.parts import is_algorithm as is_algorithm
 from npemu.runner.pictures import with_pictures
 from npemu.runner.prepared import Prepared
 from npemu.runner.program import prepare_program

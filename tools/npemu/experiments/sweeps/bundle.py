@@ -7,7 +7,7 @@ import sys
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import chdir, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -20,7 +20,7 @@ from npemu.files import read_bytes, read_text
 from npemu.guard import guarded
 from npemu.native import microcode_path
 from npemu.options import OPTIONS, Settings
-from npemu.runner.targets import is_algorithm
+from npemu.runner.parts import Assignment, assignments, with_assignments
 
 _MOST_BYTES = 1 << 31
 _INCLUDE = re.compile(r'include\b[^\n"<]*["<]([^\n">]+)', re.IGNORECASE)
@@ -37,26 +37,30 @@ class Bundle:
 
 def pack(target: str | None, settings: Settings) -> Bundle:
     """Raises if the target, or a file that an option names, cannot be read."""
-    folders = settings.get("include_dirs", [])
-    named = [path for path in _paths(settings) if path not in folders]
-    sources = list(settings.get("programs", {}).values())
-    if target is not None and not is_algorithm(target):
-        sources.append(target)
-    elif target is not None:
+    folders, given = list(settings.get("include_dirs", [])), assignments(target, settings)
+    everyones = [settings, *(each.options for each in given)]
+    named = [path for options in everyones for path in _paths(options) if path not in folders]
+    sources = [each.target for each in given if not each.is_algorithm]
+    algorithms = [each.target for each in given if each.is_algorithm]
+    for name in algorithms + [options["mac"] for options in everyones if _is_module(options.get("mac"))]:
         with guarded() as opened:
-            algorithm = find_algorithm(target)
-        if target.lower().endswith(".py"):
-            home = Path(target).absolute().parent
-            named += [*_modules(Path(target), home, set()), *(path for path in opened if _is_own(path, home))]
+            algorithm = find_algorithm(name)
+        if _is_module(name):
+            home = Path(name).absolute().parent
+            named += [*_modules(Path(name), home, set()), *(path for path in opened if _is_own(path, home))]
             if own := _own_sources(algorithm, home):
                 sources += map(str, own)
-                folders = [*(str(source.parent) for source in own), str(home)]
+                folders += [*(str(source.parent) for source in own), str(home)]
     named += with_includes(sources, folders)
     files = {os.path.abspath(path): read_bytes(path, most=_MOST_BYTES) for path in dict.fromkeys(named)}
     contents = sorted((os.path.relpath(path), sha256(data).hexdigest()) for path, data in files.items())
     passed = [os.curdir, *filter(os.path.isdir, folders), *map(os.path.dirname, named)]
     steps = [os.path.abspath(step) for path in passed for step in (path, *Path(path).parents)]
     return Bundle(files, [*dict.fromkeys(steps)], sha256(ascii(contents).encode()).hexdigest())
+
+
+def _is_module(name: str | None) -> bool:
+    return (name or "").lower().endswith(".py")
 
 
 def _own_sources(algorithm: Algorithm, home: Path) -> list[Path]:
@@ -102,18 +106,23 @@ def moved(path: str, root: str) -> str:
 
 def with_paths_moved(settings: Settings, root: str) -> Settings:
     def move(name: str, value: Any) -> Any:
-        if isinstance(value, dict):
-            return {key: moved(item, root) for key, item in value.items()}
         if isinstance(value, list):
             return [move(name, item) for item in value]
         head, path = _split(name, value)
         return head + moved(path, root)
 
-    return {name: move(name, value) if _has_paths(name) else value for name, value in settings.items()}
+    def move_part(each: Assignment) -> Assignment:
+        return replace(each, target=moved(each.target, root), options=with_paths_moved(each.options, root))
+
+    shifted = {
+        name: move(name, value) for name, value in settings.items() if _has_paths(name) or name == "mac"
+    }
+    return with_assignments(settings, move_part) | shifted
 
 
 def _has_paths(name: str) -> bool:
-    return name != "machine" and names_files(OPTIONS[name])  # a machine travels as its fields
+    """A machine travels as its fields, and a `--program` holds more than a path."""
+    return name not in ("machine", "programs") and names_files(OPTIONS[name])
 
 
 def _split(name: str, item: str) -> tuple[str, str]:
@@ -125,10 +134,7 @@ def _split(name: str, item: str) -> tuple[str, str]:
 def _paths(settings: Settings) -> Iterator[str]:
     for name in filter(_has_paths, settings):
         value = settings[name]
-        if isinstance(value, dict):
-            yield from value.values()
-        else:
-            yield from (_split(name, item)[1] for item in (value if isinstance(value, list) else [value]))
+        yield from (_split(name, item)[1] for item in (value if isinstance(value, list) else [value]))
 
 
 def with_includes(sources: Sequence[str], folders: Sequence[str], inside: Path = Path("/")) -> list[str]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 from hashlib import sha256
 
-from npemu.ciphers import Algorithm, find_algorithm
+from npemu.ciphers import find_algorithm
 from npemu.errors import UsageError
 from npemu.experiments.executor.fingerprint import source_digest
 from npemu.experiments.sweeps.axes import NAMES, Axis, Choice, names_files
@@ -18,10 +18,9 @@ from npemu.experiments.sweeps.tasks import FIGURES, Found, Task, cells
 from npemu.machine import Machine
 from npemu.native import emulator_path
 from npemu.options import OPTIONS, Settings, machine_of, parse_options
-from npemu.plan import inapplicable
 from npemu.result import Incident
 from npemu.rows import Cell, Row
-from npemu.runner.targets import is_algorithm
+from npemu.runner.parts import assignments, unused_options
 from npemu.version import __version__
 
 _OPTION_COLUMNS = [name for name in NAMES if not OPTIONS[name].repeatable]
@@ -51,16 +50,17 @@ def plan_points(choices: Sequence[Choice], paired: bool = False) -> list[Planned
     sources, emulator = source_digest(), sha256(emulator_path().read_bytes()).hexdigest()
     several = len({choice.target for choice in choices}) > 1
     machines: dict[str, Machine] = {}
-    bundles: dict[str | None, Bundle] = {}  # paths are never axes, so only the target decides
+    bundles: dict[tuple[str | None, object], Bundle] = {}  # no other axis can name a file
     planned = []
     for choice in _fitted(choices, paired):
         source = choice.options.get("machine")
         if repr(source) not in machines:
             machines[repr(source)] = machine_of(parse_options({"machine": source}))
         base = machines[repr(source)]
-        if choice.target not in bundles:
+        algorithms = choice.target, choice.options.get("mac")
+        if algorithms not in bundles:
             paths = {name: value for name, value in choice.options.items() if names_files(OPTIONS[name])}
-            bundles[choice.target] = pack(choice.target, parse_options(paths))
+            bundles[algorithms] = pack(choice.target, parse_options(paths | {"mac": algorithms[1]}))
         at: Row = {"target": choice.target} if several else {}
         at |= {axis.name: _position(axis, value, base) for axis, value in choice.varied}
         given: Row = {"target": choice.target, "machine": _machine_name(source, base)}
@@ -72,7 +72,7 @@ def plan_points(choices: Sequence[Choice], paired: bool = False) -> list[Planned
             continue
         settings = {name: value for name, value in settings.items() if name not in ("machine", "set")}
         given |= cells(settings) | cells(machine.model_dump(exclude={"name"}))
-        task = Task(choice.target, settings, machine, bundles[choice.target], sources)
+        task = Task(choice.target, settings, machine, bundles[algorithms], sources)
         planned.append(Planned(at, given, task, task.key(emulator)))
     if isinstance(planned[0].task, UsageError) and not any(each.key for each in planned):
         raise planned[0].task
@@ -84,12 +84,12 @@ def _fitted(choices: Sequence[Choice], paired: bool) -> Iterator[Choice]:
 
     A value that no point can use is left in, to be refused; unless it only fills its place in a paired list.
     """
-    algorithm_of = cache(lambda target: find_algorithm(target) if target and is_algorithm(target) else None)
+    find = cache(find_algorithm)  # a user's module is run each time that it is looked up
     misfits: list[tuple[Choice, dict[str, str]]] = []  # each point, with the options that do not fit it
     used = set()
     for choice in choices:
         settings = _valid(choice.options)
-        unfit = _unfit(algorithm_of(choice.target), settings)
+        unfit = unused_options(assignments(choice.target, settings), settings, find)
         terms = {name: name if paired else f"{name}={value}" for name, value in settings.items()}
         misfits.append((choice, {name: terms[name] for name in unfit}))
         used |= {term for name, term in terms.items() if name not in unfit}
@@ -103,12 +103,6 @@ def _fitted(choices: Sequence[Choice], paired: bool) -> Iterator[Choice]:
             varied = [(axis, None if axis.option in dropped else value) for axis, value in choice.varied]
             yield Choice(choice.target, options, varied)
         seen.add(identity)
-
-
-def _unfit(algorithm: Algorithm | None, settings: Settings) -> set[str]:
-    other_scope = "program" if algorithm else "algorithm"
-    names = {name for name in settings if OPTIONS[name].scope == other_scope}
-    return names | set(inapplicable(algorithm, settings)) if algorithm else names
 
 
 def _valid(options: Settings) -> Settings:

@@ -100,6 +100,11 @@ def figures(result: Result) -> Row:
     cycles = {cause: sum(getattr(engine, cause) for engine in result.mes) for cause in CAUSES}
     row |= {cause: round(count / max(1, sum(cycles.values())), 6) for cause, count in cycles.items()}
     row |= {f"{name}_utilization": memory.utilization for name, memory in result.memories.items()}
+    row |= {
+        f"part.{part.name}.mbps": part.throughput_mbps
+        for part in result.parts
+        if result.is_mix and part.flows
+    }
     row |= {f"dump.{dump.tier}:{dump.address:#x}": f"0x{dump.hex}" for dump in result.dumps}
     return row | {
         "total_bytes": result.bytes,

@@ -19,13 +19,15 @@ _FAILURES = {
 
 
 def show_sweep(page: Page, sweep: Sweep, results: str | None) -> None:
-    axes = sweep.axes or ["target"]
+    axes = sweep.axes or ["target" if sweep.points[0].row["target"] else "title"]
     metered = any(point.row["total_bytes"] for point in sweep.points)
     rates = {"Mbit/s": "throughput_mbps"} if metered else {}
     if any(map(_is_steady, sweep.points)):
         rates["steady"] = "steady_mbps"
     if metered and "parallel" in axes:  # what the forms of parallelism are for
         rates["a flow"] = "flow_mbps"
+    columns = (name for point in sweep.points for name in point.row if name.startswith("part."))
+    rates |= {name.removeprefix("part.").removesuffix(".mbps"): name for name in columns}
     headings = [*axes, *(rates or ["time"]), "cycles", "ME busy", "limit"]
     failed = [point for point in sweep.points if point.status != "ok"]
     reasons = {reason: n for n, reason in enumerate(dict.fromkeys(point.reason for point in failed), 1)}
