@@ -1,1 +1,1 @@
-"""Sweeps: `axes` makes the points, `luggage` and `tasks` make each runnable anywhere, `sweep` runs them."""
+"""Sweeps: `axes` makes the points, `bundle` and `tasks` make each runnable anywhere, `sweep` runs them."""
