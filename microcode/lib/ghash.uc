@@ -16,7 +16,7 @@
 #endif
 
 // result = x * H. x is lost.
-#macro _ghash_multiply(result, x)
+#macro ghash_multiply(result, x)
 .begin
     .reg _product[8] _table _address
     _find_start(_table, GHASH, 0, 127)
@@ -25,17 +25,17 @@
     #endloop
     #define_eval _GHASH_DIGITS 0
     #if (_TIER_GHASH == _LOCAL)
-        _ghash_next_address(x)
-        rounds(8, _ghash_local_pass, x)
+        ghash_next_address(x)
+        rounds(8, ghash_local_pass, x)
     #else
-        rounds(8, _ghash_memory_pass, x)
+        rounds(8, ghash_memory_pass, x)
     #endif
-    _ghash_reduce(result, _product)
+    ghash_reduce(result, _product)
 .end
 #endm
 
 // The offset of the next digit's entry. A pass takes words 3 to 0, and the first pass their lowest digits.
-#macro _ghash_next_offset(offset, x)
+#macro ghash_next_offset(offset, x)
     #define_eval _GHASH_WORD (3 - _GHASH_DIGITS % 4)
     #define_eval _GHASH_BIT (4 * (_GHASH_DIGITS / 4 % 8))
     #if (UNROLL < 8)                // a loop does not know its pass, so the digits come to it
@@ -52,7 +52,7 @@
 #endm
 
 // Shifts the words of the product that the entry for word i of x is the first of its pass to touch.
-#macro _ghash_make_room(i)
+#macro ghash_make_room(i)
     #if (i == 3)
         #for _I [7, 6, 5, 4]
             shift_pair(_product[_I], _product[(_I - 1)], _product[_I], 4)
@@ -65,7 +65,7 @@
     #endif
 #endm
 
-#macro _ghash_add_entry(i, words, first)
+#macro ghash_add_entry(i, words, first)
     #for _I [0, 1, 2, 3]
         alu[_product[(i + _I)], _product[(i + _I)], XOR, words[(first + _I)]]
     #endloop
@@ -73,74 +73,74 @@
 
 // ---- Local memory. The shift and the next address fill the pointer's delay.
 
-#macro _ghash_next_address(x)
-    _ghash_next_offset(_address, x)
+#macro ghash_next_address(x)
+    ghash_next_offset(_address, x)
     alu[_address, _address, +, _START]
 #endm
 
-#macro _ghash_local_pass(x)
+#macro ghash_local_pass(x)
     #for _PLACE [3, 2, 1, 0]
         local_csr_wr[ACTIVE_LM_ADDR_0, _address]
-        _ghash_make_room(_PLACE)
-        _ghash_next_address(x)
+        ghash_make_room(_PLACE)
+        ghash_next_address(x)
         _nops((_CSR_DELAY - 3))
-        _ghash_add_entry(_PLACE, *l$index0, 0)
+        ghash_add_entry(_PLACE, *l$index0, 0)
     #endloop
 #endm
 
 // ---- Scratch, SRAM and RDRAM. One command reads an entry, and the shifts are done while it travels.
 
-#macro _ghash_memory_pass(x)
+#macro ghash_memory_pass(x)
     #define_eval _PLACE 3
     #repeat (4 / _GHASH_DEPTH)
-        _ghash_read_entries(x, _PLACE)
+        ghash_read_entries(x, _PLACE)
         #define_eval _PLACE (_PLACE - _GHASH_DEPTH)
     #endloop
 #endm
 
-#macro _ghash_read_entries(x, place)
+#macro ghash_read_entries(x, place)
 .begin
     .reg read $_multiples[(4 * _GHASH_DEPTH)]
     #define_eval _SIGNALS '_looked0'
-    _each_word(_GHASH_DEPTH, _ghash_request, x)
-    _each_word(_GHASH_DEPTH, _ghash_meanwhile, place)
+    _each_word(_GHASH_DEPTH, ghash_request, x)
+    _each_word(_GHASH_DEPTH, ghash_meanwhile, place)
     ctx_arb[_SIGNALS]
-    _each_word(_GHASH_DEPTH, _ghash_use, place)
+    _each_word(_GHASH_DEPTH, ghash_use, place)
 .end
 #endm
 
-#macro _ghash_request(x, slot)
-    _ghash_next_offset(_address, x)
+#macro ghash_request(x, slot)
+    ghash_next_offset(_address, x)
     _issue(_TIER_GHASH, read, $_multiples[(4 * slot)], _START, _address, 4, _looked/**/slot)
     #if (slot > 0)
         #define_eval _SIGNALS '_SIGNALS, _looked/**/slot'
     #endif
 #endm
 
-#macro _ghash_meanwhile(place, slot)
-    _ghash_make_room((place - slot))
+#macro ghash_meanwhile(place, slot)
+    ghash_make_room((place - slot))
 #endm
 
-#macro _ghash_use(place, slot)
-    _ghash_add_entry((place - slot), $_multiples, (4 * slot))
+#macro ghash_use(place, slot)
+    ghash_add_entry((place - slot), $_multiples, (4 * slot))
 #endm
 
 // ---- In GCM's field x^128 is 1 + x + x^2 + x^7, so the upper half is added to the lower at those shifts.
 
-#macro _ghash_reduce(result, product)
+#macro ghash_reduce(result, product)
 .begin
     .reg _shifted
     // The product's last digit is empty, so only the shift by 7 runs off the end. Those bits go round again.
     alu_shf[_shifted, --, B, product[7], <<25]
     alu[_shifted, _shifted, XOR, product[4]]
-    _ghash_fold(result[0], product[0], --, _shifted)
-    _ghash_fold(result[1], product[1], _shifted, product[5])
-    _ghash_fold(result[2], product[2], product[5], product[6])
-    _ghash_fold(result[3], product[3], product[6], product[7])
+    ghash_fold(result[0], product[0], --, _shifted)
+    ghash_fold(result[1], product[1], _shifted, product[5])
+    ghash_fold(result[2], product[2], product[5], product[6])
+    ghash_fold(result[3], product[3], product[6], product[7])
 .end
 #endm
 
-#macro _ghash_fold(result, lower, before, upper)
+#macro ghash_fold(result, lower, before, upper)
 .begin
     .reg _term
     #for _AMOUNT [1, 2, 7]

@@ -15,7 +15,7 @@
     #for _I [0, 1, 2, 3]
         alu[piece[_I], piece[_I], XOR, n$_hash[_I]]
     #endloop
-    _ghash_multiply(n$_hash, piece)
+    ghash_multiply(n$_hash, piece)
 #endm
 
 #macro _start_flow(iv)

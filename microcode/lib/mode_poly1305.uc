@@ -22,7 +22,7 @@ _each_table(_require_pointer)
 #define _SAVED *l$index0        // the key's second half, and then the last three pieces of a block
 
 #macro _mix_in(piece)
-    _poly1305_absorb(piece)
+    poly1305_absorb(piece)
 #endm
 
 #macro _start_flow(iv)
@@ -41,7 +41,7 @@ _each_table(_require_pointer)
     #for _I [0, 1, 2, 3]
         move(_SAVED[_I], _block[(4 + _I)])
     #endloop
-    _poly1305_start(_block)
+    poly1305_start(_block)
     _start_message()
 .end
 #endm
@@ -102,6 +102,6 @@ done#:
     immed[_piece[3], 0]
     _absorb_lengths()
 
-    _poly1305_finish(_piece, _SAVED)
+    poly1305_finish(_piece, _SAVED)
     _finish_message(_piece)
 #endm

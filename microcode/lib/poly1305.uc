@@ -10,7 +10,7 @@
 .reg n$_h[5] n$_r[4] n$_wrapped_r[3]
 
 // key is the first half of the one-time key, as four little-endian words.
-#macro _poly1305_start(key)
+#macro poly1305_start(key)
 .begin
     .reg _mask _word _quarter
     load_constant(_mask, 0x0fffffff)
@@ -30,7 +30,7 @@
 #endm
 
 // piece is 16 bytes as they lie in memory.
-#macro _poly1305_absorb(piece)
+#macro poly1305_absorb(piece)
 .begin
     .reg _sum[5] _column[4] _carry
     #for _I [0, 1, 2, 3]
@@ -39,10 +39,10 @@
     _add_four_words(_sum, _sum, n$_h)
     alu[_sum[4], n$_h[4], +carry, 1]
     #for _COLUMN [0, 1, 2, 3]
-        _poly1305_column(_column[_COLUMN], _carry, _sum, _COLUMN)
+        poly1305_column(_column[_COLUMN], _carry, _sum, _COLUMN)
     #endloop
-    _poly1305_add_top(_carry, _sum, n$_r[0])
-    _poly1305_fold(_column, _carry)
+    poly1305_add_top(_carry, _sum, n$_r[0])
+    poly1305_fold(_column, _carry)
 .end
 #endm
 
@@ -54,7 +54,7 @@
 #endm
 
 // h[4] is at most 6, so its product and the carry from the last column fit one word together.
-#macro _poly1305_add_top(upper, h, factor)
+#macro poly1305_add_top(upper, h, factor)
 .begin
     .reg _small
     mul32(_small, h[4], factor)
@@ -63,7 +63,7 @@
 #endm
 
 // upper:word = upper + all the products that land on this column
-#macro _poly1305_column(word, upper, h, column)
+#macro poly1305_column(word, upper, h, column)
 .begin
     .reg _low _high
     #for _I [0, 1, 2, 3]
@@ -77,7 +77,7 @@
             alu[word, word, +, _low]
             alu[upper, upper, +carry, _high]
         #elif (column > 0)
-            _poly1305_add_top(upper, h, n$_wrapped_r[(column - 1)])
+            poly1305_add_top(upper, h, n$_wrapped_r[(column - 1)])
             _wide_product(_high, _low, h[0], _FACTOR)
             alu[word, upper, +, _low]
             alu[upper, _high, +carry, 0]
@@ -94,7 +94,7 @@
 #endm
 
 // h = top:words, with each 4 in top taken out and added at the bottom as a 5. h stays below twice the modulus.
-#macro _poly1305_fold(words, top)
+#macro poly1305_fold(words, top)
 .begin
     .reg _fives _fours
     alu[_fours, top, AND~, 3]
@@ -110,7 +110,7 @@
 #endm
 
 // tag = h, wholly reduced, plus the key's second half, `pad`. The tag is 16 bytes as they lie in memory.
-#macro _poly1305_finish(tag, pad)
+#macro poly1305_finish(tag, pad)
 .begin
     .reg _sum[4] _excess _fours
     _await_own_writes(0)

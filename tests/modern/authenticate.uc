@@ -42,7 +42,7 @@ case#:
     beq[end#]
     #if (POLY1305)
         read_words(8)
-        _poly1305_start(words)
+        poly1305_start(words)
         #for I [0, 1, 2, 3]
             move(pad[I], words[(4 + I)])
         #endloop
@@ -56,17 +56,17 @@ case#:
 piece#:
     read_words(4)
     #if (POLY1305)
-        _poly1305_absorb(words)
+        poly1305_absorb(words)
     #else
         #for I [0, 1, 2, 3]
             alu[words[I], words[I], XOR, result[I]]
         #endloop
-        _ghash_multiply(result, words)
+        ghash_multiply(result, words)
     #endif
     alu[pieces, pieces, -, 1]
     bne[piece#]
     #if (POLY1305)
-        _poly1305_finish(result, pad)
+        poly1305_finish(result, pad)
     #endif
     #for I [0, 1, 2, 3]
         move($word[I], result[I])
