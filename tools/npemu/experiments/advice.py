@@ -16,7 +16,7 @@ from npemu.experiments.limits import faster_me, field_bound, field_value
 from npemu.experiments.reruns import run_variants
 from npemu.files import StrPath
 from npemu.machine import Machine
-from npemu.machine.fields import fields
+from npemu.machine.fields import values_of
 from npemu.machine.topology import QUEUES
 from npemu.options import Settings, machine_of, to_words
 from npemu.plan.workload import MAX_BURST, MAX_THREADS
@@ -98,15 +98,9 @@ def _spelled_out(settings: Settings) -> Settings:
     """A machine that has no file is told by its differences from the default."""
     if not isinstance(settings.get("machine"), Machine | Mapping):
         return settings
-    machine, default = machine_of(settings), Machine()
-    values = {key: _any_field(machine, key) for key in fields()}
-    changed = {key: value for key, value in values.items() if value != _any_field(default, key)}
+    default = values_of(Machine())
+    changed = {key: value for key, value in values_of(machine_of(settings)).items() if value != default[key]}
     return {name: value for name, value in settings.items() if name != "machine"} | {"set": changed}
-
-
-def _any_field(machine: Machine, key: str) -> object:
-    table, _, name = key.rpartition(".")
-    return getattr(getattr(machine, table) if table else machine, name)
 
 
 def _same_work(part: Part, change: Settings) -> Settings:

@@ -7,6 +7,7 @@ from pathlib import Path
 from threading import Lock
 
 from npemu.emulator import Job, Session
+from npemu.emulator.replies import Counters
 from npemu.errors import CheckError, CycleLimitError, FaultError, NpemuError, UsageError
 from npemu.experiments.executor import Answer, Executor, Report
 from npemu.experiments.limits import on_machine
@@ -17,7 +18,7 @@ from npemu.result import Result
 from npemu.runner import OnProgress, Prepared, conclude, prepare
 from npemu.runner.pictures import NAMES as PICTURES
 
-_WRITERS = ("out", *PICTURES)
+_NOT_REPEATED = ("out", *PICTURES, "uncertainty")
 _USERS_CODE = Lock()  # a user's key schedule and reference need not be safe in threads
 
 
@@ -33,7 +34,7 @@ def run_variants(
     executor: Executor, title: str, target: StrPath | None, variants: Sequence[Settings]
 ) -> list[Result | NpemuError]:
     """For each set of options the result, or why there is none to trust."""
-    return _unless_crashed(executor.map(title, partial(_variant, target), variants))
+    return unless_crashed(executor.map(title, partial(variant, target), variants))
 
 
 def time_on_machines(
@@ -43,11 +44,10 @@ def time_on_machines(
 
     A program that counts on its own machine's timing may go wrong on another, and then gives an error.
     """
-    hazards = {hazard["kind"] for hazard in run.counters["hazards"]}
-    return _unless_crashed(executor.map(title, partial(_time, job, run.bytes, hazards), machines))
+    return unless_crashed(executor.map(title, partial(_time, job, run), machines))
 
 
-def _unless_crashed(answers: list[Answer | NpemuError]) -> list[Answer | NpemuError]:
+def unless_crashed(answers: list[Answer | NpemuError]) -> list[Answer | NpemuError]:
     """The emulator's own trouble says nothing of what was tried."""
     for answer in answers:
         if isinstance(answer, NpemuError) and answer.kind == NpemuError.kind:
@@ -55,7 +55,7 @@ def _unless_crashed(answers: list[Answer | NpemuError]) -> list[Answer | NpemuEr
     return answers
 
 
-def _variant(target: StrPath | None, settings: Settings, report: Report) -> Result:
+def variant(target: StrPath | None, settings: Settings, report: Report) -> Result:
     if stream := _first_stream(target, settings):
         raise UsageError(f"{stream} is not a file, and cannot be read again")
     with _USERS_CODE:
@@ -74,9 +74,15 @@ def _simulate(prepared: Prepared, report: Report) -> Result:
             return conclude(prepared, session, stop)
 
 
-def _time(job: Job, input_bytes: int, known: Collection[str], machine: Machine, report: Report) -> float:
+def _time(job: Job, run: Result, machine: Machine, report: Report) -> float:
+    return round(1000 * counters_on(job, run, machine, report)["cycles"] / machine.me.clock_mhz, 3)
+
+
+def counters_on(job: Job, run: Result, machine: Machine, report: Report) -> Counters:
+    """A run's job on another machine. It fails if it meets a kind of hazard that the run did not."""
+    known = {hazard["kind"] for hazard in run.counters["hazards"]}
     with Session(on_machine(job, machine)) as session:
-        stop = session.run(on_progress=_as_share(input_bytes, report))
+        stop = session.run(on_progress=_as_share(run.bytes, report))
         if stop["fault"] is not None:
             raise FaultError(f"{stop['fault']['kind']} on ME {stop['fault']['me']}")
         if stop["reason"] != "finished":
@@ -85,7 +91,7 @@ def _time(job: Job, input_bytes: int, known: Collection[str], machine: Machine, 
     for hazard in counters["hazards"]:
         if hazard["kind"] not in known:
             raise FaultError(f"{hazard['kind']} on ME {hazard['me']}")
-    return round(1000 * counters["cycles"] / machine.me.clock_mhz, 3)
+    return counters
 
 
 def _as_share(input_bytes: int, report: Report) -> OnProgress:
@@ -110,4 +116,4 @@ def _first_stream(target: StrPath | None, settings: Settings) -> str | None:
 
 def repeatable(options: Mapping[str, object]) -> Settings:
     """The checked options, less those that write files: a variant must not replace the run's."""
-    return {name: value for name, value in parse_options(options).items() if name not in _WRITERS}
+    return {name: value for name, value in parse_options(options).items() if name not in _NOT_REPEATED}

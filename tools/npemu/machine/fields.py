@@ -4,6 +4,7 @@ import difflib
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
+from operator import attrgetter
 from typing import Annotated, Any, Literal, get_args, get_origin
 
 from pydantic import TypeAdapter
@@ -11,7 +12,7 @@ from pydantic.fields import FieldInfo
 
 from npemu import values
 from npemu.errors import UsageError
-from npemu.machine.schema import Machine, Section
+from npemu.machine.schema import Machine, Plausible, Section
 
 
 @cache
@@ -41,6 +42,18 @@ def normal_key(key: str) -> str:
 def note(field: FieldInfo, name: Literal["unit", "source"]) -> str:
     """What the schema says of a field beyond its type."""
     return str(field.json_schema_extra.get(name, "")) if isinstance(field.json_schema_extra, dict) else ""
+
+
+@cache
+def plausible_ranges() -> dict[str, Plausible]:
+    """Of each field that is assumed or fitted."""
+    extras: dict[str, Any] = {key: field.json_schema_extra or {} for key, field in fields().items()}
+    return {key: extra["plausible"] for key, extra in extras.items() if extra.get("plausible")}
+
+
+def values_of(machine: Machine) -> dict[str, Any]:
+    """Every field's value, by dotted name."""
+    return {key: attrgetter(key)(machine) for key in fields()}
 
 
 def bounds(field: FieldInfo) -> tuple[int, int]:

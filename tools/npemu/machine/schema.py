@@ -1,11 +1,14 @@
 """Every size, clock, latency and depth of the chip. The defaults are the `ixp2800` preset.
 
 A field's source is "documented" (printed for the real chip), "fitted" (chosen so that a printed
-figure comes out) or "assumed". `tools/generate.py` makes the emulator's struct and parser from this file.
+figure comes out) or "assumed". The last two have a `Plausible` range, which comes from what is known of the
+hardware, not from its effect, and errs wide.
+
+`tools/generate.py` makes the emulator's struct and parser from this file.
 C++ users may fill that struct by position, so a new field goes last in its table, and a new table last.
 """
 
-from typing import Any, Literal, Self
+from typing import Any, Literal, NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 from pydantic.fields import FieldInfo
@@ -15,10 +18,40 @@ LONG = 100_000  # the longest delay, in any clock
 DEEP = 4096  # the deepest queue
 
 
+class Plausible(NamedTuple):
+    """The values that the real chip may have had, and why those."""
+
+    low: int
+    high: int
+    reason: str
+
+
+_UNPRINTED_DEPTH = "its depth is not printed; a quarter to twice our guess"
+_ONE_STAGE = "only the whole latency is printed, and not this stage's part"
+_THE_REST = "the rest of the printed latency, once the buses have had their part"
+_LIKE_A_JUMP = "at least its three defer slots, and at most the five stages before the pipeline's last"
+_LIKE_A_BRANCH = "at least its two defer slots, and at most what a jump loses"
+_RECALLED = "recalled, not confirmed; half to twice that"
+_LIKE_LOGIC = "no such hardware was built; a shifter or a few gates, in one or two stages"
+
+
 def _field(
-    default: int, low: int, high: int, unit: str, source: Source, description: str, power_of_two: bool = False
+    default: int,
+    low: int,
+    high: int,
+    unit: str,
+    source: Source,
+    description: str,
+    plausible: Plausible | None = None,
+    power_of_two: bool = False,
 ) -> Any:
-    extra: dict[str, Any] = {"unit": unit, "source": source, "power_of_two": power_of_two}
+    assert (plausible is None) == (source == "documented"), description
+    extra: dict[str, Any] = {
+        "unit": unit,
+        "source": source,
+        "power_of_two": power_of_two,
+        "plausible": plausible,
+    }
     return Field(default, ge=low, le=high, description=description, json_schema_extra=extra)
 
 
@@ -45,33 +78,56 @@ class Section(BaseModel):
         return self
 
 
+# fmt: off
 class Microengine(Section):
     """Each of the 16 microengines."""
 
     clock_mhz: int = _field(1400, 1, 100_000, "MHz", "documented", "ME clock")
     control_store_words: int = _field(4096, 16, 8192, "words", "documented", "control store")
     local_memory_words: int = _field(640, 16, 16384, "words", "documented", "local memory")
-    command_fifo_depth: int = _field(4, 1, DEEP, "commands", "assumed", "the ME stalls when it is full")
-    command_delay: int = _field(2, 1, LONG, "ME cycles", "fitted", "from issue until an arbiter sees it")
-    branch_penalty: int = _field(2, 0, 64, "ME cycles", "assumed", "lost by a taken br or br=ctx")
+    command_fifo_depth: int = _field(
+        4, 1, DEEP, "commands", "assumed", "the ME stalls when it is full",
+        Plausible(2, 8, _RECALLED))
+    command_delay: int = _field(
+        2, 1, LONG, "ME cycles", "fitted", "from issue until an arbiter sees it",
+        Plausible(2, 6, _ONE_STAGE))
+    branch_penalty: int = _field(
+        2, 0, 64, "ME cycles", "assumed", "lost by a taken br or br=ctx",
+        Plausible(2, 4, _LIKE_A_BRANCH))
     flag_branch_penalty: int = _field(3, 0, 64, "ME cycles", "documented", "lost by a taken flag branch")
-    signal_branch_penalty: int = _field(4, 0, 64, "ME cycles", "assumed", "lost by br_signal, br_inp_state")
-    register_branch_penalty: int = _field(4, 0, 64, "ME cycles", "assumed", "lost by br_bset, br=byte")
-    jump_penalty: int = _field(4, 0, 64, "ME cycles", "assumed", "lost by jump and rtn")
-    swap_penalty: int = _field(2, 0, 64, "ME cycles", "assumed", "lost by a context swap")
+    signal_branch_penalty: int = _field(
+        4, 0, 64, "ME cycles", "assumed", "lost by br_signal, br_inp_state",
+        Plausible(3, 5, _LIKE_A_JUMP))
+    register_branch_penalty: int = _field(
+        4, 0, 64, "ME cycles", "assumed", "lost by br_bset, br=byte",
+        Plausible(3, 5, _LIKE_A_JUMP))
+    jump_penalty: int = _field(
+        4, 0, 64, "ME cycles", "assumed", "lost by jump and rtn",
+        Plausible(3, 5, _LIKE_A_JUMP))
+    swap_penalty: int = _field(
+        2, 0, 64, "ME cycles", "assumed", "lost by a context swap",
+        Plausible(2, 4, _LIKE_A_BRANCH))
     csr_delay: int = _field(3, 0, 6, "ME cycles", "documented", "between a local CSR write and its use")
 
 
 class Links(Section):
     """The direct paths between threads."""
 
-    nn_latency: int = _field(6, 1, LONG, "ME cycles", "assumed", "next-neighbour write to first read")
-    nn_full_level: int = _field(96, 1, 127, "words", "assumed", "NN_FULL is true above this")
-    same_me_signal_latency: int = _field(8, 1, LONG, "ME cycles", "assumed", "signal within an ME")
-    neighbor_signal_latency: int = _field(12, 1, LONG, "ME cycles", "assumed", "signal to an adjacent ME")
+    nn_latency: int = _field(
+        6, 1, LONG, "ME cycles", "assumed", "next-neighbour write to first read",
+        Plausible(3, 12, _RECALLED))
+    nn_full_level: int = _field(
+        96, 1, 127, "words", "assumed", "NN_FULL is true above this",
+        Plausible(32, 120, "the level is programmable, and the ring holds 128 words"))
+    same_me_signal_latency: int = _field(
+        8, 1, LONG, "ME cycles", "assumed", "signal within an ME",
+        Plausible(4, 16, _RECALLED))
+    neighbor_signal_latency: int = _field(
+        12, 1, LONG, "ME cycles", "assumed", "signal to an adjacent ME",
+        Plausible(6, 24, _RECALLED))
     barrier_latency: int = _field(
-        100, 0, LONG, "ME cycles", "assumed", "hardware barrier, last in to all out"
-    )
+        100, 0, LONG, "ME cycles", "assumed", "hardware barrier, last in to all out",
+        Plausible(25, 200, "no such hardware was built; from one signal to two scratch reads"))
 
 
 class Bus(Section):
@@ -81,14 +137,26 @@ class Bus(Section):
         2, 1, 4, "clusters", "documented", "each has its own command and S buses", power_of_two=True
     )
     clock_divider: int = _field(2, 1, 256, "ME cycles", "documented", "length of a bus cycle")
-    commands_per_cycle: int = _field(1, 1, 16, "commands", "assumed", "granted by one arbiter")
-    command_cycles: int = _field(1, 1, 16, "bus cycles", "assumed", "for which a grant holds the bus")
-    command_latency: int = _field(5, 1, LONG, "bus cycles", "fitted", "from grant to the target's queue")
+    commands_per_cycle: int = _field(
+        1, 1, 16, "commands", "assumed", "granted by one arbiter",
+        Plausible(1, 2, "one bus carries one command, but may be clocked on both edges"))
+    command_cycles: int = _field(
+        1, 1, 16, "bus cycles", "assumed", "for which a grant holds the bus",
+        Plausible(1, 4, "the bus's width is not printed; a command may cross in up to four parts"))
+    command_latency: int = _field(
+        5, 1, LONG, "bus cycles", "fitted", "from grant to the target's queue",
+        Plausible(2, 8, _ONE_STAGE))
     s_words_per_cycle: int = _field(1, 1, 256, "words", "documented", "width of each S push and pull bus")
     d_words_per_cycle: int = _field(1, 1, 256, "words", "documented", "width of the D push and pull bus")
-    push_latency: int = _field(7, 1, LONG, "bus cycles", "fitted", "from the last word pushed to the signal")
-    pull_latency: int = _field(8, 1, LONG, "bus cycles", "fitted", "from the last word pulled to the signal")
-    s_push_queue_words: int = _field(32, 1, 65536, "words", "assumed", "waiting data that stops an S unit")
+    push_latency: int = _field(
+        7, 1, LONG, "bus cycles", "fitted", "from the last word pushed to the signal",
+        Plausible(2, 14, _ONE_STAGE))
+    pull_latency: int = _field(
+        8, 1, LONG, "bus cycles", "fitted", "from the last word pulled to the signal",
+        Plausible(2, 12, _ONE_STAGE))
+    s_push_queue_words: int = _field(
+        32, 1, 65536, "words", "assumed", "waiting data that stops an S unit",
+        Plausible(16, 128, "from one longest burst to the D bus's printed queue"))
     d_push_queue_words: int = _field(80, 1, 65536, "words", "documented", "waiting data that stops a channel")
 
 
@@ -97,13 +165,27 @@ class Scratch(Section):
 
     size_kb: int = _field(16, 1, 16384, "KB", "documented", "capacity")
     words_per_cycle: int = _field(1, 1, 256, "words", "documented", "read or written in a bus cycle")
-    latency: int = _field(35, 0, LONG, "bus cycles", "fitted", "from the array to the push bus")
-    pull_delay: int = _field(5, 0, LONG, "bus cycles", "fitted", "from a write's arrival to its pull")
-    queue_depth: int = _field(24, 1, DEEP, "commands", "assumed", "per cluster, with those on their way")
-    ring_status_latency: int = _field(8, 1, LONG, "bus cycles", "assumed", "lag of a ring's status input")
-    ring_full_percent: int = _field(75, 1, 100, "percent", "assumed", "level at which a ring reports full")
-    cap_latency: int = _field(10, 0, LONG, "bus cycles", "assumed", "from CAP to the push bus")
-    hash_latency: int = _field(35, 0, LONG, "bus cycles", "assumed", "from the hash array to the push bus")
+    latency: int = _field(
+        35, 0, LONG, "bus cycles", "fitted", "from the array to the push bus",
+        Plausible(23, 43, _THE_REST))
+    pull_delay: int = _field(
+        5, 0, LONG, "bus cycles", "fitted", "from a write's arrival to its pull",
+        Plausible(0, 14, _THE_REST))
+    queue_depth: int = _field(
+        24, 1, DEEP, "commands", "assumed", "per cluster, with those on their way",
+        Plausible(6, 48, _UNPRINTED_DEPTH))
+    ring_status_latency: int = _field(
+        8, 1, LONG, "bus cycles", "assumed", "lag of a ring's status input",
+        Plausible(2, 16, "a wire across the chip; at most what a command and its push take"))
+    ring_full_percent: int = _field(
+        75, 1, 100, "percent", "assumed", "level at which a ring reports full",
+        Plausible(50, 90, "it must leave room for the puts that are under way"))
+    cap_latency: int = _field(
+        10, 0, LONG, "bus cycles", "assumed", "from CAP to the push bus",
+        Plausible(3, 35, "from a register read to as long as scratch takes"))
+    hash_latency: int = _field(
+        35, 0, LONG, "bus cycles", "assumed", "from the hash array to the push bus",
+        Plausible(10, 70, "the array's cycles are printed, but not the path; up to twice scratch's"))
 
 
 class Sram(Section):
@@ -113,9 +195,15 @@ class Sram(Section):
     channel_mb: int = _field(64, 1, 1024, "MB", "documented", "capacity of one channel")
     clock_mhz: int = _field(200, 1, 100_000, "MHz", "documented", "SRAM clock")
     words_per_clock: int = _field(1, 1, 256, "words", "documented", "read, and as many written")
-    latency: int = _field(13, 0, LONG, "SRAM clocks", "fitted", "from the read port to the push bus")
-    pull_delay: int = _field(11, 0, LONG, "bus cycles", "fitted", "from a write's arrival to its pull")
-    queue_depth: int = _field(12, 1, DEEP, "commands", "assumed", "per channel and cluster")
+    latency: int = _field(
+        13, 0, LONG, "SRAM clocks", "fitted", "from the read port to the push bus",
+        Plausible(9, 16, _THE_REST))
+    pull_delay: int = _field(
+        11, 0, LONG, "bus cycles", "fitted", "from a write's arrival to its pull",
+        Plausible(2, 20, _THE_REST))
+    queue_depth: int = _field(
+        12, 1, DEEP, "commands", "assumed", "per channel and cluster",
+        Plausible(3, 24, _UNPRINTED_DEPTH))
 
 
 class Dram(Section):
@@ -132,13 +220,25 @@ class Dram(Section):
         128, 128, 65536, "bytes", "documented", "block dealt to each channel", power_of_two=True
     )
     banks: int = _field(4, 1, 32, "banks", "documented", "per channel; blocks go to them in turn")
-    latency: int = _field(71, 0, LONG, "Rambus clocks", "fitted", "from the channel to the push bus")
-    bank_recovery: int = _field(24, 0, LONG, "Rambus clocks", "assumed", "a bank's rest after an access")
-    turnaround: int = _field(4, 0, LONG, "Rambus clocks", "assumed", "lost between a read and a write")
+    latency: int = _field(
+        71, 0, LONG, "Rambus clocks", "fitted", "from the channel to the push bus",
+        Plausible(64, 76, _THE_REST))
+    bank_recovery: int = _field(
+        24, 0, LONG, "Rambus clocks", "assumed", "a bank's rest after an access",
+        Plausible(6, 48, "a row cycle takes about 28 clocks, which the controller may hide or add to"))
+    turnaround: int = _field(
+        4, 0, LONG, "Rambus clocks", "assumed", "lost between a read and a write",
+        Plausible(1, 12, "from the wire's round trip to a whole access, with its write recovery"))
     turnaround_skips: int = _field(2, 0, 64, "times", "documented", "a bank is passed over to avoid one")
-    pull_delay: int = _field(10, 0, LONG, "bus cycles", "fitted", "from a write's arrival to its pull")
-    queue_depth: int = _field(8, 1, DEEP, "commands", "assumed", "inlet FIFO, per channel and cluster")
-    bank_queue_depth: int = _field(4, 1, DEEP, "commands", "assumed", "each bank's FIFO")
+    pull_delay: int = _field(
+        10, 0, LONG, "bus cycles", "fitted", "from a write's arrival to its pull",
+        Plausible(1, 19, _THE_REST))
+    queue_depth: int = _field(
+        8, 1, DEEP, "commands", "assumed", "inlet FIFO, per channel and cluster",
+        Plausible(2, 16, _UNPRINTED_DEPTH))
+    bank_queue_depth: int = _field(
+        4, 1, DEEP, "commands", "assumed", "each bank's FIFO",
+        Plausible(1, 8, _UNPRINTED_DEPTH))
 
 
 class Extensions(Section):
@@ -151,13 +251,28 @@ class Extensions(Section):
     sbox_cache: bool = _switch(False, "sbox on other tiers too, through a cache")
     xbox: bool = _switch(False, "gather six bits")
     stock_rotates: bool = _switch(True, "the chip's own rotates, and dbl_shf")
-    rotate_latency: int = _field(1, 1, 64, "ME cycles", "assumed", "of rol and ror")
-    rotate_xor_latency: int = _field(1, 1, 64, "ME cycles", "assumed", "of rolx and rorx")
-    mulmod_latency: int = _field(4, 1, 64, "ME cycles", "assumed", "of mulmod")
-    sbox_latency: int = _field(2, 1, 64, "ME cycles", "assumed", "of sbox on local memory")
-    sbox_cache_latency: int = _field(1, 1, 64, "ME cycles", "assumed", "of sbox that hits the cache")
-    xbox_latency: int = _field(1, 1, 64, "ME cycles", "assumed", "of xbox")
-    sbox_cache_tables: int = _field(4, 1, 64, "tables", "assumed", "of 1 KB each, in each ME's cache")
+    rotate_latency: int = _field(
+        1, 1, 64, "ME cycles", "assumed", "of rol and ror",
+        Plausible(1, 2, _LIKE_LOGIC))
+    rotate_xor_latency: int = _field(
+        1, 1, 64, "ME cycles", "assumed", "of rolx and rorx",
+        Plausible(1, 2, _LIKE_LOGIC))
+    mulmod_latency: int = _field(
+        4, 1, 64, "ME cycles", "assumed", "of mulmod",
+        Plausible(2, 8, "no such hardware was built; half to twice the stock 16-bit multiply"))
+    sbox_latency: int = _field(
+        2, 1, 64, "ME cycles", "assumed", "of sbox on local memory",
+        Plausible(1, 5, "no such hardware was built; at most what a look-up takes without it"))
+    sbox_cache_latency: int = _field(
+        1, 1, 64, "ME cycles", "assumed", "of sbox that hits the cache",
+        Plausible(1, 3, "no such hardware was built; a small cache, with or without stages for its tags"))
+    xbox_latency: int = _field(
+        1, 1, 64, "ME cycles", "assumed", "of xbox",
+        Plausible(1, 2, _LIKE_LOGIC))
+    sbox_cache_tables: int = _field(
+        4, 1, 64, "tables", "assumed", "of 1 KB each, in each ME's cache",
+        Plausible(2, 8, "no such hardware was built; half to twice a cipher's usual four tables"))
+# fmt: on
 
 
 class Machine(Section):

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from npemu.errors import UsageError
-from npemu.machine.fields import allowed_values, fields, normal_key, note, sections
+from npemu.machine.fields import allowed_values, fields, normal_key, note, plausible_ranges, sections
 from npemu.machine.schema import Machine
 
 FORMAT = 1
@@ -77,6 +77,8 @@ def format_machine(machine: Machine) -> str:
             field = fields()[f"{table}.{name}"]
             comment = f"{field.description} ({allowed_values(field)}; {note(field, 'source')})"
             lines.append(f"{assignment:{width}}  # {comment}")
+            if guess := plausible_ranges().get(f"{table}.{name}"):
+                lines.append(f"{'':{width}}  #   plausibly {guess.low} to {guess.high}: {guess.reason}")
     return "\n".join(lines) + "\n"
 
 

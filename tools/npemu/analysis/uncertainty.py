@@ -1,0 +1,56 @@
+"""A run's range over plausible chips, and whether one run's gain on another holds on them all."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class FieldEffect:
+    """The run with one field at each end of its range. The last two are values of the field."""
+
+    field: str
+    low_mbps: float
+    high_mbps: float
+    low_ns: float
+    high_ns: float
+    slowest_at: int
+    fastest_at: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Uncertainty:
+    """Its fields are defined in docs/uncertainty.md."""
+
+    samples: int
+    failed: int
+    low_mbps: float
+    high_mbps: float
+    median_mbps: float
+    low_ns: float
+    high_ns: float
+    median_ns: float
+    bottlenecks: dict[str, float]
+    fields: list[FieldEffect] = field(repr=False)
+    held: list[str]
+    design: str = field(repr=False)
+    sample_ns: list[float | None] = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Gain:
+    """One run's speed-up over another, on each of the same chips."""
+
+    samples: int
+    faster: int
+    low: float
+    high: float
+
+
+def paired_gain(
+    before: Sequence[float | None], after: Sequence[float | None], work: float = 1
+) -> Gain | None:
+    """From the times on each chip. The second run does `work` times as much. None if no chip ran both."""
+    speedups = [round(work * old / new, 4) for old, new in zip(before, after, strict=True) if old and new]
+    if not speedups:
+        return None
+    return Gain(len(speedups), sum(speedup > 1 for speedup in speedups), min(speedups), max(speedups))

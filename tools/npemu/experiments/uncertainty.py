@@ -1,0 +1,114 @@
+"""`--uncertainty`: a finished run, repeated on machines that the real chip may have been."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from statistics import median
+
+from npemu.analysis.bottleneck import find_bottleneck
+from npemu.analysis.roles import find_polling
+from npemu.analysis.statistics import Statistics, ratio
+from npemu.analysis.uncertainty import FieldEffect, Uncertainty
+from npemu.errors import FaultError, NpemuError
+from npemu.experiments.executor import Executor, Report
+from npemu.experiments.felt import felt_fields
+from npemu.experiments.reruns import counters_on, unless_crashed, variant
+from npemu.files import StrPath
+from npemu.machine import Machine, load_machine
+from npemu.machine.fields import values_of
+from npemu.machine.sampling import SAMPLES, Change, balanced, design_name, ends, held_fields, sample
+from npemu.options import Settings
+from npemu.result import Result
+from npemu.runner import Prepared
+
+PATIENCE = 20  # no plausible chip is this many times slower than another
+
+
+@dataclass(frozen=True)
+class _Outcome:
+    time_ns: float
+    bottleneck: str
+
+
+class Ensemble:
+    """One run, and the means to repeat it with other values for its machine's uncertain fields."""
+
+    def __init__(self, target: StrPath | None, settings: Settings, prepared: Prepared, run: Result) -> None:
+        self._target, self._settings, self._prepared, self._run = target, settings, prepared, run
+        self._machine = prepared.job.machine
+        self._held = held_fields(self._machine, settings.get("set", ()))
+        self._varied = [key for key in felt_fields(prepared.job, run.counters) if key not in self._held]
+        self._outcomes: dict[Machine, _Outcome | None] = {self._machine: _Outcome(run.time_ns, run.bottleneck.kind)}
+
+    def machines(self) -> list[Machine]:
+        """The joint samples."""
+        return [self._with(sample(self._machine, number, self._varied)) for number in range(SAMPLES)]
+
+    def times(self, executor: Executor) -> list[float | None]:
+        """On each of the joint samples. None where the run went wrong."""
+        return [outcome and outcome.time_ns for outcome in self._on(self.machines(), executor)]
+
+    def measure(self, executor: Executor) -> Uncertainty:
+        """The joint samples, and each field alone at the two ends of its range."""
+        alone = {
+            key: [self._with(balanced(self._machine, {key: end})) for end in ends(self._machine, key)]
+            for key in self._varied
+        }
+        samples = self.machines()
+        every = self._on([self._machine, *samples, *(each for pair in alone.values() for each in pair)], executor)
+        times = [outcome.time_ns for outcome in every if outcome]
+        joint = [outcome for outcome in self._on(samples, executor) if outcome]
+        middle = median([outcome.time_ns for outcome in joint] or times)
+        kinds = Counter(outcome.bottleneck for outcome in joint).most_common()
+        effects = [self._effect(key, [self._machine, *pair]) for key, pair in alone.items()]
+        return Uncertainty(
+            samples=len(joint),
+            failed=SAMPLES - len(joint),
+            low_mbps=self._mbps(max(times)),
+            high_mbps=self._mbps(min(times)),
+            median_mbps=self._mbps(middle),
+            low_ns=min(times),
+            high_ns=max(times),
+            median_ns=round(middle, 3),
+            bottlenecks={kind: count / len(joint) for kind, count in kinds},
+            fields=sorted(effects, key=lambda effect: ratio(1, effect.high_ns) - ratio(1, effect.low_ns)),
+            held=self._held,
+            design=design_name(),
+            sample_ns=self.times(executor),
+        )
+
+    def _effect(self, key: str, machines: list[Machine]) -> FieldEffect:
+        timed = [(found.time_ns, values_of(each)[key]) for each in machines if (found := self._outcomes[each])]
+        (low, fastest), (high, slowest) = min(timed), max(timed)
+        return FieldEffect(key, self._mbps(high), self._mbps(low), low, high, slowest, fastest)
+
+    def _mbps(self, time_ns: float) -> float:
+        return round(ratio(8000 * self._run.bytes, time_ns), 3)
+
+    def _with(self, change: Change) -> Machine:
+        return load_machine(self._machine, change)
+
+    def _on(self, machines: Sequence[Machine], executor: Executor) -> list[_Outcome | None]:
+        new = [machine for machine in dict.fromkeys(machines) if machine not in self._outcomes]
+        for machine, answer in zip(new, unless_crashed(executor.map("Sampling chips", self._try, new)), strict=True):
+            self._outcomes[machine] = None if isinstance(answer, NpemuError) else answer
+        return [self._outcomes[machine] for machine in machines]
+
+    def _try(self, machine: Machine, report: Report) -> _Outcome:
+        job = replace(self._prepared.job, max_cycles=PATIENCE * self._run.cycles + 1000, trace=None)
+        try:
+            counters = counters_on(job, self._run, machine, report)
+        except FaultError:
+            return self._rebuilt(machine, report)
+        roles = self._prepared.roles
+        polling = find_polling(roles, self._prepared.images, counters)
+        workers = {me: polled for me, polled in polling.items() if roles[me] == "worker"}
+        verdict = find_bottleneck(Statistics.of(counters, machine), machine, workers)
+        return _Outcome(round(1000 * counters["cycles"] / machine.me.clock_mhz, 3), verdict.kind)
+
+    def _rebuilt(self, machine: Machine, report: Report) -> _Outcome:
+        """Code is scheduled for its machine's delays. Where that matters, it is made again for this one."""
+        run = variant(self._target, self._settings | {"machine": machine, "set": None}, report)
+        if {each.kind for each in run.warnings if each.me is not None} - {each.kind for each in self._run.warnings}:
+            raise FaultError("it depends on the machine's timing")
+        return _Outcome(run.time_ns, run.bottleneck.kind)
