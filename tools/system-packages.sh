@@ -58,6 +58,8 @@ missing_packages() {
     has_library boost_unit_test_framework || echo libboost-test-dev
     has_command "clang-format-$LLVM_VERSION" || echo "clang-format-$LLVM_VERSION"
     has_command "clang-tidy-$LLVM_VERSION" || echo "clang-tidy-$LLVM_VERSION"
+    has_command csmith || echo csmith
+    has_header csmith/safe_math.h || echo libcsmith-dev
     has_command git || echo git
     has_command openssl || echo openssl
     has_command chromium || has_command chromium-browser || has_command google-chrome || echo chromium

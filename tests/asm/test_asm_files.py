@@ -193,14 +193,13 @@ def test_the_cache_is_bounded(source, cache_folder, monkeypatch):
     assert len(list(cache_folder.iterdir())) == 3
 
 
-def test_a_change_to_any_module_of_the_assembler_empties_the_cache(tmp_path, monkeypatch):
+def test_a_change_to_any_module_of_the_assembler_empties_the_cache(tmp_path):
     copy = shutil.copytree(Path(cache.__file__).parent, tmp_path / "asm", ignore=lambda *_: ["__pycache__"])
-    monkeypatch.setattr(cache, "__file__", str(copy / "cache.py"))
     modules = [Path(folder, name) for folder, _, names in os.walk(copy) for name in names]
     digests = set()
     for module in modules:
         module.write_text("# changed")
-        digests.add(cache._own_code.__wrapped__())
+        digests.add(cache.digest_of.__wrapped__(str(copy)))
     assert len(digests) == len(modules) > 40
 
 

@@ -167,11 +167,17 @@ class Options(TypedDict, total=False):
         "-D NAME[=VALUE]...", values.assignments("NAME[=VALUE]", default="1"), "Define a preprocessor name.")]
     include_dirs: Annotated[Sequence[StrPath] | None, _PROGRAM.value(
         "-I FOLDER...", values.several(values.path), "Search this folder for #include files.")]
+    sources: Annotated[Sequence[StrPath] | None, _PROGRAM.value(
+        "--source FILE...", values.several(values.path), "Link this C file with the program too.")]
+    optimize: Annotated[int | None, _CHIP.value(
+        "-O LEVEL", values.between(0, 2),
+        "For C: 0 to debug, 1 for small code, or 2 (default) for fast code.")]
     load: Annotated[Sequence[str] | None, _PROGRAM.value(
         "--load TIER:ADDR=FILE...", values.several(values.text),
-        "Put a file in scratch, sram, dram, or local0 to local15, before the run.")]
+        "Put a file in scratch, sram, dram, or local0 to local15, before the run; or NAME=FILE.")]
     dump: Annotated[Sequence[str] | None, _PROGRAM.value(
-        "--dump TIER:ADDR:BYTES...", values.several(values.text), "Show this memory after the run.")]
+        "--dump TIER:ADDR:BYTES...", values.several(values.text),
+        "Show this memory after the run; or NAME, a C variable or a block of memory.")]
 
     html: Annotated[StrPath | None, _PICTURES.value(
         "--html FILE", values.path, "Write the report as one page, with charts, source and a timeline.")]
@@ -186,6 +192,8 @@ class Options(TypedDict, total=False):
 
     max_cycles: Annotated[int | None, _CONTROL.value(
         "--max-cycles N", values.between(1, MOST_CYCLES), "Give up here. The default grows with the input.")]
+    uncertainty: Annotated[bool, _CONTROL.switch(
+        "--uncertainty", "Rerun on many plausible chips, for the range of the result.")]
     strict: Annotated[bool, _CONTROL.switch(
         "--strict", "Make every hazard an error.")]
     lockstep: Annotated[bool, _CONTROL.switch(

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from npemu.analysis.bottleneck import Bottleneck
 from npemu.analysis.roles import Link, RoleTime, Stage
 from npemu.analysis.statistics import Arbiter, DataBus, Engine, Memory
+from npemu.analysis.uncertainty import Uncertainty
 
 if TYPE_CHECKING:
     from npemu.emulator.replies import Counters, QueueDepth
@@ -127,6 +128,22 @@ class Dump:
 
 
 @dataclass(frozen=True)
+class NamedDump(Dump):
+    """A C variable, or a block of memory."""
+
+    name: str
+
+
+@dataclass(frozen=True)
+class Returned:
+    """What a C program's `main` gave on one thread."""
+
+    me: int
+    thread: int
+    value: int
+
+
+@dataclass(frozen=True)
 class Register:
     """A named register's last value. One that all of an ME's threads share has no thread."""
 
@@ -178,6 +195,7 @@ class Result:
     buses: list[DataBus] = field(repr=False)
     memories: dict[str, Memory] = field(repr=False)
     bottleneck: Bottleneck
+    uncertainty: Uncertainty | None = field(default=None, repr=False)
     placement: list[Placement] = field(repr=False)
     tiers: list[TierFill] = field(repr=False)
     outputs: list[Output] = field(repr=False)
@@ -185,6 +203,7 @@ class Result:
     warnings: list[Incident]
     dumps: list[Dump] = field(repr=False)
     registers: list[Register] = field(repr=False)
+    returns: list[Returned] = field(default_factory=list, repr=False)
     host: Host = field(compare=False)
     counters: "Counters" = _python_only()
     long_flow_mbps: float = _python_only()  # what flows of a few KB foretell of endless ones: padding counts

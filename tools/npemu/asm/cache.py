@@ -23,9 +23,10 @@ Outcome = list[Image] | AssemblyFailedError
 
 
 @cache
-def _own_code() -> str:
+def digest_of(top: str) -> str:
+    """Of all the files under a folder."""
     digest = sha256()
-    for folder, subfolders, names in os.walk(os.path.dirname(__file__)):
+    for folder, subfolders, names in os.walk(top):
         subfolders[:] = sorted(name for name in subfolders if name != "__pycache__")
         for name in sorted(names):
             with open(os.path.join(folder, name), "rb", buffering=0) as file:
@@ -33,12 +34,16 @@ def _own_code() -> str:
     return digest.hexdigest()
 
 
-def entry_for(inputs: object) -> Path | None:
+def cache_folder() -> Path | None:
     home = os.environ.get("XDG_CACHE_HOME", "")
     home = home if os.path.isabs(home) else os.path.expanduser("~/.cache")
-    if not os.path.isabs(home):
-        return None
-    return Path(home, "npemu", "asm", sha256(ascii((_own_code(), inputs)).encode()).hexdigest() + _SUFFIX)
+    return Path(home, "npemu") if os.path.isabs(home) else None
+
+
+def entry_for(inputs: object, shelf: str = "asm") -> Path | None:
+    """The compiler keeps its results here too, on a shelf of its own."""
+    name = sha256(ascii((digest_of(os.path.dirname(__file__)), inputs)).encode()).hexdigest() + _SUFFIX
+    return (folder := cache_folder()) and folder / shelf / name
 
 
 def fetch(entry: Path, sources: Sources) -> Outcome | None:
@@ -65,14 +70,17 @@ def store(entry: Path, sources: Sources, outcome: Outcome) -> None:
         "errors": [*map(astuple, errors)],
         "images": [*map(to_record, outcome)] if isinstance(outcome, list) else [],
     }
-    draft = entry.with_name(os.urandom(8).hex() + _SUFFIX)  # if it is left behind, it ages out like the rest
     with suppress(OSError, UsageError):
-        if not sources.unchanged(sources.probes):  # saved again while it was being assembled
-            return
-        entry.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        draft.write_bytes(seal(record))
-        draft.replace(entry)
-        _prune(entry.parent)
+        if sources.unchanged(sources.probes):  # or else saved again while it was being assembled
+            write_entry(entry, seal(record))
+
+
+def write_entry(entry: Path, data: bytes) -> None:
+    draft = entry.with_name(os.urandom(8).hex() + _SUFFIX)  # if it is left behind, it ages out like the rest
+    entry.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    draft.write_bytes(data)
+    draft.replace(entry)
+    _prune(entry.parent)
 
 
 def _prune(folder: Path) -> None:

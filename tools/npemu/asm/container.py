@@ -19,7 +19,7 @@ _WORD_BYTES, _MOST_WORDS, _MOST_BYTES = 5, 8192, 64 << 20
 
 
 def to_record(image: Image) -> dict[str, Any]:
-    record = {field.name: getattr(image, field.name) for field in fields(image)}
+    record = {field.name: getattr(image, field.name) for field in fields(image) if field.name != "compiled"}
     return record | {"labels": list(image.labels.items()), "warnings": [*map(astuple, image.warnings)]}
 
 

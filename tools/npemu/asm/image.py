@@ -8,6 +8,8 @@ from typing import NamedTuple
 from npemu.asm.diagnostics import Diagnostic, Expansion, Source
 
 _CTX_ARB = 0b11100
+UNALIGNED = "// unaligned"  # ends a line that drops an address's low bits on purpose
+RETURNED = "returned"  # the register in which a C program leaves what its main gave
 
 
 class Symbol(NamedTuple):
@@ -60,6 +62,15 @@ class SourceMap(NamedTuple):
     """Index into `lines` and index into `calls`, for each word."""
 
 
+class Compiled(NamedTuple):
+    """What the C compiler adds to an image, by pc."""
+
+    microcode: dict[int, str]
+    """The instructions that it wrote."""
+    faults: dict[int, str]
+    """What it means to reach each word that it made illegal."""
+
+
 @dataclass(frozen=True)
 class Image:
     """One assembled program."""
@@ -78,6 +89,8 @@ class Image:
     files: tuple[str, ...] = ()
     """Every file that was read."""
     source_map: SourceMap = field(default=SourceMap(), repr=False)
+    compiled: Compiled | None = field(default=None, repr=False)
+    """Set if the sources and registers above are those of C. It is not stored."""
 
     def source(self, pc: int) -> Source:
         """Where a word came from. A word without a source gets line 0 of the image itself."""
@@ -90,6 +103,11 @@ class Image:
             macro, call_line, call = calls[call]
             chain.append(Expansion(macro, *lines[call_line]))
         return Source(*lines[line], tuple(chain))
+
+    def instruction_text(self, pc: int) -> str:
+        """The line of microcode that a word came from, even if a compiler wrote it."""
+        lines, _, words = self.source_map
+        return (self.compiled and self.compiled.microcode.get(pc)) or lines[words[pc][0]][3]
 
     def registers_at(self, pc: int) -> list[Symbol]:
         """The named registers that hold a value just before word `pc` executes."""

@@ -29,6 +29,7 @@ COMMANDS = (
     "list",
     "machine",
     "new",
+    "cc",
     "asm",
     "disasm",
 )

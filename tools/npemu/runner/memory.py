@@ -1,6 +1,8 @@
 """`--load` and `--dump`: ranges of the chip's memories, as users write them."""
 
+import difflib
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import cast
 
@@ -10,9 +12,10 @@ from npemu.emulator.job import ME_COUNT, Space
 from npemu.errors import UsageError
 from npemu.files import read_bytes
 from npemu.machine import Machine
-from npemu.result import Dump
+from npemu.result import Dump, NamedDump
 
 LARGEST_DUMP = 16 << 20
+_NAMES_SHOWN = 4
 SRAM_CHANNEL_SPAN = 1 << 30  # address bits 31:30 pick the channel
 
 
@@ -24,10 +27,41 @@ class Extent:
     me: int
     address: int
     size: int
+    name: str | None = None
 
     def dump(self, session: Session) -> Dump:
         tier = f"local{self.me}" if self.space == "local" else self.space
-        return Dump(tier, self.address, session.read(self.space, self.address, self.size, me=self.me).hex())
+        data = session.read(self.space, self.address, self.size, me=self.me)
+        found = tier, self.address, data.hex()
+        return NamedDump(*found, self.name) if self.name else Dump(*found)
+
+
+def is_name(text: str) -> bool:
+    """Whether a `--dump`, or the part of a `--load` before its =, names data and gives no address."""
+    return ":" not in text.partition("=")[0]
+
+
+def named_dumps(name: str, named: Sequence[Extent], option: str = "--dump") -> list[Extent]:
+    """Local memory has a copy on each ME."""
+    if found := [extent for extent in named if extent.name == name.strip()]:
+        return found
+    names = sorted({extent.name for extent in named if extent.name})
+    near = difflib.get_close_matches(name, names, n=_NAMES_SHOWN, cutoff=0)
+    expected = (
+        "TIER:ADDR:BYTES, such as sram:0x100:64"
+        if option == "--dump"
+        else "TIER:ADDR=FILE, such as sram:0x100=table.bin"
+    )
+    raise UsageError(
+        f"{option} {name}: expected {expected}" + f", or a name such as {', '.join(near)}" * bool(near)
+    )
+
+
+def named_loads(text: str, named: Sequence[Extent]) -> list[Load]:
+    name, _, path = text.partition("=")
+    extents = named_dumps(name if path else "", named, "--load")
+    data = read_bytes(path, most=min(extent.size for extent in extents))
+    return [Load(extent.space, extent.address, data, extent.me) for extent in extents]
 
 
 def parse_load(text: str, machine: Machine) -> Load:
@@ -83,3 +117,7 @@ def _spans(space: Space, machine: Machine) -> list[range]:
         "dram": machine.dram.size_mb << 20,
     }
     return [range(sizes[space])]
+
+
+def capacity(space: Space, machine: Machine) -> int:
+    return sum(map(len, _spans(space, machine)))

@@ -7,7 +7,16 @@ from npemu.analysis.roles import Work
 from npemu.asm import Image
 from npemu.emulator import Job, Region, Session
 from npemu.options import Settings
-from npemu.result import Incident, KeySetupReport, KnownAnswers, Output, Placement, Register, TierFill
+from npemu.result import (
+    Incident,
+    KeySetupReport,
+    KnownAnswers,
+    Output,
+    Placement,
+    Register,
+    Returned,
+    TierFill,
+)
 from npemu.runner.memory import Extent
 from npemu.runner.pictures import Request
 
@@ -23,6 +32,7 @@ class ReadBack:
     key_setup: KeySetupReport | None = None
     outputs: list[Output] = field(default_factory=list)
     registers: list[Register] = field(default_factory=list)
+    returns: list[Returned] = field(default_factory=list)
 
 
 @dataclass(frozen=True, kw_only=True)

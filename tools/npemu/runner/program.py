@@ -1,23 +1,27 @@
 """Preparing bare programs: users' sources or images, each on its MEs."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import combinations, product
 from pathlib import Path
+from typing import cast
 
 from npemu.asm import Image, assemble_together, is_image, load_image
 from npemu.asm.commands import require_instructions
-from npemu.asm.image import Block
-from npemu.emulator import Job, Session
+from npemu.asm.image import RETURNED, UNALIGNED, Block
+from npemu.emulator import Job, Program, Session
+from npemu.emulator.job import Space
 from npemu.errors import UsageError
 from npemu.machine import Machine
 from npemu.options import Settings
 from npemu.plan.loading import loads_of, program_of
-from npemu.runner.memory import parse_dump, parse_load
+from npemu.runner.c_programs import CPrograms, returned
+from npemu.runner.memory import Extent, is_name, named_dumps, named_loads, parse_dump, parse_load
 from npemu.runner.prepared import Prepared, ReadBack
 from npemu.runner.registers import final_registers
 
-BASE_CYCLES = 10_000_000
+BASE_CYCLES, C_CYCLES = 10_000_000, 200_000_000
 CYCLES_PER_LOADED_BYTE = 1000
 
 
@@ -31,15 +35,26 @@ def prepare_program(
     """`paths` has each ME's file. The memory that is `taken` belongs to others on the chip."""
     paths = dict(sorted(paths.items()))
     threads = settings.get("threads", 1)
-    loads = [parse_load(text, machine) for text in settings.get("load", ())]
-    dumps = [parse_dump(text, machine) for text in settings.get("dump", ())]
-    images = _images(paths, settings, machine, taken)
+    compiled = CPrograms(target, paths, settings, machine)
+    images = _images(paths, settings, machine, taken, compiled)
+    named = compiled.named or _named_blocks(images)
+    loads = [
+        load
+        for text in settings.get("load", ())
+        for load in (named_loads(text, named) if is_name(text) else [parse_load(text, machine)])
+    ]
+    dumps = [
+        extent
+        for text in settings.get("dump", ())
+        for extent in (named_dumps(text, named) if is_name(text) else [parse_dump(text, machine)])
+    ]
+    base_cycles = C_CYCLES if compiled.paths else BASE_CYCLES
     job = Job(
         machine,
-        programs=tuple(program_of(image, me, threads) for me, image in images.items()),
+        programs=tuple(_excusing(program_of(image, me, threads), image) for me, image in images.items()),
         # A user's --load comes last, and so replaces what .init put there.
         loads=(*(load for me, image in images.items() for load in loads_of(image, me)), *loads),
-        max_cycles=BASE_CYCLES + CYCLES_PER_LOADED_BYTE * sum(len(load.data) for load in loads),
+        max_cycles=base_cycles + CYCLES_PER_LOADED_BYTE * sum(len(load.data) for load in loads),
     )
     defaults: Settings = {
         "target": target,
@@ -48,6 +63,7 @@ def prepare_program(
         "spread": False,
     }
     defaults |= {"programs": {}, "defines": {}, "include_dirs": [], "load": [], "dump": []}
+    defaults |= compiled.defaults
     title = ", ".join(Path(path).name for path in dict.fromkeys(paths.values()))
     return Prepared(
         title=title,
@@ -58,16 +74,41 @@ def prepare_program(
         images=images,
         read_back=partial(_read_back, images, threads),
         dumps=dumps,
+        placement=compiled.placement,
+        tiers=compiled.tiers(),
+        notes=compiled.notes,
     )
 
 
+def _excusing(program: Program, image: Image) -> Program:
+    """A line may say that it drops an address's low bits on purpose."""
+    words = range(len(image.source_map.words))
+    excused = ((pc, pc + 1) for pc in words if image.instruction_text(pc).rstrip().endswith(UNALIGNED))
+    return replace(program, trusted=(*program.trusted, *excused))
+
+
+def _named_blocks(images: Mapping[int, Image]) -> list[Extent]:
+    extents = (
+        Extent(cast(Space, block.space), me * (block.space == "local"), block.address, block.size, block.name)
+        for me, image in images.items()
+        for block in image.blocks
+    )
+    return list(dict.fromkeys(extents))
+
+
 def _images(
-    paths: Mapping[int, str], settings: Settings, machine: Machine, taken: Sequence[Block]
+    paths: Mapping[int, str],
+    settings: Settings,
+    machine: Machine,
+    taken: Sequence[Block],
+    compiled: CPrograms,
 ) -> dict[int, Image]:
     files = list(dict.fromkeys(paths.values()))
     images = {path: load_image(path) for path in files if is_image(path)}
     others = {"an algorithm": Image((), blocks=tuple(taken))} if taken else {}
     _check_apart(others | images)
+    for path in compiled.paths:
+        images[path] = compiled.image(path, [*others.values(), *images.values()])
     sources = [path for path in files if path not in images]
     if sources:
         defines, folders = settings.get("defines", {}), settings.get("include_dirs", [])
@@ -79,7 +120,7 @@ def _images(
             peers=[*others.values(), *images.values()],
         )
         images |= zip(sources, assembled, strict=True)
-    elif "defines" in settings or "include_dirs" in settings:
+    elif not compiled.paths and ("defines" in settings or "include_dirs" in settings):
         raise UsageError(f"-D and -I act on sources, and {files[0]} is an assembled image")
     for path, image in images.items():
         require_instructions(path, image)
@@ -105,8 +146,10 @@ def _check_apart(images: Mapping[str, Image]) -> None:
 
 
 def _read_back(images: Mapping[int, Image], threads: int, session: Session) -> ReadBack:
+    registers = [
+        item for me, image in images.items() for item in final_registers(session, me, image, threads)
+    ]
     return ReadBack(
-        registers=[
-            item for me, image in images.items() for item in final_registers(session, me, image, threads)
-        ],
+        registers=[each for each in registers if not images[each.me].compiled],
+        returns=[returned(each) for each in registers if images[each.me].compiled and each.name == RETURNED],
     )

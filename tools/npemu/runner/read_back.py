@@ -51,6 +51,7 @@ def combined(prepared: Prepared, read_backs: list[ReadBack], counters: Counters)
         key_setup=min(setups, key=lambda setup: setup.bulk_cycles, default=None),
         outputs=_outputs(prepared, named, counters),
         registers=[register for each in read_backs for register in each.registers],
+        returns=[returned for each in read_backs for returned in each.returns],
     )
 
 

@@ -86,6 +86,7 @@ def conclude(prepared: Prepared, session: Session, stop: Stop) -> Result:
         warnings=[*prepared.warnings, *warnings(prepared, counters["hazards"])],
         dumps=[extent.dump(session) for extent in prepared.dumps],
         registers=read_back.registers,
+        returns=read_back.returns,
         host=Host(round(session.seconds, 6)),
         counters=counters,
         long_flow_mbps=long_flow or throughput,

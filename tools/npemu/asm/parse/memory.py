@@ -29,6 +29,12 @@ class Layout:
                 self._used[region] = max(self._used[region], end)
                 self._globals[block.name] = region, block
 
+    def __copy__(self) -> "Layout":
+        """One on which to try whether blocks that are not shared would fit."""
+        trial = Layout.__new__(Layout)
+        trial._regions, trial._used, trial._globals = self._regions, dict(self._used), {}
+        return trial
+
     def next_program(self) -> None:
         self._used["local"] = 0  # every ME has its own
 

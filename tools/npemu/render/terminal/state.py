@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from npemu.render.terminal.page import LABEL_WIDTH, Page
-from npemu.result import Dump, Register
+from npemu.result import Dump, NamedDump, Register, Returned
 from npemu.words import numbered
 
 DUMP_ROW = 16
@@ -46,13 +46,32 @@ def _decimal(value: int) -> str:
     return f"({value - (1 << 32) if value >> 16 == 0xFFFF else value})"
 
 
+def show_returns(page: Page, returns: Sequence[Returned]) -> None:
+    """Threads that returned the same value are shown together."""
+    threads: dict[tuple[int, int], list[int]] = {}
+    for each in returns:
+        threads.setdefault((each.value, each.me), []).append(each.thread)
+    mes: dict[tuple[int, tuple[int, ...]], list[int]] = {}
+    for (value, me), alike in threads.items():
+        mes.setdefault((value, tuple(alike)), []).append(me)
+    for index, ((value, numbers), engines) in enumerate(mes.items()):
+        if index == 0:
+            page.line()
+        where = f"  {numbered('ME', engines)}, {numbered('thread', numbers)}"
+        page.row(
+            "" if index else "Returned", (str(value), "bold"), f" (0x{value % (1 << 32):08x})", (where, "dim")
+        )
+
+
 def show_dumps(page: Page, dumps: Sequence[Dump]) -> None:
     for dump in dumps:
         page.line()
         data = bytes.fromhex(dump.hex)
-        page.row(
+        where = f"{dump.name} in {dump.tier}" if isinstance(dump, NamedDump) else dump.tier
+        page.paragraph(
             "Dump",
-            (f"{dump.tier}, {len(data):,} bytes, as big-endian words: the first byte is on the left", "dim"),
+            "",
+            (f"{where}, {len(data):,} bytes, as big-endian words: the first byte is on the left", "dim"),
         )
         for start in range(0, len(data), DUMP_ROW):
             row = data[start : start + DUMP_ROW]

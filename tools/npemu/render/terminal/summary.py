@@ -10,7 +10,7 @@ from npemu.render.terminal.chip import show_buses, show_engines, show_memories
 from npemu.render.terminal.page import Page
 from npemu.render.terminal.parts import flow_times, show_parts
 from npemu.render.terminal.roles import show_parallelism, show_roles
-from npemu.render.terminal.state import show_dumps, show_registers
+from npemu.render.terminal.state import show_dumps, show_registers, show_returns
 from npemu.result import Placement, Result, TierFill
 from npemu.words import counted, duration, figure, percent, size
 
@@ -23,6 +23,7 @@ def show_result(page: Page, result: Result) -> None:
     _show_run(Page(draft), result, crowded=False)
     _show_run(page, result, crowded=draft.getvalue().count("\n") > SCREEN_LINES)
     show_registers(page, result.registers)
+    show_returns(page, result.returns)
     show_dumps(page, result.dumps)
     _show_outputs(page, result)
 
@@ -150,7 +151,7 @@ def _show_tables(page: Page, result: Result) -> None:
         text += ", ".join(map(_table, rows))
         if fill := fills.get(tier):
             text += f"; {_fill(rows, fill)}"
-        page.paragraph("" if index else "Tables", text)
+        page.paragraph("" if index else "Tables" if result.flows else "Data", text)
 
 
 def by_tier(placement: Iterable[Sequence[str]]) -> str:

@@ -1,0 +1,138 @@
+"""Random C programs from csmith, run on the chip at every level and compared with the host's compiler.
+
+    tools/fuzz-c [--programs 1000] [--first-seed 1] [--keep FOLDER]
+
+The host is little-endian and has a 64-bit `long`, so the programs have no unions and no `long` constants.
+Every other one has its globals scattered over the tiers, so that pointers must cross them.
+"""
+
+import argparse
+import random
+import re
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from itertools import count
+from pathlib import Path
+
+import npemu
+from npemu.asm import AssemblyFailedError
+
+LEVELS = (0, 1, 2)
+CSMITH = [
+    *("--no-unions", "--no-argc", "--concise", "--max-funcs", "4", "--max-block-depth", "3"),
+    *("--max-block-size", "3", "--max-expr-complexity", "4", "--max-array-dim", "2"),
+    *("--max-array-len-per-dim", "5", "--max-struct-fields", "5"),
+]
+HEADER = """
+#include <stdint.h>
+#include <limits.h>
+#include <float.h>
+float fabsf(float);
+double fabs(double);
+#define STATIC static
+#define UNDEFINED(x) (x)
+#define LOG_INDEX
+#define LOG_EXEC
+#define FUNC_NAME(x) (safe_##x)
+#define assert(x)
+#include "/usr/include/csmith/safe_math.h"
+
+static uint32_t crc32_context;
+__attribute__((noinline)) static void mix(uint64_t value) {
+    crc32_context = (crc32_context * 31 + (uint32_t)value) * 33 ^ value >> 32 ^ crc32_context >> 27;
+}
+#define transparent_crc(value, name, verbose) mix(value)
+#define crc32_gentab()
+#define platform_main_begin()
+#ifdef __NPEMU__
+#define platform_main_end(sum, verbose) return sum
+#else
+int printf(const char *, ...);
+#define platform_main_end(sum, verbose) (printf)("%d", (int)(sum))
+#define __declspec(tier)
+#endif
+#define printf(...)
+"""
+HOST_SECONDS = 1
+MOST_CYCLES = 300_000_000
+
+
+def generate(seed: int, folder: Path) -> Path:
+    text = subprocess.run(
+        ["csmith", "--seed", str(seed), *CSMITH], cwd=folder, check=True, capture_output=True, text=True
+    ).stdout
+    text = re.sub(r"\b((?:0x[0-9A-F]+|[0-9]+)U?)L\b", r"\1", text).replace('#include "csmith.h"', HEADER)
+    if seed % 2:
+        chance = random.Random(seed)
+        tiers = ["", "", *(f"__declspec({tier}) " for tier in ("scratch", "sram", "dram"))]
+        text = re.sub(
+            r"^(?=static [^(=]* g_[0-9]+)", lambda _: chance.choice(tiers), text, flags=re.MULTILINE
+        )
+    (path := folder / f"seed{seed}.c").write_text(text)
+    return path
+
+
+def on_host(path: Path) -> int | None:
+    """None if it does not end."""
+    binary = path.with_suffix("")
+    subprocess.run(["gcc", "-w", "-fsigned-char", path, "-o", binary], check=True)
+    try:
+        return int(subprocess.run([binary], check=True, capture_output=True, timeout=HOST_SECONDS).stdout)
+    except subprocess.TimeoutExpired:
+        return None
+    finally:
+        binary.unlink()
+
+
+def check(path: Path) -> str:
+    """`agrees`, `endless`, `too large`, or what went wrong."""
+    if (expected := on_host(path)) is None:
+        return "endless"
+    for level in LEVELS:
+        try:
+            result = npemu.run(path, optimize=level, strict=True, max_cycles=MOST_CYCLES)
+        except Exception as error:  # a crash of the compiler is a finding too
+            if isinstance(error, AssemblyFailedError) and error.diagnostics[0].code == "control-store-full":
+                return "too large"
+            return f"-O {level}: {type(error).__name__}: {str(error)[:300]}"
+        if result.returns[0].value != expected:
+            return f"-O {level}: {result.returns[0].value}, and the host gives {expected}"
+        if ours := [warning for warning in result.warnings if warning.kind in ("pointer-delay", "sequence")]:
+            return f"-O {level}: {ours[0].message}"
+    return "agrees"
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("--programs", type=int, default=1000, help="how many that fit the chip to run")
+    parser.add_argument("--first-seed", type=int, default=1)
+    parser.add_argument("--keep", type=Path, default=Path(), help="where to leave the programs that fail")
+    options = parser.parse_args()
+    tally: Counter[str] = Counter()
+    with tempfile.TemporaryDirectory() as folder:
+        for seed in count(options.first_seed):
+            path = generate(seed, Path(folder))
+            if (outcome := check(path)) not in ("agrees", "endless", "too large"):
+                (options.keep / path.name).write_text(path.read_text())
+                print(f"{options.keep / path.name}: {outcome}")
+                outcome = "FAILED"
+            path.unlink()
+            tally[outcome] += 1
+            done = tally["agrees"] + tally["FAILED"] == options.programs
+            if done or tally.total() % 25 == 0:
+                print(
+                    f"to seed {seed}:",
+                    ", ".join(f"{n} {name}" for name, n in sorted(tally.items())),
+                    flush=True,
+                )
+            if done:
+                break
+    return bool(tally["FAILED"])
+
+
+if __name__ == "__main__":
+    sys.exit(main())

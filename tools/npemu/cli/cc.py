@@ -1,0 +1,75 @@
+"""`npemu cc`."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from npemu.cli.output import JsonFlag, is_stdout, print_json
+from npemu.cli.shared import with_options
+from npemu.errors import UsageError
+from npemu.files import write_whole
+from npemu.guard import guarded, will_write
+from npemu.options import machine_of, parse_options
+from npemu.result import plain
+from npemu.words import counted, listed, percent, printable, size
+
+
+@with_options(["optimize", "defines", "include_dirs", "threads", "mes", "machine", "set"], grouped=False)
+def command(
+    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="The C files of one program.")],
+    output: Annotated[
+        str | None,
+        typer.Option("-o", "--out", metavar="FILE", help="Write the microcode here, and not to stdout."),
+    ] = None,
+    after: Annotated[
+        str | None,
+        typer.Option(
+            "--after", metavar="PASS", help="Give the program as this pass leaves it, such as select."
+        ),
+    ] = None,
+    as_json: JsonFlag = False,
+    **options: object,
+) -> None:
+    """Compile C to microcode, with each line of the C beside its instructions."""
+    from npemu.compiler import PASSES, Request, compile_program
+
+    if after is not None and after not in PASSES:
+        raise UsageError(f"--after {after}: the passes are {listed(PASSES)}")
+    settings = parse_options(options)
+    machine, piped = machine_of(settings), is_stdout(output, as_json)
+    mes = tuple(range(settings.get("mes", 1)))
+    defines, folders = settings.get("defines", {}), tuple(settings.get("include_dirs", ()))
+    request = Request(
+        tuple(files), settings.get("optimize", 2), defines, folders, settings.get("threads", 1), mes
+    )
+    seen: dict[object, str] = {}
+
+    def watch(name: str, program: object) -> None:
+        if name == after:  # a function may be compiled again, and then the last counts
+            seen[getattr(program, "name", None)] = str(program)
+
+    with guarded():
+        microcode, image = compile_program(request, machine, watch=watch if after else None)
+        text = "\n\n".join(seen.values()) + "\n" if after else microcode.text
+        if output is not None:
+            will_write(output, "-o")
+            write_whole(output, text.encode())
+    words = len(image.words)
+    if as_json:
+        data = [datum._asdict() for datum in microcode.data]
+        found = {"code_words": words, "out": output, "microcode": None if output else text, "data": data}
+        print_json(found | {"notes": list(microcode.notes), "warnings": plain(image.warnings)})
+        return
+    if output is None:
+        print(text, end="")
+    for warning in image.warnings:
+        print(warning, file=sys.stderr)
+    share = percent(words / machine.me.control_store_words)
+    lines = [f"{files[0]}: {counted(words, 'word')}, {share} of the control store"]
+    lines[0] += f"; wrote {output}" if output else ""
+    for datum in microcode.data:
+        copies = f" x {datum.copies}" * (datum.copies > 1)
+        lines.append(f"  {datum.name}: {size(datum.size)}{copies} in {datum.tier}, at {datum.address:#x}")
+    summary = printable("\n".join([*lines, *microcode.notes]))
+    print(summary, file=sys.stderr if piped or not output else sys.stdout)

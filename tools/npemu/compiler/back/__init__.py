@@ -1,0 +1,1 @@
+"""From operations on words to scheduled microcode in real registers."""

@@ -1,0 +1,1 @@
+"""From C to optimised LLVM IR, held as Python values."""

@@ -1,0 +1,1 @@
+"""From LLVM IR to operations on 32-bit words in known memories."""

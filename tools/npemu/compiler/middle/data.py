@@ -1,0 +1,121 @@
+"""The objects that have fixed addresses: what each needs, and what it holds at the start."""
+
+import json
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from npemu.compiler.front.clang import c_name
+from npemu.compiler.front.llvm import Global, Instruction, Value, round_up
+from npemu.compiler.front.module import unsupported
+from npemu.compiler.middle.homes import Tier
+from npemu.compiler.middle.pointers import object_name
+from npemu.compiler.middle.whole import Whole
+from npemu.compiler.places import Place, refusal
+
+_QUOTED = 12  # characters of a string
+_QUALIFIERS: dict[str, Tier] = {
+    **dict.fromkeys(("local", "local_mem"), "local"),
+    "scratch": "scratch",
+    "sram": "sram",
+    **dict.fromkeys(("dram", "sdram"), "dram"),
+}
+
+
+@dataclass(frozen=True)
+class Object:
+    key: str
+    """As the IR and `Pointers` know it."""
+    name: str
+    size: int
+    align: int
+    place: Place
+    tier: Tier | None = None
+    """If a qualifier gives one."""
+    value: Value | None = None
+    constant: bool = False
+    per_thread: bool = False
+    exported: bool = False
+
+
+def objects_of(whole: Whole) -> Iterator[Object]:
+    """The globals, and the automatic variables that have a qualifier."""
+    for datum in whole.data.values():
+        yield Object(
+            datum.name,
+            _title(datum),
+            max(1, datum.type.size),
+            datum.align,
+            datum.place or Place("", 0),
+            _tier(datum.qualifier),
+            datum.value,
+            datum.constant,
+            datum.per_thread,
+            datum.exported,
+        )
+    for function in whole.functions.values():
+        for alloca in function.instructions():
+            if alloca.op == "alloca" and (tier := _tier(alloca.detail)):
+                place = alloca.place or function.place
+                if function.name in whole.recursive():
+                    message = "a recursive function's variables are on the stack, so they take no qualifier"
+                    raise refusal("unsupported", message, place, "make it static, or leave the qualifier out")
+                name = f"{place.function}.{function.objects.get(alloca.name, alloca.name[1:])}"
+                key = object_name(function.name, alloca.name)
+                yield Object(key, name, alloca.held.size, max(4, alloca.align), place, tier, per_thread=True)
+
+
+def _title(datum: Global) -> str:
+    """What the compiler made has no name in the C."""
+    name, value = c_name(datum.name), datum.value and datum.value.what
+    if name.startswith(".str"):
+        text = value[:-1].decode("latin-1") if isinstance(value, bytes) else ""
+        return json.dumps(text if len(text) <= _QUOTED else text[: _QUOTED - 3] + "...")
+    return f"{name.removeprefix('__const.')}'s first value" if name.startswith("__const.") else name
+
+
+def _tier(qualifier: str) -> Tier | None:
+    return next(
+        (_QUALIFIERS[word] for word in qualifier.replace(",", " ").split() if word in _QUALIFIERS), None
+    )
+
+
+def initial_words(datum: Object, pointer_to: Callable[[str], int | str]) -> dict[int, int | str]:
+    """The words that are not 0, by byte offset. A function's address is its label."""
+    words: dict[int, int | str] = {}
+
+    def put(offset: int, data: bytes) -> None:
+        for at, byte in enumerate(data, offset):
+            if byte:
+                words[at & ~3] = int(words.get(at & ~3, 0)) | byte << 8 * (3 - at % 4)
+
+    def evaluate(value: Value) -> int | str:
+        if isinstance(value.what, int):
+            return value.what
+        if isinstance(value.what, str):
+            return pointer_to(value.what)
+        assert isinstance(value.what, Instruction)
+        op, (first, *rest) = value.what.op, map(evaluate, value.what.args)
+        if op in ("ptrtoint", "inttoptr", "bitcast", "trunc"):
+            return first
+        if op not in ("address", "add", "sub") or isinstance(first, str):
+            raise unsupported("this initial value", datum.place)
+        term = value.what.numbers[0] if op == "address" else int(rest[0])
+        return first - term if op == "sub" else first + term
+
+    def fill(offset: int, value: Value) -> None:
+        if isinstance(value.what, bytes):
+            put(offset, value.what)
+        elif isinstance(value.what, tuple):
+            for index, member in enumerate(value.what):
+                fill(offset + value.type.member(index)[1], member)
+        elif isinstance(number := evaluate(value), int):
+            length = round_up(value.type.bits, 8) // 8
+            put(offset, (number % (1 << value.type.bits)).to_bytes(length))
+        elif offset % 4:
+            raise unsupported("a function's address that is not aligned", datum.place)
+        else:
+            words[offset] = number
+
+    if datum.value:
+        fill(0, datum.value)
+    return words
