@@ -186,6 +186,8 @@ def test_a_mix_of_sizes_is_spread_evenly_and_gives_each_thread_a_cycle():
     assert sizes(size="imix", flows=12) == [40, 576, 40, 40, 576, 40, 1500, 576, 40, 40, 576, 40]
     assert Counter(sizes(size="imix", mes=2)) == {40: 7 * 16, 576: 4 * 16, 1500: 16}
     assert Counter(sizes(size="1x99+2x1")) == {1: 198, 2: 2}  # a cycle for each thread would be too many
+    channels = Counter(number % 4 for number, size in enumerate(sizes(size="imix")) if size == 1500)
+    assert min(channels[channel] for channel in range(4)) > 20  # of 128
 
 
 def test_each_flow_has_regions_of_its_own():

@@ -1,9 +1,6 @@
 """The flows of a workload: their data, keys and IVs."""
 
-import heapq
-from fractions import Fraction
 from functools import partial
-from itertools import count, islice, repeat
 from random import Random
 
 from npemu.ciphers.modes import Flow, Mode
@@ -36,14 +33,23 @@ def flow_name(number: int, flows: int) -> str:
 
 
 def _sizes(workload: Workload) -> list[int]:
-    """A mix's sizes are spread evenly: each flow takes the size that has fallen furthest behind its share."""
+    """A mix's sizes are spread evenly over a cycle of flows.
+
+    Each cycle starts at another place. Flows take turns at channels and banks too, and a cycle that only
+    repeated could put all the long ones on one channel.
+    """
+    flows = workload.flows or 0
     if not isinstance(workload.size, str):
-        return [workload.size or 0] * (workload.flows or 0)
-    turns = (
-        zip(count(Fraction(1, 2 * weight), Fraction(1, weight)), repeat(size))
-        for size, weight in size_mix(workload.size)
-    )
-    return [size for _, size in islice(heapq.merge(*turns), workload.flows)]
+        return [workload.size or 0] * flows
+    places = [
+        ((turn + 0.5) / weight, size) for size, weight in size_mix(workload.size) for turn in range(weight)
+    ]
+    cycle, random = [size for _, size in sorted(places)], Random("sizes")
+    sizes = list(cycle)
+    while len(sizes) < flows:
+        start = random.randrange(len(cycle))
+        sizes += cycle[start:] + cycle[:start]
+    return sizes[:flows]
 
 
 def _keys(workload: Workload, size: int) -> list[bytes]:
