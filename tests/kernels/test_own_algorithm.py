@@ -176,6 +176,15 @@ def test_when_registers_run_short_the_planner_spends_less(tmp_path, threads, con
     assert ("Registers ran short, so not every constant is preloaded." in made.notes) == short
 
 
+@pytest.mark.parametrize("kind", ["block", "stream", "hash"])
+def test_a_new_algorithm_of_each_kind_runs_as_it_is(tmp_path, kind):
+    module, _ = npemu.new_algorithm(tmp_path / "mine", kind)
+    result = npemu.run(module, mes=1, bytes=130, strict=True)
+    assert (find_algorithm(module).kind, result.verified, result.warnings) == (kind, True, [])
+    assert result.title.startswith("MINE")
+    assert result.known_answers.passed >= 1
+
+
 def test_a_missing_macro_is_blamed_on_the_users_file(tmp_path):
     npemu.new_algorithm(str(tmp_path / "mine"))
     (tmp_path / "mine.uc").write_text("// nothing yet\n")

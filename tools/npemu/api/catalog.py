@@ -8,11 +8,14 @@ from npemu.errors import UsageError
 from npemu.files import StrPath, read_text, write_folder
 from npemu.native import microcode_path
 
-SKELETON = "xtea"
+# By kind: the files in microcode/examples, and what they hold.
+SKELETONS = {"block": ("xtea", "XTEA"), "stream": ("ofb", "XTEA in output feedback"), "hash": ("md4", "MD4")}
 
 
-def new_algorithm(name: StrPath) -> list[Path]:
-    """Write NAME.py and NAME.uc, a working cipher to edit, unless either exists. NAME may be a path."""
+def new_algorithm(name: StrPath, kind: str = "block") -> list[Path]:
+    """Write NAME.py and NAME.uc, a working algorithm to edit, unless either exists. NAME may be a path."""
+    if kind not in SKELETONS:
+        raise UsageError(f"--kind must be one of {', '.join(SKELETONS)}, not {kind!r}")
     folder, stem = os.path.split(os.fspath(name))
     stem = re.sub(r"\.(py|uc)$", "", stem)
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_-]*", stem):
@@ -23,11 +26,14 @@ def new_algorithm(name: StrPath) -> list[Path]:
     for path in paths:
         if os.path.lexists(path):
             raise UsageError(f"{path} exists already; choose another name, or remove it")
-    write_folder(folder or ".", {path.name: _skeleton(path.suffix, stem).encode() for path in paths})
+    write_folder(
+        folder or ".",
+        {path.name: _skeleton(SKELETONS[kind][0], path.suffix, stem).encode() for path in paths},
+    )
     return paths
 
 
-def _skeleton(suffix: str, name: str) -> str:
-    text = read_text(microcode_path() / "examples" / (SKELETON + suffix))
+def _skeleton(example: str, suffix: str, name: str) -> str:
+    text = read_text(microcode_path() / "examples" / (example + suffix))
     # Comments that say XTEA stay true until the rounds are edited; only the names that matter change.
-    return re.sub(rf'\b{SKELETON}(?="|\.py\b|\.uc\b)', name, text)
+    return re.sub(rf'\b{example}(?="|\.py\b|\.uc\b)', name, text)
