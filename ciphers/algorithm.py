@@ -11,6 +11,7 @@ from npemu.ciphers.forms import FORMS
 from npemu.ciphers.kinds import KINDS, Kind
 from npemu.ciphers.modes import modes_of
 from npemu.ciphers.reference import Reference
+from npemu.errors import UsageError
 
 Scope = Literal["fixed", "key", "flow"]
 Side = Literal["main", "partner", "both"]
@@ -239,6 +240,8 @@ class Algorithm:
             unknown = set(schedule) - {ROUND_KEYS, *(table.name for table in self.tables)}
             _require(not unknown, f"it gave {', '.join(sorted(unknown))}, which `tables` does not list")
             _require(len(schedule.get(ROUND_KEYS, ())) % 2 == 0, "K must have an even number of words")
+        if schedule.get(ROUND_KEYS) and not self.traits.is_cipher:
+            raise UsageError(f"{self.name} is {self.traits.title}, so its schedule may not return K")
         return schedule
 
 

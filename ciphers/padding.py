@@ -17,4 +17,5 @@ def block_padding_length(last_block: bytes) -> int | None:
 
 def hash_padding(length: int, block_bytes: int, byte_order: Literal["big", "little"]) -> bytes:
     """A one bit, zeros, and the message's length in bits, ending on a block."""
-    return b"\x80" + bytes(-(length + 9) % block_bytes) + (8 * length).to_bytes(8, byte_order)
+    count = (8 * length).to_bytes(block_bytes // 8, byte_order)
+    return b"\x80" + bytes(-(length + 1 + len(count)) % block_bytes) + count

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from npemu.ciphers.modes.base import Flaw, Flow, Mode, Piece
+from npemu.ciphers.modes.hmac import WITH_MAC, Hmac
 from npemu.ciphers.modes.interleaved import InterleavedCbc, InterleavedStream
 from npemu.ciphers.modes.plain import Cbc, Ctr, Ecb, Hash, Stream
 from npemu.ciphers.modes.tagged import Gcm, Poly1305
@@ -10,7 +11,7 @@ from npemu.ciphers.modes.tagged import Gcm, Poly1305
 if TYPE_CHECKING:
     from npemu.ciphers.algorithm import Algorithm
 
-__all__ = ["MODES", "MODE_NAMES", "Flaw", "Flow", "Mode", "Piece", "modes_of"]
+__all__ = ["MODES", "MODE_NAMES", "WITH_MAC", "Flaw", "Flow", "Mode", "Piece", "modes_of"]
 
 MODES: tuple[type[Mode], ...] = (
     Cbc,
@@ -22,6 +23,7 @@ MODES: tuple[type[Mode], ...] = (
     InterleavedStream,
     Poly1305,
     Hash,
+    Hmac,
 )
 MODE_NAMES = tuple(dict.fromkeys(mode.name for mode in MODES if mode.name))
 

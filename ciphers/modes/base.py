@@ -70,7 +70,7 @@ class Mode:
     kind: ClassVar[Kind]
     block_bytes: ClassVar[int | None] = None  # if it suits only one size
     macro: ClassVar[str]  # defined as 1, for microcode/lib/modes.uc
-    options: ClassVar[tuple[str, ...]] = ("decrypt", "key", "keys", "iv", "no_pad", "key_setup")
+    options: ClassVar[tuple[str, ...]] = ("decrypt", "key", "keys", "iv", "no_pad", "key_setup", "mac")
     chaining: ClassVar[Chaining | None] = None  # what the reference is asked for
     divisible: ClassVar[bool] = False  # threads can share one flow, in at least one direction
     interleaved: ClassVar[bool] = False
@@ -85,6 +85,8 @@ class Mode:
     chains: int = 1
     iblock: int | Literal["chunk"] | None = None
     aad: bytes = b""
+    mac: "Algorithm | None" = None  # a hash whose code shares the image
+    mac_key: bytes | None = None
 
     @classmethod
     def suits(cls, algorithm: "Algorithm") -> bool:

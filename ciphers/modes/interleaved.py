@@ -15,7 +15,8 @@ if TYPE_CHECKING:
 class _Interleaved(Mode):
     """Each chain runs the plain mode that a subclass names after this class."""
 
-    name, options, divisible, interleaved = "icbc", (*Mode.options, "chains", "iblock"), True, True
+    name, divisible, interleaved = "icbc", True, True
+    options = ("decrypt", "key", "keys", "iv", "no_pad", "key_setup", "chains", "iblock")
 
     @property
     def why_serial(self) -> None:

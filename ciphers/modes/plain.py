@@ -1,6 +1,7 @@
 """The modes that neither interleave nor authenticate."""
 
 from collections.abc import Callable, Iterator
+from typing import ClassVar
 
 from npemu.ciphers import kinds
 from npemu.ciphers.modes.base import Flaw, Flow, Mode
@@ -84,7 +85,8 @@ class Cbc(_WholeBlocks):
 
 
 class Hash(Mode):
-    kind, macro, options = kinds.HASH, "_MODE_HASH", ("iv",)
+    kind, macro = kinds.HASH, "_MODE_HASH"
+    options: ClassVar[tuple[str, ...]] = ("iv",)
 
     @property
     def workspace(self) -> int:

@@ -6,7 +6,10 @@
 //
 // The descriptor's length is the text's own, to the byte. The mode defines _mix_in(piece).
 
+#include "tag.uc"
+
 #define _LATE_INPUT 1
+#define _CALLS_OUTSIDE_LOOP      // the tag takes a block of keystream
 
 .reg _block[_BLOCK_WORDS]
 .reg _length                // of the text
@@ -76,30 +79,6 @@ partial#:
     _absorb()
 #endm
 
-// Writes the tag, or the verdict on the one that came. Every word is compared, so the time does not tell a
-// forger how much of a tag was right.
 #macro _finish_message(tag)
-    #if (_CHECK_TAG)
-    .begin
-        .reg _wrong _zero
-        _read_piece()
-        alu[_wrong, tag[0], XOR, $$_input[0]]
-        #for _I [1, 2, 3]
-            alu[tag[_I], tag[_I], XOR, $$_input[_I]]
-            alu[_wrong, _wrong, OR, tag[_I]]
-        #endloop
-        _await_output()
-        immed[_zero, 0]
-        move($$_output[1], 0)
-        alu[--, 0, -, _wrong]               // carries only if no bit is wrong
-        alu[$$_output[0], _zero, +carry, 0]
-        _write_bytes(8)
-    .end
-    #else
-        _await_output()
-        #for _I [0, 1, 2, 3]
-            move($$_output[_I], tag[_I])
-        #endloop
-        _write_bytes(16)
-    #endif
+    _finish_with_tag(tag, 4)
 #endm

@@ -63,7 +63,10 @@
 // Declares the register `name`, holding a value, for instructions that take no absolute register:
 // shifts, ld_field and commands. A preloaded one costs every thread a register. One name, one value.
 #macro constant_register(name, value)
-    #ifndef _HAVE_/**/name
+    #if (_IN_MAC_HASH)          // a global register could have the name of one of the cipher's
+        .reg name
+        load_constant(name, value)
+    #elif (!defined(_HAVE_/**/name))
         #if (_PRELOADED < _PRELOADS)
             #define_eval _HAVE_/**/name 1
             #define_eval _PRELOADED (_PRELOADED + 8)

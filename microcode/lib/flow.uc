@@ -7,7 +7,7 @@
 
 #define_eval _CHUNK_BLOCKS (_CHUNK / _BLOCK)
 #define_eval _CALLS (_CHUNK_BLOCKS * _BUFFERS)
-#if (_MODE_GCM || _MODE_POLY1305)       // the tag takes a block of its own
+#ifdef _CALLS_OUTSIDE_LOOP
     #define_eval _CALLS (_CALLS + 1)
 #endif
 
@@ -33,8 +33,8 @@
     #elif (HELPER)
         _start_helper()
     #endif
-    #if (_MODE_POLY1305)
-        _point_at_message(0, _thread)
+    #if (_MAC)
+        _find_message(_mac_at, _thread)
     #endif
     _each_table(_preload_base)
 .end
@@ -70,6 +70,9 @@ back#:
     #if (_READS && (n == 0) && !(_PREFETCH && _LATE_INPUT))
         _await_input()
     #endif
+    #if (_MAC && DECRYPT)       // the input is not kept until the end of the block
+        _mac_block(n)
+    #endif
     _take(n)
     #if ((n == _CHUNK_BLOCKS - 1) && !_LATE_INPUT)
         _input_used()
@@ -82,6 +85,9 @@ back#:
         _await_output()
     #endif
     _give(n)
+    #if (_MAC && !DECRYPT)
+        _mac_block(n)
+    #endif
     #if (n < _CHUNK_BLOCKS - 1)
         _count_block(n, chunk_done)
     #elif (_LATE_INPUT)
@@ -127,8 +133,12 @@ _flow#:
     #endif
     _rewind_keys()
     _start_flow(_iv)
+    #if (_MAC)
+        _start_mac()
+    #endif
     alu[--, --, B, _left]
     beq[_flow_done#]
+_text#:
     _open_flow()
 _chunk#:
     _do_chunk(0)
@@ -139,6 +149,9 @@ _chunk#:
     bne[_chunk#]
 _flow_done#:
     _finish_flow()
+    #if (_MAC)
+        _finish_mac()
+    #endif
     #if (_MORE_FLOWS)
         alu[--, --, B, _descriptor]
         bne[_flow#]

@@ -7,13 +7,6 @@
 
 .reg _state[_DIGEST_WORDS]
 
-#macro _start_flow(iv)
-    #if (!_PARTNER)
-        hash_start(_state)
-        _settle()
-    #endif
-#endm
-
 #macro _take_word(n, i)
     _convert(MESSAGE(i), --, B, _INPUT(n, i))
 #endm
@@ -44,16 +37,30 @@
     _convert(_OUTPUT(n, i), --, B, _state[i])
 #endm
 
-#macro _finish_flow()
-    #if (!_PARTNER)
-        _write_digest()
-    #endif
-#endm
-
-#macro _write_digest()
+// RDRAM takes words in pairs, so `filler` follows a digest of an odd number.
+#macro _write_digest(address, filler)
     _each_word(_DIGEST_WORDS, _digest_word, 0)
-    #if (_DIGEST_WORDS < _OUTPUT_WORDS)     // RDRAM takes words in pairs
+    #if ((_DIGEST_WORDS < _OUTPUT_WORDS) && filler)
+        immed[$$_output[_DIGEST_WORDS], (filler >> 16), <<16]
+    #elif (_DIGEST_WORDS < _OUTPUT_WORDS)
         move($$_output[_DIGEST_WORDS], 0)
     #endif
-    _transfer(_DRAM, write, $$_output[0], _target, 0, _OUTPUT_WORDS)
+    _transfer(_DRAM, write, $$_output[0], address, 0, _OUTPUT_WORDS)
 #endm
+
+#if (_MODE_HMAC)
+    #include "mode_hmac.uc"
+#else
+    #macro _start_flow(iv)
+        #if (!_PARTNER)
+            hash_start(_state)
+            _settle()
+        #endif
+    #endm
+
+    #macro _finish_flow()
+        #if (!_PARTNER)
+            _write_digest(_target, 0)
+        #endif
+    #endm
+#endif

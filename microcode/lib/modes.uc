@@ -6,6 +6,8 @@
 //   _give(n)           after it
 //   _finish_flow()     after the last block
 //   _LATE_INPUT        1 if _give reads the input, and not _take
+//
+// A mode that calls the algorithm outside the loop over the text also defines _CALLS_OUTSIDE_LOOP.
 
 #define_eval _BLOCK_WORDS (_BLOCK / 4)
 #define _INPUT(n, i) $$_input[(_INPUT_AT + (n) * _BLOCK_WORDS + (i))]
@@ -33,24 +35,28 @@
     #endif
 #endm
 
-// Leaves a pointer on the thread's own 16 words of local memory.
+// The address of the thread's own 16 words of local memory.
+#macro _find_message(address, thread)
+    alu[address, thread, AND, 7]
+    #if (_CONTEXTS == 4)                    // only the even contexts run
+        alu_shf[address, --, B, address, <<5]
+    #else
+        alu_shf[address, --, B, address, <<6]
+    #endif
+    constant_alu(address, address, +, _MESSAGE_BASE)
+#endm
+
 #macro _point_at_message(pointer, thread)
 .begin
     .reg _address
-    alu[_address, thread, AND, 7]
-    #if (_CONTEXTS == 4)                    // only the even contexts run
-        alu_shf[_address, --, B, _address, <<5]
-    #else
-        alu_shf[_address, --, B, _address, <<6]
-    #endif
-    constant_alu(_address, _address, +, _MESSAGE_BASE)
+    _find_message(_address, thread)
     local_csr_wr[ACTIVE_LM_ADDR_/**/pointer, _address]
 .end
 #endm
 
 #if (_MODE_PARTNER)
     #include "mode_partner.uc"
-#elif (_MODE_HASH)
+#elif (_MODE_HASH || _MODE_HMAC)
     #include "mode_hash.uc"
 #elif (_MODE_GCM)
     #include "mode_gcm.uc"
@@ -60,4 +66,8 @@
     #include "mode_keystream.uc"
 #else
     #include "mode_block.uc"
+#endif
+
+#if (_MAC)
+    #include "mac.uc"
 #endif

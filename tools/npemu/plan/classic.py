@@ -22,10 +22,19 @@ _SPARE_REGISTERS = {4: 64, 8: 32}  # by contexts: the most words of round keys t
 
 
 def classic_choices(request: Request, burst: int | None = None) -> Iterator[Choices]:
-    kernel, threads = request.algorithm, request.workload.threads or MAX_THREADS
-    yield from propose(
-        request, kernel, threads, burst or usual_burst(request, kernel), asked_tiers(request, kernel)
-    )
+    kernel = request.algorithm
+    burst, tiers = burst or usual_burst(request, kernel), asked_tiers(request, kernel)
+    for threads in thread_counts(request, MAX_THREADS):
+        yield from propose(request, kernel, threads, burst, tiers)
+
+
+def thread_counts(request: Request, usual: int) -> list[int]:
+    """A cipher and a tag together may need the registers of four contexts."""
+    mac = request.mode.mac
+    if request.workload.threads or not request.mode.authenticated or usual <= 4:
+        return [request.workload.threads or usual]
+    # Eight words of state and a working copy are half of a thread's 32 registers, which no cipher can spare.
+    return [4] if mac and mac.digest_bytes >= 32 else [usual, 4]
 
 
 def asked_tiers(request: Request, kernel: Algorithm) -> dict[str, TableTier]:

@@ -1,10 +1,11 @@
 """What the tables hold for each flow's key, as the bytes that a tier stores."""
 
 import struct
+from collections.abc import Sequence
 from functools import lru_cache
 
 from npemu.ciphers import Algorithm, Setup
-from npemu.ciphers.algorithm import ROUND_KEYS
+from npemu.ciphers.algorithm import ROUND_KEYS, Schedule
 from npemu.errors import UsageError
 from npemu.plan.placement import Demand, Placed
 from npemu.plan.request import Request
@@ -23,12 +24,10 @@ class Contents:
         mode = request.mode
         self._kernel, self._mode = kernel, mode
         # Flows are loaded one by one, and the schedules of thousands would be too large to keep.
-        self._schedule = lru_cache(maxsize=2)(
-            lambda key: kernel.expand(Setup(key, mode.inverse, mode.rounds))
-        )
+        self._schedule = lru_cache(maxsize=2)(self._expand)
         per_flow = request.workload.keys == "per-flow" or mode.derives_keys
         private = ("flow", "key") if per_flow else ("flow",)
-        self.demands = [  # the look-up tables in the algorithm's order, then the mode's, then the round keys
+        self.demands = [  # in the order in which they are placed
             Demand(
                 table.name,
                 table.entries,
@@ -39,31 +38,51 @@ class Contents:
             )
             for table in kernel.tables
         ]
+        self.mac_names: dict[str, str] = {}  # the image's name for each table of --mac's hash
+        self._mac_tables: dict[str, Sequence[int]] = {}
+        if mode.mac:
+            self._add_tables_of(mode.mac)
         if own := mode.table:
-            if any(demand.name == own.name for demand in self.demands):
+            if self._has(own.name):
                 raise UsageError(
                     f"this mode has a table called {own.name}, so {kernel.name}'s needs another name"
                 )
-            private_copy = per_flow and own.follows_key
-            self.demands.append(Demand(own.name, own.entries, own.entry_bytes, private_copy, indexed=False))
+            self.demands.append(
+                Demand(own.name, own.entries, own.entry_bytes, per_flow and own.follows_key, indexed=False)
+            )
         words = len(self._schedule(request.flows[0].key).get(ROUND_KEYS, ()))
         self.round_keys = Demand(ROUND_KEYS, words, 4, per_flow, indexed=False) if words else None
         if self.round_keys:
-            if not kernel.traits.is_cipher:
-                raise UsageError(f"{kernel.name} is {kernel.traits.title}, so its schedule may not return K")
             self.demands.append(self.round_keys)
 
     def stored(self, placed: Placed, key: bytes) -> bytes:
         """One copy of a table."""
         if self._mode.table and placed.table == self._mode.table.name:
             return self._mode.table_contents(key)
-        entries = self._schedule(key).get(placed.table, ())
-        layout = _LAYOUTS[placed.stride]
+        entries = self._mac_tables.get(placed.table) or self._schedule(key).get(placed.table, ())
         try:
-            data = struct.pack(f">{layout * placed.entries}", *entries)
+            data = struct.pack(f">{_LAYOUTS[placed.stride] * placed.entries}", *entries)
         except struct.error as error:
+            owner = self._mode.mac if placed.table in self._mac_tables and self._mode.mac else self._kernel
             raise UsageError(
-                f"the schedule of {self._kernel.name} must give {placed.entries} entries of "
+                f"the schedule of {owner.name} must give {placed.entries} entries of "
                 f"{placed.table} for every key, each an unsigned integer that fits ({error})"
             ) from error
         return data.ljust(placed.bytes, b"\0")
+
+    def _expand(self, key: bytes) -> Schedule:
+        keyed = self._kernel.traits.is_cipher  # an HMAC's key is no business of the hash
+        return self._kernel.expand(Setup(key if keyed else b"", self._mode.inverse, self._mode.rounds))
+
+    def _has(self, name: str) -> bool:
+        return any(demand.name == name for demand in self.demands)
+
+    def _add_tables_of(self, mac: Algorithm) -> None:
+        """One that has the name of a table of the cipher gets "mac" in front."""
+        schedule = mac.expand(Setup(b"", False, mac.usual_rounds(0)))
+        for table in mac.tables:
+            name = table.name
+            while self._has(name):
+                name = f"mac{name}"
+            self.mac_names[table.name], self._mac_tables[name] = name, schedule[table.name]
+            self.demands.append(Demand(name, table.entries, table.entry_bytes, private=False))

@@ -58,7 +58,7 @@ def _moves_tables(switch: str, layout: Layout) -> bool:
 
 def _helps_rounds(switch: str, made: Plan) -> bool:
     """An algorithm that does not list its switches is assembled without this one, to see."""
-    listed = made.choices.kernel.switches
+    listed = None if made.request.mode.mac else made.choices.kernel.switches
     if listed is not None or switch not in get_args(RoundSwitch):
         return switch in (listed or ())
     without = build(made.request, replace(made.choices, switches=made.choices.switches - {switch}))

@@ -7,6 +7,7 @@ from npemu.plan.choices import Budget, Choices
 from npemu.plan.layout import Layout
 from npemu.plan.placement import TIERS
 from npemu.plan.refusals import TIER_NAMES
+from npemu.plan.workload import MAX_THREADS
 
 
 def notes(choices: Choices, layout: Layout) -> tuple[str, ...]:
@@ -21,6 +22,12 @@ def _threads(choices: Choices, layout: Layout) -> Iterator[str]:
         len(buffers.queues),
         len(request.flows),
     )
+    if (
+        request.workload.threads is None
+        and request.workload.kernel == "classic"
+        and choices.threads < MAX_THREADS
+    ):
+        yield f"Registers ran short, so an ME runs {choices.threads} threads."
     if used == offered:
         return
     unit = "flow"
@@ -38,11 +45,13 @@ def _threads(choices: Choices, layout: Layout) -> Iterator[str]:
 def _options(layout: Layout) -> Iterator[str]:
     workload, mode, flow = layout.request.workload, layout.request.mode, layout.request.flows[0]
     if workload.inputs is not None:
-        missing = ["--key"] * (workload.key is None and bool(flow.key))
+        missing = ["--key"] * (workload.key is None and workload.keys is not None)
         missing += ["--iv"] * (workload.iv is None and bool(flow.iv))
         if missing:
             them = "them" if len(missing) > 1 else "it"
             yield f"No {' or '.join(missing)} was given, so --seed {workload.seed} chose {them}."
+        if mode.mac and workload.mac_key is None:
+            yield "No --mac-key was given, so it was made from the key."
     if workload.iv is not None and not mode.uses_iv:
         yield f"{str(mode.name).upper()} has no IV, so --iv was ignored."
 

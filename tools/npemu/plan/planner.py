@@ -89,9 +89,10 @@ def _explained(request: Request, refusal: Unassembled) -> NpemuError:
     algorithm, threads = request.algorithm, request.workload.threads or MAX_THREADS
     unknown = (item.source for item in refusal.failure.diagnostics if item.code == "unknown-instruction")
     called = {source.text[source.column - 1 :].partition("(")[0] for source in unknown}
-    for macro in algorithm.traits.macros:
-        if macro.partition("(")[0] in called:  # in the library, which is not where the mistake is
-            return AssemblyError(f"{algorithm.source} must define #macro {macro}")
+    for each in filter(None, (algorithm, request.mode.mac)):
+        for macro in each.traits.macros:
+            if macro.partition("(")[0] in called:  # in the library, which is not where the mistake is
+                return AssemblyError(f"{each.source} must define #macro {macro}")
     if "out-of-registers" in refusal.codes and request.form.paired and threads > 4:
         return AssemblyError(
             f"{algorithm.name} runs out of registers on the {refusal.role} ME of --parallel "

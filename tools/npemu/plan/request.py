@@ -11,7 +11,7 @@ from npemu.machine import Machine
 from npemu.plan.flows import make_flows
 from npemu.plan.memory import AddressSpace, round_up
 from npemu.plan.refusals import BadLength, BadValue, Conflict
-from npemu.plan.scope import fixed_rounds, inapplicable, mode_named
+from npemu.plan.scope import fixed_rounds, inapplicable, mode_for
 from npemu.plan.team import ALL_MES, Team, choose_form, form_team
 from npemu.plan.workload import MAX_FLOWS, MAX_THREADS, Barrier, Keys, Wait, Where, Workload, parse_switches
 from npemu.values import size_mix
@@ -67,10 +67,11 @@ def resolve(
     _check_values(asked, len(mes))
     for refusal in inapplicable(algorithm, vars(asked) | {"no_pad": not asked.pad}).values():
         raise refusal
-    key_bytes = algorithm.usual_key_bytes if asked.key is None else len(asked.key)
-    asked = _with_chains(algorithm, asked)
-    _check_key(algorithm, asked.key)
-    mode = mode_named(algorithm, asked.mode)(
+    mode_class = mode_for(algorithm, asked.mode, asked.mac)
+    key_bytes = _key_bytes(algorithm, mode_class, asked.key)
+    if mode_class.interleaved:
+        asked = _with_chains(algorithm, asked)
+    mode = mode_class(
         algorithm=algorithm,
         rounds=_rounds(algorithm, asked.rounds, key_bytes),
         decrypt=asked.decrypt,
@@ -78,6 +79,8 @@ def resolve(
         chains=asked.chains or 1,
         iblock=asked.iblock,
         aad=asked.aad or b"",
+        mac=None if asked.mac is None else _hash_named(asked.mac),
+        mac_key=asked.mac_key,
     )
     _check_iv(mode, asked.iv)
     form = choose_form(mode, asked)
@@ -117,8 +120,6 @@ def _check_values(asked: Workload, most_mes: int) -> None:
 
 
 def _with_chains(algorithm: Algorithm, asked: Workload) -> Workload:
-    if not mode_named(algorithm, asked.mode).interleaved:
-        return asked
     iblock = DEFAULT_IBLOCK if asked.iblock is None else asked.iblock
     check_iblock(algorithm, iblock)
     return replace(asked, chains=asked.chains or DEFAULT_CHAINS, iblock=iblock)
@@ -130,9 +131,19 @@ def check_iblock(kernel: Algorithm, iblock: int | str | None) -> None:
         raise BadValue("iblock", iblock, f"chunk, or one or more whole {block}-byte blocks of {kernel.name}")
 
 
-def _check_key(algorithm: Algorithm, key: bytes | None) -> None:
+def _key_bytes(algorithm: Algorithm, mode: type[Mode], key: bytes | None) -> int:
+    if not algorithm.traits.is_cipher:  # an HMAC takes a key of any length
+        return algorithm.digest_bytes * ("key" in mode.options) if key is None else len(key)
     if key is not None and len(key) not in algorithm.key_bytes:
         raise BadLength("--key", len(key), f"{algorithm.name} takes {algorithm.key_sizes} {_DIGITS}")
+    return algorithm.usual_key_bytes if key is None else len(key)
+
+
+def _hash_named(name: str) -> Algorithm:
+    found = find_algorithm(name)
+    if found.traits.is_cipher or found.block_bytes != 64:
+        raise BadValue("mac", name, "a hash with 64-byte blocks, such as sha1")
+    return found
 
 
 def _check_iv(mode: Mode, iv: bytes | None) -> None:

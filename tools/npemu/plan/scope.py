@@ -5,7 +5,7 @@ from typing import Any
 
 from npemu.ciphers import Algorithm
 from npemu.ciphers.forms import FLOW, FORMS
-from npemu.ciphers.modes import MODE_NAMES, MODES, Mode, modes_of
+from npemu.ciphers.modes import MODE_NAMES, MODES, WITH_MAC, Mode, modes_of
 from npemu.plan.refusals import BadValue, Conflict, Refusal, flag
 
 _OPTIONS_OF_MODES = tuple(dict.fromkeys(option for mode in MODES for option in mode.options))
@@ -19,10 +19,11 @@ def inapplicable(algorithm: Algorithm, options: Mapping[str, Any]) -> dict[str, 
     return {name: refusal for name, refusal in _unused(algorithm, given) if name in given}
 
 
-def mode_named(algorithm: Algorithm, name: str | None) -> type[Mode]:
+def mode_for(algorithm: Algorithm, name: str | None, mac: object) -> type[Mode]:
     """The algorithm's default mode, if it has none of this name."""
     modes = modes_of(algorithm)
-    return next((mode for mode in modes if mode.name == name), modes[0])
+    mode = next((mode for mode in modes if mode.name == name), modes[0])
+    return mode if mac is None else WITH_MAC.get(mode, mode)
 
 
 def fixed_rounds(algorithm: Algorithm, rounds: int) -> Refusal:
@@ -31,7 +32,7 @@ def fixed_rounds(algorithm: Algorithm, rounds: int) -> Refusal:
 
 
 def _unused(algorithm: Algorithm, given: Mapping[str, Any]) -> Iterator[tuple[str, Refusal]]:
-    mode = mode_named(algorithm, given.get("mode"))
+    mode = mode_for(algorithm, given.get("mode"), given.get("mac"))
     if given.get("mode") in MODE_NAMES and given["mode"] != mode.name:
         if algorithm.modes:
             allowed = f"one of {', '.join(algorithm.modes)} for {algorithm.name}"
@@ -43,6 +44,11 @@ def _unused(algorithm: Algorithm, given: Mapping[str, Any]) -> Iterator[tuple[st
     for option in _OPTIONS_OF_MODES:
         if option not in mode.options or (option == "iv" and not algorithm.iv_bytes):
             yield option, _alien(option, algorithm, mode)
+    if "mac_key" not in mode.options:
+        yield (
+            "mac_key",
+            Conflict("mac_key", "--mac-key is the key of --mac, so it needs a hash: add --mac sha1"),
+        )
     usual = algorithm.rounds.values() if isinstance(algorithm.rounds, Mapping) else [algorithm.rounds]
     if not algorithm.round_choices and given.get("rounds") not in usual:
         yield "rounds", fixed_rounds(algorithm, algorithm.usual_rounds(algorithm.usual_key_bytes))
@@ -56,6 +62,8 @@ def _unused(algorithm: Algorithm, given: Mapping[str, Any]) -> Iterator[tuple[st
 def _alien(option: str, algorithm: Algorithm, mode: type[Mode]) -> Refusal:
     """Names the mode that would take the option, if the algorithm has one."""
     why = f"{flag(option)} does not apply to {algorithm.name}"
+    if "mac_key" in mode.options and option == "key_setup":
+        return Conflict(option, f"{why} with --mac, as only the host sets an HMAC's key up")
     takers = [other.name for other in modes_of(algorithm) if option in other.options and option != "iv"]
     if not takers:
         sized = any(option in other.options and other.kind is algorithm.traits for other in MODES)

@@ -3,12 +3,14 @@
 from collections.abc import Iterable, Sequence
 
 from npemu.asm import AssemblyFailedError, Image, assemble_text
+from npemu.ciphers import Algorithm
 from npemu.ciphers.algorithm import ROUND_KEYS, Side
 from npemu.ciphers.forms import FORMS, Role
 from npemu.ciphers.modes import MODES
 from npemu.errors import UsageError
 from npemu.native import microcode_path
 from npemu.plan.choices import MOST_READS, Budget, Choices
+from npemu.plan.contents import contents_for
 from npemu.plan.extensions import extension_defines, read_by_sbox
 from npemu.plan.layout import Layout
 from npemu.plan.memory import round_up, thread_number
@@ -26,15 +28,15 @@ def side_of(role: Role) -> Side:
 
 
 def assemble_role(choices: Choices, layout: Layout, role: Role, prologue: Sequence[str]) -> Image:
-    request, source = layout.request, choices.kernel.source
-    name: str
+    request = layout.request
+    for each in filter(None, (choices.kernel, request.mode.mac)):
+        if not each.source.is_file():
+            raise UsageError(f"the microcode of {each.name}, {each.source}, is not a file")
+    name, folders = choices.kernel.name, [choices.kernel.source.parent, microcode_path()]
     if role in request.form.stages:
         name, folders, lines = role, [], _stage_lines(choices, layout, role)
-    elif source.is_file():
-        name, folders = choices.kernel.name, [source.parent, microcode_path()]
-        lines = _kernel_lines(choices, layout, role, prologue)
     else:
-        raise UsageError(f"the microcode of {choices.kernel.name}, {source}, is not a file")
+        lines = _kernel_lines(choices, layout, role, prologue)
     text, name = "\n".join([*lines, ""]), f"<{name} settings>"
     try:
         return request.once(
@@ -60,14 +62,29 @@ def _kernel_lines(choices: Choices, layout: Layout, role: Role, prologue: Sequen
     defines |= extension_defines(choices, layout, side) | layout.request.mode.defines()
     for placed in layout.tables_of(side):
         defines |= _table_defines(placed, layout, side, budget.hold_bases and "preload" in choices.switches)
+    program = [f"#include <{choices.kernel.source.name}>", *prologue, "#include <lib/flow.uc>"]
+    if mac := layout.request.mode.mac:
+        program = ["#pragma push", *program, "#pragma pop", *_mac_lines(choices, layout, mac)]
     return [
         f".num_contexts {choices.contexts}",
         *_define_lines(defines),
         *_each_macro("table", [placed.table for placed in layout.tables_of(side)]),
         "#include <lib/library.uc>",
-        f"#include <{choices.kernel.source.name}>",
-        *prologue,
-        "#include <lib/flow.uc>",
+        *program,
+    ]
+
+
+def _mac_lines(choices: Choices, layout: Layout, mac: Algorithm) -> list[str]:
+    """The hash of --mac sees its own settings, and its own tables under the names that it knows."""
+    settings = {"ROUNDS": mac.usual_rounds(0), "KEY_BYTES": 0, "DECRYPT": 0, "_IN_MAC_HASH": 1}
+    names = contents_for(layout.request, choices.kernel).mac_names
+    return [
+        *(f"#define_eval {name} {value}" for name, value in settings.items()),
+        *(f"#define {own} {name}" for own, name in names.items() if own != name),
+        ".begin",
+        f"#include <{mac.source.absolute()}>",
+        "#include <lib/hmac_hash.uc>",
+        ".end",
     ]
 
 
@@ -98,7 +115,7 @@ def _kernel_defines(choices: Choices, layout: Layout, budget: Budget) -> dict[st
     return {
         "DECRYPT": mode.inverse,
         "ROUNDS": mode.rounds,
-        "KEY_BYTES": layout.request.key_bytes,
+        "KEY_BYTES": layout.request.key_bytes * mode.kind.is_cipher,
         "UNROLL": budget.unroll if "unroll" in switches else 1,
         "OPT_REDUCE": "reduce" in switches,
         "OPT_ASYNC": "async" in switches,

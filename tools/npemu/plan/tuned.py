@@ -9,7 +9,7 @@ from npemu.plan.buffers import buffers_for
 from npemu.plan.builder import Plan
 from npemu.plan.bursts import possible_bursts
 from npemu.plan.choices import Choices
-from npemu.plan.classic import asked_tiers, propose, usual_burst
+from npemu.plan.classic import asked_tiers, propose, thread_counts, usual_burst
 from npemu.plan.contents import contents_for
 from npemu.plan.placement import TableTier, place
 from npemu.plan.refusals import TIER_NAMES, Conflict
@@ -24,14 +24,15 @@ def tuned_choices(request: Request, tuning: Tuning, kernel: Algorithm) -> Iterat
     """First with each thread's round keys in its registers, and then with them placed as any table is."""
     _check_suits(request, kernel)
     tiers = _tiers(request, tuning, kernel)
-    threads = request.workload.threads or _threads(request, tuning, kernel, tiers)
     spread = [name for name in tuning.in_scratch if tuning.overflow and tiers[name] == "sram"]
-    if kernel.hints.thread_keys and ROUND_KEYS not in tiers and "place" in request.switches:
-        longest = _longest_burst_beside_keys(request, kernel, threads)
-        if longest >= max(kernel.block_bytes, request.workload.burst or 0):
-            burst = longest_burst(request, kernel, longest)
-            yield from propose(request, kernel, threads, burst, tiers | {ROUND_KEYS: "sram"}, spread, True)
-    yield from propose(request, kernel, threads, longest_burst(request, kernel), tiers, spread)
+    for threads in thread_counts(request, _threads(request, tuning, kernel, tiers)):
+        if kernel.hints.thread_keys and ROUND_KEYS not in tiers and "place" in request.switches:
+            longest = _longest_burst_beside_keys(request, kernel, threads)
+            if longest >= max(kernel.block_bytes, request.workload.burst or 0):
+                burst = longest_burst(request, kernel, longest)
+                in_sram: dict[str, TableTier] = {**tiers, ROUND_KEYS: "sram"}
+                yield from propose(request, kernel, threads, burst, in_sram, spread, thread_keys=True)
+        yield from propose(request, kernel, threads, longest_burst(request, kernel), tiers, spread)
 
 
 def longest_burst(request: Request, kernel: Algorithm, most: int = MAX_BURST) -> int:
@@ -64,7 +65,7 @@ def _check_suits(request: Request, kernel: Algorithm) -> None:
 def _threads(request: Request, tuning: Tuning, kernel: Algorithm, tiers: dict[str, TableTier]) -> int:
     """Two threads are worth having, if a table that the mode reads for every block then fits local memory."""
     table = request.mode.table
-    if table and table.read_for_each_block and table.name not in tiers:
+    if table and table.read_for_each_block and table.name not in tiers and not request.workload.threads:
         demands, burst = contents_for(request, kernel).demands, longest_burst(request, kernel)
         for threads in (tuning.threads, 2):
             room = buffers_for(request, kernel.block_bytes, threads, burst).room

@@ -34,6 +34,8 @@ class Workload:
     key: bytes | None = None
     iv: bytes | None = None
     aad: bytes | None = None
+    mac: str | None = None  # a hash, by its name or its module's path
+    mac_key: bytes | None = None
     pad: bool = True
     rounds: int | None = None
     inputs: tuple[bytes, ...] | None = field(default=None, repr=False)  # one per flow; None to generate them

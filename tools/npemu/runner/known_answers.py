@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from npemu.ciphers import Vector
+from npemu.ciphers.algorithm import ROUND_KEYS
 from npemu.emulator import Session
 from npemu.errors import FaultError, UsageError
 from npemu.plan import Refusal, Request, Workload, plan, resolve
@@ -12,7 +13,11 @@ from npemu.result import KnownAnswers
 
 def try_known_answers(run: Request) -> tuple[KnownAnswers, str | None]:
     """How many came out right, and the first that did not."""
-    wrong, tried = list(wrong_answers(run)), len(run.algorithm.vectors)
+    runs = [run]
+    if run.mode.mac:
+        runs.append(resolve(run.mode.mac, Workload(flows=1, size=0, opt=run.workload.opt), run.machine))
+    wrong = [message for each in runs for message in wrong_answers(each)]
+    tried = sum(len(each.algorithm.vectors) for each in runs)
     return KnownAnswers(tried, tried - len(wrong)), next(iter(wrong), None)
 
 
@@ -42,9 +47,11 @@ def wrong_answers(run: Request) -> Iterator[str]:
 def _workload(run: Request, vector: Vector, given: bytes) -> Workload:
     """One thread, with the switches and tiers of the run."""
     algorithm, kind, like = run.algorithm, run.algorithm.traits, run.workload
-    workload = Workload(
-        mes=1, threads=1, inputs=(given,), rounds=vector.rounds, opt=like.opt, tables=like.tables
-    )
+    # A vector is tried in the plain mode, so the tables of another mode, or of --mac, are not there to place.
+    own = {"", ROUND_KEYS.lower(), *(table.name.lower() for table in algorithm.tables)}
+    terms = (term for term in like.tables.split("+") if term.rpartition("=")[0].strip().lower() in own)
+    tables = "+".join(["auto", *terms])
+    workload = Workload(mes=1, threads=1, inputs=(given,), rounds=vector.rounds, opt=like.opt, tables=tables)
     if kind.is_cipher:
         workload = replace(workload, key=bytes.fromhex(vector.key), decrypt=run.mode.inverse, pad=False)
     if kind.vector_mode is None and algorithm.iv_bytes:

@@ -23,7 +23,7 @@ def show_algorithms(page: Page, algorithms: Sequence[AlgorithmInfo]) -> None:
     page.paragraph("--kernel", ": all", ("classic", "bold"))
     page.paragraph("", f": all but {untuned}, which keep the classic code", ("tuned", "bold"))
     page.line()
-    page.line(("Sizes are in bytes. K is one key's round keys. Try: npemu run aes", "dim"))
+    page.line(("Sizes are in bytes, of each table. K is the round keys. Try: npemu run aes", "dim"))
 
 
 def _takers(algorithms: Sequence[AlgorithmInfo], form: str) -> str:
@@ -48,9 +48,9 @@ def _keys(sizes: list[int]) -> str:
 
 
 def _tables(tables: dict[str, int]) -> str:
-    """Neighbours of one size are told together, as in "T0..T4 1024 each, K 176"."""
+    """Neighbours of one size are told together, as in "T0..T4 1024, K 176"."""
     runs = [(size, list(names)) for size, names in groupby(tables, tables.__getitem__)]
-    return ", ".join(f"{_names(names)} {size}{' each' * (len(names) > 1)}" for size, names in runs) or "-"
+    return ", ".join(f"{_names(names)} {size}" for size, names in runs) or "-"
 
 
 def _names(names: list[str]) -> str:
