@@ -1,13 +1,14 @@
 """The verdict: what held a run back, from its counters alone. docs/statistics.md gives the rules."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from npemu.analysis.pace import Pace, find_pace
 from npemu.analysis.resources import MEMORY_TITLES, NOTICEABLE, Kind, Resource, shared_resources
 from npemu.analysis.roles import Polling
 from npemu.analysis.statistics import Statistics, ratio
 from npemu.machine import Machine
+from npemu.machine.sampling import held_fields
 from npemu.machine.topology import MEMORIES, TARGETS
 
 SATURATED = 0.85  # a run's start and drain keep even a saturated part short of 100%
@@ -22,6 +23,7 @@ class Bottleneck:
     kind: Kind
     tied: list[Kind]
     evidence: str
+    assumption: str | None = None  # the assumed field that it rests on, if it mainly does
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,20 @@ def find_bottleneck(statistics: Statistics, machine: Machine, workers: Mapping[i
             *_waits(pace, resources, statistics),
             _drain(resources, statistics),
         ]
-    return _verdict(limits)
+    verdict = _verdict(limits)
+    field = _assumption(verdict.kind, statistics)
+    return replace(verdict, assumption=field) if field and field not in held_fields(machine) else verdict
+
+
+def _assumption(kind: Kind, statistics: Statistics) -> str | None:
+    """The assumed field without which this would not be the limit."""
+    if kind == "command-bus":
+        return "bus.command_cycles"
+    if kind in statistics.memories:
+        channel = statistics.memories[kind].busiest
+        if channel.utilization < CROWDED <= channel.occupancy:
+            return f"{kind}.{'bank_recovery' if channel.bank_wait >= channel.turnaround else 'turnaround'}"
+    return None
 
 
 def _verdict(limits: list[_Limit]) -> Bottleneck:

@@ -10,6 +10,7 @@ from npemu.experiments.explanation import Explanation, explain_run
 from npemu.experiments.profiling import Profile, for_profile, profile_run
 from npemu.experiments.reruns import repeatable, run_once
 from npemu.experiments.tiers import compare_tiers
+from npemu.experiments.uncertainty import with_uncertainty
 from npemu.files import StrPath
 from npemu.guard import guarded
 from npemu.options import Options
@@ -43,6 +44,7 @@ def profile_with(
     with Executor(on_step=on_step) as executor:
         with tracing_a_stop(prepared):
             run = run_once(executor, prepared)
+        run = with_uncertainty(target, options, prepared, run, executor)
         wanted = tiers and run.verified is not False
         by_tier = compare_tiers(target, repeatable(options), run, executor) if wanted else []
     deliver(prepared, run)
@@ -66,6 +68,7 @@ def explain_with(
             run = run_once(executor, prepared)
         if run.verified is False:
             deliver(prepared, run)  # raises: the speed of wrong bytes needs no explaining
+        run = with_uncertainty(target, options, prepared, run, executor)
         explanation = explain_run(target, options, prepared, run, executor)
     deliver(prepared, run, explanation)  # last, as the output may replace an input that the variants read
     return explanation

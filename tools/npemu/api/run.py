@@ -1,6 +1,6 @@
 """`run`, and writing the files that any command's run was asked for."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Unpack
 
@@ -14,6 +14,7 @@ from npemu.runner.incidents import Stopped
 from npemu.runner.outputs import is_folder
 
 if TYPE_CHECKING:
+    from npemu.experiments.executor import OnStep
     from npemu.experiments.explanation import Explanation
 
 
@@ -34,8 +35,26 @@ def run(target: StrPath | None = None, **options: Unpack[Options]) -> Result:
     prepared = prepare(target, options)
     with tracing_a_stop(prepared):
         result = simulate(prepared)
+    result = with_range(target, options, prepared, result)
     deliver(prepared, result)
     return result
+
+
+def with_range(
+    target: StrPath | None,
+    options: Mapping[str, object],
+    prepared: Prepared,
+    result: Result,
+    on_step: "OnStep | None" = None,
+) -> Result:
+    """Does what `uncertainty` asks for, on every core."""
+    if not options.get("uncertainty"):
+        return result
+    from npemu.experiments.executor import Executor
+    from npemu.experiments.uncertainty import with_uncertainty
+
+    with Executor(on_step=on_step) as executor:
+        return with_uncertainty(target, options, prepared, result, executor)
 
 
 def deliver(prepared: Prepared, result: Result, explanation: "Explanation | None" = None) -> list[str]:

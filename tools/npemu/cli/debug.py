@@ -30,6 +30,8 @@ def command(
     target: Target = None, script: _Script = None, as_json: JsonFlag = False, **options: object
 ) -> None:
     """Step through a run, forwards and backwards, with gdb's commands."""
+    if options["uncertainty"]:
+        raise UsageError("--uncertainty makes many runs, and debug follows one; use `npemu run` for it")
     lines = None if script is None else read_text(script).split("\n")
     if script is None:
         note_read("/dev/stdin")  # a script too, if the shell has put one there

@@ -3,10 +3,10 @@
 import sys
 from collections.abc import Sequence
 
-from npemu.api.run import CheckFailed, deliver, tracing_a_stop
+from npemu.api.run import CheckFailed, deliver, tracing_a_stop, with_range
 from npemu.cli.output import JsonFlag, print_json, print_warnings, stdout_kept_clean, writes_stdout
 from npemu.cli.shared import Target, with_options
-from npemu.render.progress import progress_bar
+from npemu.render.progress import progress_bar, step_bar
 from npemu.render.terminal.page import Page
 from npemu.render.terminal.summary import show_result
 from npemu.result import Result
@@ -21,6 +21,8 @@ def command(target: Target = None, as_json: JsonFlag = False, **options: object)
     piped = writes_stdout(options, as_json)
     with progress_bar(prepared.padded_bytes) as on_progress, stdout_kept_clean(), tracing_a_stop(prepared):
         result = simulate(prepared, on_progress)
+    with step_bar() as on_step, stdout_kept_clean():
+        result = with_range(target, options, prepared, result, on_step)
     try:
         written = deliver(prepared, result)
     except CheckFailed:

@@ -8,12 +8,14 @@ from typing import Literal
 
 from npemu.analysis.resources import MEMORY_TITLES, Kind
 from npemu.analysis.statistics import ratio
+from npemu.analysis.uncertainty import Gain
 from npemu.ciphers.algorithm import ROUND_KEYS
 from npemu.emulator.job import ME_COUNT
 from npemu.errors import NpemuError
 from npemu.experiments.executor import Executor
 from npemu.experiments.limits import faster_me, field_bound, field_value
 from npemu.experiments.reruns import run_variants
+from npemu.experiments.uncertainty import gain_of
 from npemu.files import StrPath
 from npemu.machine import Machine
 from npemu.machine.fields import values_of
@@ -52,6 +54,7 @@ class Suggestion:
     advice: str
     command: str
     speedup: float | None
+    uncertainty: Gain | None = None
 
 
 def advise(
@@ -67,7 +70,7 @@ def advise(
     options = dict(_other_options(run, settings, set(kinds)))
     machines = {advice: _with_fields(settings, change) for advice, change in _upgrades(machine, limits)}
     trials = options | machines
-    found = []
+    found, tried = [], {}
     results = run_variants(executor, "Trying changes", target, list(trials.values()))
     for (advice, changed), result in zip(trials.items(), results, strict=True):
         if isinstance(result, NpemuError) or not _can_stand_for(run, result):
@@ -76,13 +79,18 @@ def advise(
         if speedup >= WORTHWHILE:
             change: Literal["options", "machine"] = "options" if advice in options else "machine"
             found.append(Suggestion(change, advice, command_line("run", target, changed), speedup))
+            tried[advice] = changed, result
     found.sort(key=lambda suggestion: -(suggestion.speedup or 0))
     chosen = [item for item in found if item.change == "options"][:MOST_OPTIONS]
     if not chosen:
         chosen = [
             Suggestion("source", _source_advice(run, kinds), command_line("profile", target, settings), None)
         ]
-    return chosen + [item for item in found if item.change == "machine"][:1]
+    chosen += [item for item in found if item.change == "machine"][:1]
+    return [
+        replace(item, uncertainty=gain_of(run, target, *tried[item.advice], executor)) if item.speedup else item
+        for item in chosen
+    ]
 
 
 def command_line(command: str, target: StrPath | None, settings: Settings) -> str:

@@ -7,7 +7,13 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from npemu.analysis.uncertainty import Gain, paired_gain
 from npemu.errors import UsageError
+from npemu.experiments.executor import Executor, OnStep
+from npemu.experiments.reruns import repeatable, run_once
+from npemu.experiments.uncertainty import Ensemble
+from npemu.machine.sampling import SAMPLES, design_name
+from npemu.runner import prepare
 from npemu.files import StrPath, read_text
 from npemu.result import SCHEMA, Result, plain
 
@@ -15,7 +21,7 @@ Run = Result | Mapping[str, Any] | StrPath
 Value = bool | int | float | str | None
 
 _SETUP = ("version", "workload", "machine")
-_UNCOMPARED = {*_SETUP, "schema", "title", "host", "outputs", "notes", "warnings", "error"}
+_UNCOMPARED = {*_SETUP, "schema", "title", "host", "outputs", "notes", "warnings", "error", "uncertainty"}
 _ROW_NAMES = {  # the keys that tell the rows of a list apart, so that like is compared with like
     "mes": ("id",),
     "arbiters": ("name",),
@@ -52,6 +58,7 @@ class Comparison:
     b: str
     speedup: float | None
     same_output: bool | None
+    uncertainty: Gain | None = None
     setup: list[Difference]
     changes: list[Difference] = field(repr=False)
 
@@ -61,13 +68,19 @@ class Comparison:
         return document
 
 
-def compare(a: Run, b: Run) -> Comparison:
-    """Compare two results, or the JSON of `run`, `profile` or `explain`, parsed or in files."""
+def compare(a: Run, b: Run, *, uncertainty: bool = False, on_step: OnStep | None = None) -> Comparison:
+    """Compare two results, or the JSON of `run`, `profile` or `explain`, parsed or in files.
+
+    Runs that were made with `uncertainty` are also compared chip by chip. Here it repeats any that was not.
+    """
     first, second = _load(a, "A"), _load(b, "B")
+    if uncertainty:
+        first, second = _sampled(first, "A", on_step), _sampled(second, "B", on_step)
     return Comparison(
         a=str(first.get("title", "")),
         b=str(second.get("title", "")),
         speedup=_speedup(first, second),
+        uncertainty=_gain(first, second),
         same_output=_same_output(first, second),
         setup=_differences(*({key: run.get(key) for key in _SETUP} for run in (first, second))),
         changes=_differences(_outcome(first), _outcome(second)),
@@ -171,6 +184,40 @@ def _speedup(a: Mapping[str, Any], b: Mapping[str, Any]) -> float | None:
     if bool(a["bytes"]) != bool(b["bytes"]):
         return None
     return _ratio(float(a["time_ns"]) * (b["bytes"] or 1), float(b["time_ns"]) * (a["bytes"] or 1))
+
+
+def _samples(run: Mapping[str, Any]) -> tuple[object, list[Any]] | None:
+    """Which chips the run was sampled on, and its time on each."""
+    found = run.get("uncertainty")
+    times = found.get("sample_ns") if isinstance(found, Mapping) else None
+    if not (isinstance(times, list) and all(time is None or _is_number(time) for time in times)):
+        return None
+    return (run["uncertainty"].get("design"), len(times)), times
+
+
+def _gain(a: Mapping[str, Any], b: Mapping[str, Any]) -> Gain | None:
+    before, after = _samples(a), _samples(b)
+    if not (before and after and before[0] == after[0]) or bool(a["bytes"]) != bool(b["bytes"]):
+        return None
+    return paired_gain(before[1], after[1], (b["bytes"] or 1) / (a["bytes"] or 1))
+
+
+def _sampled(run: Mapping[str, Any], label: str, on_step: OnStep | None) -> Mapping[str, Any]:
+    """The run, with its times on today's samples."""
+    if (known := _samples(run)) and known[0] == (design_name(), SAMPLES):
+        return run
+    options = {**run["workload"], "machine": run["machine"]}
+    target = options.pop("target", None)
+    prepared = prepare(target, settings := repeatable(options))
+    with Executor(on_step=on_step) as executor:
+        again = run_once(executor, prepared)
+        if again.cycles != run["cycles"]:
+            raise UsageError(
+                f"{label} took {run['cycles']:,} cycles and now takes {again.cycles:,}, so its files have "
+                "changed\n  hint: make each run with --uncertainty, and compare those"
+            )
+        times = Ensemble(target, settings, prepared, again).times(executor)
+    return {**run, "uncertainty": {"design": design_name(), "sample_ns": times}}
 
 
 def _same_output(a: Mapping[str, Any], b: Mapping[str, Any]) -> bool | None:

@@ -1,15 +1,17 @@
 """`explain`: name the limit, and prove it by rerunning without it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
+from npemu.analysis.uncertainty import paired_gain
 from npemu.experiments.advice import Suggestion, advise
 from npemu.experiments.executor import Executor
 from npemu.experiments.finding import Finding, conclude
 from npemu.experiments.interference import Interference, interference
 from npemu.experiments.lifting import Experiments, GroupEffect, LimitEffect
 from npemu.experiments.reruns import repeatable
+from npemu.experiments.uncertainty import Ensemble
 from npemu.files import StrPath
 from npemu.result import SCHEMA, Result, plain
 from npemu.runner import Prepared
@@ -40,7 +42,11 @@ def explain_run(
     limits = experiments.limits()
     groups = experiments.groups(limits)
     finding = conclude(run, limits, groups)
-    suggestions = advise(target, repeatable(options), run, finding.kinds, finding.limits, executor)
+    settings = repeatable(options)
+    if run.uncertainty and finding.limits:
+        ideal = experiments.on_each(Ensemble(target, settings, prepared, run).machines(), finding.limits)
+        finding = replace(finding, uncertainty=paired_gain(run.uncertainty.sample_ns, ideal))
+    suggestions = advise(target, settings, run, finding.kinds, finding.limits, executor)
     return Explanation(
         finding=finding,
         limits=limits,

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from npemu.analysis.resources import Kind
+from npemu.analysis.uncertainty import Gain
 from npemu.experiments.lifting import GroupEffect, LimitEffect
 from npemu.experiments.limits import LIMITS
 from npemu.result import Result
@@ -21,6 +22,7 @@ class Finding:
     limits: list[str]
     speedup: float
     agrees: bool
+    uncertainty: Gain | None = None
 
 
 @dataclass(frozen=True)

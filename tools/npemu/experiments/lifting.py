@@ -84,6 +84,12 @@ class Experiments:
             effects.append(GroupEffect(title, names, time, self._speedup(time), failure))
         return effects
 
+    def on_each(self, machines: Sequence[Machine], names: Sequence[str]) -> list[float | None]:
+        """The time on other machines, with these limits lifted."""
+        ideal = [idealise(machine, names) for machine in machines]
+        self._measure("Lifting on samples", ideal)
+        return [self._outcome(machine)[0] for machine in ideal]
+
     def _of_kinds(self, kinds: Sequence[Kind]) -> list[str]:
         return [name for name in self._met if LIMITS[name].kind in kinds]
 

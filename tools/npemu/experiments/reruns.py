@@ -1,7 +1,7 @@
 """The runs that experiments give to an executor: one job on many machines, and many sets of options."""
 
 import os
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from threading import Lock

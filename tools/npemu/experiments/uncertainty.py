@@ -1,25 +1,25 @@
 """`--uncertainty`: a finished run, repeated on machines that the real chip may have been."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from statistics import median
 
 from npemu.analysis.bottleneck import find_bottleneck
 from npemu.analysis.roles import find_polling
 from npemu.analysis.statistics import Statistics, ratio
-from npemu.analysis.uncertainty import FieldEffect, Uncertainty
+from npemu.analysis.uncertainty import FieldEffect, Gain, Uncertainty, paired_gain
 from npemu.errors import FaultError, NpemuError
 from npemu.experiments.executor import Executor, Report
 from npemu.experiments.felt import felt_fields
-from npemu.experiments.reruns import counters_on, unless_crashed, variant
+from npemu.experiments.reruns import counters_on, repeatable, unless_crashed, variant
 from npemu.files import StrPath
 from npemu.machine import Machine, load_machine
 from npemu.machine.fields import values_of
 from npemu.machine.sampling import SAMPLES, Change, balanced, design_name, ends, held_fields, sample
 from npemu.options import Settings
 from npemu.result import Result
-from npemu.runner import Prepared
+from npemu.runner import Prepared, prepare
 
 PATIENCE = 20  # no plausible chip is this many times slower than another
 
@@ -38,7 +38,9 @@ class Ensemble:
         self._machine = prepared.job.machine
         self._held = held_fields(self._machine, settings.get("set", ()))
         self._varied = [key for key in felt_fields(prepared.job, run.counters) if key not in self._held]
-        self._outcomes: dict[Machine, _Outcome | None] = {self._machine: _Outcome(run.time_ns, run.bottleneck.kind)}
+        self._outcomes: dict[Machine, _Outcome | None] = {
+            self._machine: _Outcome(run.time_ns, run.bottleneck.kind)
+        }
 
     def machines(self) -> list[Machine]:
         """The joint samples."""
@@ -55,7 +57,9 @@ class Ensemble:
             for key in self._varied
         }
         samples = self.machines()
-        every = self._on([self._machine, *samples, *(each for pair in alone.values() for each in pair)], executor)
+        every = self._on(
+            [self._machine, *samples, *(each for pair in alone.values() for each in pair)], executor
+        )
         times = [outcome.time_ns for outcome in every if outcome]
         joint = [outcome for outcome in self._on(samples, executor) if outcome]
         middle = median([outcome.time_ns for outcome in joint] or times)
@@ -78,7 +82,9 @@ class Ensemble:
         )
 
     def _effect(self, key: str, machines: list[Machine]) -> FieldEffect:
-        timed = [(found.time_ns, values_of(each)[key]) for each in machines if (found := self._outcomes[each])]
+        timed = [
+            (found.time_ns, values_of(each)[key]) for each in machines if (found := self._outcomes[each])
+        ]
         (low, fastest), (high, slowest) = min(timed), max(timed)
         return FieldEffect(key, self._mbps(high), self._mbps(low), low, high, slowest, fastest)
 
@@ -90,7 +96,9 @@ class Ensemble:
 
     def _on(self, machines: Sequence[Machine], executor: Executor) -> list[_Outcome | None]:
         new = [machine for machine in dict.fromkeys(machines) if machine not in self._outcomes]
-        for machine, answer in zip(new, unless_crashed(executor.map("Sampling chips", self._try, new)), strict=True):
+        for machine, answer in zip(
+            new, unless_crashed(executor.map("Sampling chips", self._try, new)), strict=True
+        ):
             self._outcomes[machine] = None if isinstance(answer, NpemuError) else answer
         return [self._outcomes[machine] for machine in machines]
 
@@ -109,6 +117,28 @@ class Ensemble:
     def _rebuilt(self, machine: Machine, report: Report) -> _Outcome:
         """Code is scheduled for its machine's delays. Where that matters, it is made again for this one."""
         run = variant(self._target, self._settings | {"machine": machine, "set": None}, report)
-        if {each.kind for each in run.warnings if each.me is not None} - {each.kind for each in self._run.warnings}:
+        if {each.kind for each in run.warnings if each.me is not None} - {
+            each.kind for each in self._run.warnings
+        }:
             raise FaultError("it depends on the machine's timing")
         return _Outcome(run.time_ns, run.bottleneck.kind)
+
+
+def with_uncertainty(
+    target: StrPath | None, options: Mapping[str, object], prepared: Prepared, run: Result, executor: Executor
+) -> Result:
+    """The run with its range, if the options ask for that and its bytes are right."""
+    if not options.get("uncertainty") or run.verified is False:
+        return run
+    measured = Ensemble(target, repeatable(options), prepared, run).measure(executor)
+    return replace(run, uncertainty=measured, workload=run.workload | {"uncertainty": True})
+
+
+def gain_of(
+    run: Result, target: StrPath | None, settings: Settings, other: Result, executor: Executor
+) -> Gain | None:
+    """The `other` run, which these settings give, against one with a range, chip by chip."""
+    if run.uncertainty is None:
+        return None
+    times = Ensemble(target, settings, prepare(target, settings), other).times(executor)
+    return paired_gain(run.uncertainty.sample_ns, times)

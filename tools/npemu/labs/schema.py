@@ -23,6 +23,7 @@ _NOT_FOR_STUDENTS = {
     "seed",
     "max_cycles",
     "strict",
+    "uncertainty",
 }
 
 

@@ -58,13 +58,23 @@ def balanced(machine: Machine, change: Mapping[str, int]) -> Change:
     new = {key: old[key] for key in BUS_STAGES} | dict(change)
     outward = new["me.command_delay"] - old["me.command_delay"]
     outward += divider * (new["bus.command_latency"] - old["bus.command_latency"])
-    return new | _reads(machine, outward, new["bus.push_latency"]) | _writes(machine, outward, new["bus.pull_latency"])
+    return (
+        new
+        | _reads(machine, outward, new["bus.push_latency"])
+        | _writes(machine, outward, new["bus.pull_latency"])
+    )
 
 
 def _reads(machine: Machine, outward: int, wanted_push: int) -> Change:
     """SRAM's delay comes in steps of several ME cycles, so the push takes the nearest value that suits it."""
     old, divider, clock = values_of(machine), machine.bus.clock_divider, machine.me.clock_mhz
-    steps = dict(zip(_READ_STAGES, (divider, clock / machine.sram.clock_mhz, clock / machine.dram.clock_mhz), strict=True))
+    steps = dict(
+        zip(
+            _READ_STAGES,
+            (divider, clock / machine.sram.clock_mhz, clock / machine.dram.clock_mhz),
+            strict=True,
+        )
+    )
 
     def longer(push: int) -> int:
         return outward + divider * (push - machine.bus.push_latency)
@@ -75,7 +85,9 @@ def _reads(machine: Machine, outward: int, wanted_push: int) -> Change:
 
     low, high = ends(machine, "bus.push_latency")
     push = min(range(low, high + 1), key=misfit)
-    return {"bus.push_latency": push} | {key: old[key] - round(longer(push) / step) for key, step in steps.items()}
+    return {"bus.push_latency": push} | {
+        key: old[key] - round(longer(push) / step) for key, step in steps.items()
+    }
 
 
 def _writes(machine: Machine, outward: int, wanted_pull: int) -> Change:

@@ -54,6 +54,18 @@ class Labels:
     y: str = ""
 
 
+class Banded(float):
+    """A value that is drawn with its range."""
+
+    low: float
+    high: float
+
+    def __new__(cls, value: float, low: float, high: float) -> "Banded":
+        banded = super().__new__(cls, value)
+        banded.low, banded.high = low, high
+        return banded
+
+
 def line_chart(
     labels: Labels, xs: Sequence[float], panels: Mapping[str, Series], format: Format = "png"
 ) -> bytes:
@@ -67,6 +79,8 @@ def line_chart(
                 n = _names(panels).index(name)
                 heights = _heights([values[index] for index in order])
                 axes.plot(ticks, heights, color=_colour(n), marker=_MARKERS[n % len(_MARKERS)], label=name)
+                if band := _band([values[index] for index in order]):
+                    axes.fill_between(ticks, *band, color=_colour(n), alpha=0.15, linewidth=0)
             if ticks[0] > 0 and ticks[-1] >= 32 * ticks[0]:
                 axes.set_xscale("log", base=2)
                 axes.minorticks_off()
@@ -89,7 +103,9 @@ def bar_chart(
                 n = names.index(name)
                 places = [group - 0.4 + width * (n + 0.5) for group in range(len(groups))]
                 drawn = axes.bar(places, [v or 0 for v in values], width, color=_colour(n), label=name)
-                if bars <= 24:
+                if band := _band(values):
+                    axes.vlines(places, *band, color="#333333")
+                elif bars <= 24:
                     texts = ["n/a" if value is None else three_digits(value) for value in values]
                     axes.bar_label(drawn, texts, fontsize=8, padding=2, rotation=90 * (bars > 10))
             slanted = len(groups) * max(map(len, groups)) > 45
@@ -150,6 +166,13 @@ def _colour(number: int) -> str:
 
 def _heights(values: Sequence[float | None]) -> list[float]:
     return [math.nan if value is None else value for value in values]
+
+
+def _band(values: Sequence[float | None]) -> tuple[list[float], list[float]] | None:
+    ends = [(each.low, each.high) if isinstance(each, Banded) else (math.nan, math.nan) for each in values]
+    if all(math.isnan(low) for low, _ in ends):
+        return None
+    return [low for low, _ in ends], [high for _, high in ends]
 
 
 def _tick(value: float, _: object) -> str:

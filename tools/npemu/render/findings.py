@@ -5,6 +5,7 @@ from npemu.experiments.finding import syncs_over_buses
 from npemu.experiments.interference import Interference
 from npemu.experiments.lifting import GroupEffect, LimitEffect
 from npemu.experiments.limits import LIMITS
+from npemu.render.bands import robustness
 from npemu.words import figure, listed, percent
 
 
@@ -23,6 +24,8 @@ def proof(explanation: Explanation) -> str:
         return "No limit, or group of limits, could be shown to hold this run back."
     together = " together" if len(finding.limits) > 1 else ""
     text = f"With {titles(finding.limits)} ideal{together}, the run is {times(finding.speedup)} as fast."
+    if finding.uncertainty:
+        text += f" It is {robustness(finding.uncertainty)}."
     if len(finding.kinds) > 1:
         text += " They tie: lifting one only exposes the next."
     return f"{text} {_against_the_verdict(explanation)}"

@@ -10,7 +10,7 @@ from npemu.experiments.sweeps.outcome import Point, Sweep, spelled
 from npemu.experiments.sweeps.tasks import CAUSES, PARTS
 from npemu.files import StrPath, read_bytes, write_folder
 from npemu.machine.topology import TITLES
-from npemu.render.charts import Labels, Series, bar_chart, heat_chart, is_ours, line_chart, share_chart
+from npemu.render.charts import Banded, Labels, Series, bar_chart, heat_chart, is_ours, line_chart, share_chart
 from npemu.render.tables import copy_aside
 
 _ROWS_A_CHART, _PANELS_A_CHART, _MOST_CHARTS = 48, 9, 10
@@ -94,7 +94,7 @@ def _headline(sweep: Sweep, good: Sequence[Point]) -> dict[str, bytes]:
     found: dict[str, dict[str, dict[str, float | None]]] = {}
     for point in good:
         series = found.setdefault(_label(point, between), {}).setdefault(_label(point, within or []), {})
-        series[place(point)] = _value(point, column)
+        series[place(point)] = _with_band(point, column, "mbps" if metered else "ns")
     panels: list[tuple[str, Series]] = [
         (title, {line: [values.get(x) for x in places] for line, values in lines.items()})
         for title, lines in found.items()
@@ -105,6 +105,11 @@ def _headline(sweep: Sweep, good: Sequence[Point]) -> dict[str, bytes]:
         return {file: bar_chart(labels, list(places), page) for file, page in pages.items()}
     xs = [cast(float, point.at[across[0]]) for point in places.values()]
     return {file: line_chart(labels, xs, page) for file, page in pages.items()}
+
+
+def _with_band(point: Point, column: str, unit: str) -> float | None:
+    value, low, high = (point.row.get(name) for name in (column, f"low_{unit}", f"high_{unit}"))
+    return _value(point, column) if low is None else Banded(*cast(tuple[float, float, float], (value, low, high)))
 
 
 def _title(text: str, points: Sequence[Point]) -> str:

@@ -70,9 +70,10 @@ def plan_points(choices: Sequence[Choice], paired: bool = False) -> list[Planned
         except UsageError as error:
             planned.append(Planned(at, _as_given(choice.options) | given, error))
             continue
+        held = settings.get("set", {}) if "uncertainty" in settings else {}
         settings = {name: value for name, value in settings.items() if name not in ("machine", "set")}
         given |= cells(settings) | cells(machine.model_dump(exclude={"name"}))
-        task = Task(choice.target, settings, machine, bundles[algorithms], sources)
+        task = Task(choice.target, settings, machine, bundles[algorithms], held, sources)
         planned.append(Planned(at, given, task, task.key(emulator)))
     if isinstance(planned[0].task, UsageError) and not any(each.key for each in planned):
         raise planned[0].task

@@ -7,9 +7,10 @@ from hashlib import sha256
 from typing import Any
 
 from npemu.errors import CheckError, NpemuError, UsageError
-from npemu.experiments.executor import Report
+from npemu.experiments.executor import Executor, Report
 from npemu.experiments.executor.fingerprint import source_digest
 from npemu.experiments.sweeps.bundle import Bundle, moved, unpacked, with_paths_moved
+from npemu.experiments.uncertainty import with_uncertainty
 from npemu.machine import Machine
 from npemu.machine.topology import QUEUES
 from npemu.options import OPTIONS, Settings
@@ -24,6 +25,7 @@ _COPIED = (
     "verified", "throughput_mbps", "steady_mbps", "flow_mbps", "cycles", "time_ns", "cycles_per_byte",
     "instructions", "code_words",
 )  # fmt: skip
+_BAND = ("low_mbps", "high_mbps", "low_ns", "high_ns")
 FIGURES = (
     *_COPIED, "total_bytes", "bottleneck", "tied", *CAUSES, *(f"{part}_utilization" for part in PARTS),
     "setup_cycles", "barrier_cycles", "placement", "warnings", "title",
@@ -36,11 +38,12 @@ class Task:
     settings: Settings  # without the machine
     machine: Machine
     bundle: Bundle
+    held: Settings  # what --set gave, if the point is to have a range
     sources: str  # `source_digest()` where the sweep began
 
     def key(self, emulator: str) -> str:
         """Differs whenever the result could. `emulator` is a digest of its executable."""
-        parts = [self.target, self.settings, self.machine.model_dump(), self.bundle.digest, self.sources]
+        parts = [self.target, self.settings, self.machine.model_dump(), self.held, self.bundle.digest, self.sources]
         return sha256(json.dumps([*parts, emulator], sort_keys=True).encode()).hexdigest()[:24]
 
 
@@ -57,10 +60,12 @@ def perform(task: Task, _: Report) -> Found:
     row: Row = {}
     with unpacked(task.bundle) as root:
         try:
-            options = with_paths_moved(task.settings, root) | {"machine": task.machine}
-            prepared = prepare(task.target and moved(task.target, root), options)
+            options = with_paths_moved(task.settings, root) | {"machine": task.machine, "set": task.held}
+            target = task.target and moved(task.target, root)
+            prepared = prepare(target, options)
             row |= cells(prepared.workload)
-            result = simulate(prepared)
+            with Executor(1) as executor:  # the other cores have points of their own
+                result = with_uncertainty(target, options, prepared, simulate(prepared), executor)
             row, warnings = row | figures(result), result.warnings
         except NpemuError as error:
             row, warnings = row | failure(error), error.warnings if isinstance(error, Stopped) else []
@@ -105,6 +110,7 @@ def figures(result: Result) -> Row:
         for part in result.parts
         if result.is_mix and part.flows
     }
+    row |= {name: getattr(result.uncertainty, name) for name in _BAND if result.uncertainty}
     row |= {f"dump.{dump.tier}:{dump.address:#x}": f"0x{dump.hex}" for dump in result.dumps}
     return row | {
         "total_bytes": result.bytes,

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from npemu.analysis.resources import MEMORY_TITLES
 from npemu.asm import Image
 from npemu.experiments.limits import LIMITS
-from npemu.render import findings
+from npemu.render import bands, findings
 from npemu.render.html import diagram, render
 from npemu.render.html.listing import listing
 from npemu.render.html.memories import memory_charts
@@ -54,6 +54,7 @@ def run_page(
         without_keys=_without_keys,
         headline=_headline(kinds, explanation),
         findings=findings,
+        bands=bands,
         warnings=describe_all(result.warnings),
         options={
             name: value for name, value in options.items() if value or (value == 0 and value is not False)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from npemu.experiments.comparison import Comparison, Difference, Value
+from npemu.render.bands import robustness
 from npemu.render.terminal.columns import show_columns
 from npemu.render.terminal.page import Page, Span
 from npemu.words import counted, figure, percent
@@ -24,6 +25,8 @@ def show_comparison(page: Page, comparison: Comparison, names: Sequence[str], ev
     for label, name, title in zip("AB", names, (comparison.a, comparison.b), strict=True):
         page.row(label, name, (f"  {title}", "dim"))
     page.paragraph("Speed", *_speed(comparison.speedup))
+    if comparison.uncertainty:
+        page.paragraph("Range", f"B is {robustness(comparison.uncertainty)}")
     if comparison.same_output is not None:
         scope = ", in the flows that both have" if any(c.key == "flows" for c in comparison.changes) else ""
         page.row("Output", "the same bytes" if comparison.same_output else "different bytes", scope)

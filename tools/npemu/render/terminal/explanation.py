@@ -14,6 +14,8 @@ from npemu.render.findings import (
     titles,
     without_gain,
 )
+from npemu.render.bands import robustness
+from npemu.render.terminal.bands import show_range
 from npemu.render.terminal.columns import show_columns
 from npemu.render.terminal.page import Page, Span
 from npemu.render.terminal.state import show_dumps
@@ -32,6 +34,7 @@ def show_explanation(page: Page, explanation: Explanation) -> None:
     page.paragraph("Counters", explanation.run.bottleneck.evidence)
     for index, sentence in enumerate(slowdowns(explanation)):
         page.paragraph("" if index else "Contention", sentence)
+    show_range(page, explanation.run)
     show_dumps(page, explanation.run.dumps)
     page.line()
     _show_limits(page, explanation)
@@ -73,6 +76,7 @@ def _show_suggestions(page: Page, suggestions: Sequence[Suggestion]) -> None:
     """Each command has a line to itself, and is never wrapped, so that it can be copied."""
     page.line()
     for index, item in enumerate(suggestions):
-        gain = "" if item.speedup is None else f" (measured: {times(item.speedup)})"
+        holds = f"; {robustness(item.uncertainty)}" if item.uncertainty else ""
+        gain = "" if item.speedup is None else f" (measured: {times(item.speedup)}{holds})"
         page.paragraph("" if index else "Try next", f"{item.advice}{gain}:")
         page.row("", "  ", (item.command, "bold cyan"))

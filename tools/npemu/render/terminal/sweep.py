@@ -26,6 +26,8 @@ def show_sweep(page: Page, sweep: Sweep, results: str | None) -> None:
         rates["steady"] = "steady_mbps"
     if metered and "parallel" in axes:  # what the forms of parallelism are for
         rates["a flow"] = "flow_mbps"
+    if metered and any("low_mbps" in point.row for point in sweep.points):
+        rates |= {"lowest": "low_mbps", "highest": "high_mbps"}
     columns = (name for point in sweep.points for name in point.row if name.startswith("part."))
     rates |= {name.removeprefix("part.").removesuffix(".mbps"): name for name in columns}
     headings = [*axes, *(rates or ["time"]), "cycles", "ME busy", "limit"]
@@ -63,7 +65,7 @@ def _is_steady(point: Point) -> bool:
 def _figures(point: Point, rates: Iterable[str]) -> list[Span]:
     row = cast(dict[str, float], point.row)
     known = {name: _is_steady(point) if name == "steady_mbps" else row["total_bytes"] for name in rates}
-    speed = [figure(row[name]) if known[name] else "-" for name in known] or [duration(row["time_ns"])]
+    speed = [figure(row[name]) if known[name] and name in row else "-" for name in known] or [duration(row["time_ns"])]
     limit = "+".join(str(point.row[name]) for name in ("bottleneck", "tied") if point.row[name])
     return [*speed, f"{row['cycles']:,}", percent(row["executing"]), limit]
 

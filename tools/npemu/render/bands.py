@@ -1,0 +1,70 @@
+"""A run's range over plausible chips, in the words that the terminal and the page share."""
+
+from typing import NamedTuple
+
+from npemu.analysis.uncertainty import FieldEffect, Gain, Uncertainty
+from npemu.result import Result
+from npemu.words import duration, figure, percent
+
+SLIGHT = 0.01  # of the run's time: a field that moves it less is not named
+
+
+class Bar(NamedTuple):
+    """One field's effect. `left` and `width` are shares of the whole range."""
+
+    label: str
+    text: str
+    left: float
+    width: float
+
+
+def span(result: Result, found: Uncertainty | FieldEffect) -> str:
+    if result.bytes:
+        return f"{figure(found.low_mbps)} to {figure(found.high_mbps)} Mbit/s"
+    return f"{duration(found.low_ns)} to {duration(found.high_ns)}"
+
+
+def band(result: Result, found: Uncertainty) -> str:
+    """What follows the `span` of the whole range."""
+    middle = figure(found.median_mbps) if result.bytes else duration(found.median_ns)
+    limits = ", ".join(f"{kind} {percent(share)}" for kind, share in found.bottlenecks.items())
+    text = f" on {found.samples} plausible chips, median {middle}. Their limits: {limits or 'none'}."
+    if found.failed:
+        text += f" On {found.failed} more the run went wrong, as it counts on its own chip's timing."
+    return text + (f" Held as given: {', '.join(found.held)}." if found.held else "")
+
+
+def bars(result: Result, found: Uncertainty) -> list[Bar]:
+    """The fields that matter, the weightiest first."""
+    low, high = _ends(result, found)
+    rows = []
+    for effect in (each for each in found.fields if each.high_ns - each.low_ns > SLIGHT * result.time_ns):
+        left, right = ((end - low) / (high - low) for end in _ends(result, effect))
+        values = (effect.slowest_at, effect.fastest_at) if result.bytes else (effect.fastest_at, effect.slowest_at)
+        rows.append(Bar(f"{effect.field} {values[0]} to {values[1]}", span(result, effect), left, right - left))
+    return rows
+
+
+def own_place(result: Result, found: Uncertainty) -> float:
+    """Where the run itself lies in the range."""
+    low, high = _ends(result, found)
+    return ((result.throughput_mbps if result.bytes else result.time_ns) - low) / ((high - low) or 1)
+
+
+def _ends(result: Result, found: Uncertainty | FieldEffect) -> tuple[float, float]:
+    return (found.low_mbps, found.high_mbps) if result.bytes else (found.low_ns, found.high_ns)
+
+
+def robustness(gain: Gain) -> str:
+    """Such as "faster on all 32 plausible chips, 1.10x to 1.31x"."""
+    ratios = f"{gain.low:.2f}x to {gain.high:.2f}x"
+    if gain.faster == gain.samples:
+        return f"faster on all {gain.samples} plausible chips, {ratios}"
+    count = f"only {gain.faster}" if gain.faster else "none"
+    return f"faster on {count} of {gain.samples} plausible chips, {ratios}"
+
+
+def assumption(result: Result) -> str:
+    """Empty unless the limit rests on one, and no range has been measured."""
+    field = result.bottleneck.assumption
+    return f"{field} sets this limit; try --uncertainty" if field and not result.uncertainty else ""
