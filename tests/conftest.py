@@ -1,9 +1,12 @@
 import os
+import signal
 import tempfile
 
 
 def pytest_configure(config):
     """The run shares one cache, and leaves the user's alone. Workers and child processes inherit it."""
+    # A background job starts with Ctrl-C ignored, which the commands that tests interrupt would inherit.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     if not hasattr(config, "workerinput"):
         folder = tempfile.TemporaryDirectory(prefix="npemu-tests-", ignore_cleanup_errors=True)
         config.add_cleanup(folder.cleanup)

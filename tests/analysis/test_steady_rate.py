@@ -74,7 +74,10 @@ def test_no_rate_passes_instruction_issue_or_a_memory(seed, tmp_path):
     mes, threads = pick([1, 2, 4]), pick([1, 4, 8])
     options = {"kernel": pick(["classic", "tuned"]), "tables": pick(["auto", "auto", "sram"])}
     if seed % 4:
-        options |= {"bytes": pick([1, 16, 64, 100, 256]), "flows": mes * threads * pick([1, 2, 9]) + seed % 2}
+        options |= {
+            "bytes": pick([1, 16, 64, 100, 256, "17x9+600x1"]),
+            "flows": mes * threads * pick([1, 2, 9]) + seed % 2,
+        }
     else:
         options["inputs"] = write_inputs(tmp_path, [pick([0, 16, 100, 1500]) for _ in range(9)])
     result = npemu.run(pick(["aes", "md5", "rc5"]), mes=mes, threads=threads, **options)
@@ -84,7 +87,7 @@ def test_no_rate_passes_instruction_issue_or_a_memory(seed, tmp_path):
 
     # The stock chip's data sheet: an instruction a cycle; and bytes a microsecond of each memory.
     least_microseconds = max(
-        result.instructions / (1400 * len(result.mes)),
+        sum(me.executing + me.aborted for me in result.mes) / (1400 * len(result.mes)),
         moved("scratch") / (700 * 4),
         moved("sram") / (4 * 200 * 8),
         moved("dram") / (3 * 400 * 4),

@@ -90,6 +90,23 @@ def test_a_bare_program_runs_beside_an_algorithm(cli):
     assert run["verified"] is True and run["memories"]["scratch"]["writes"] == 1000
 
 
+@pytest.mark.parametrize("command", ["run --html page.html", "profile", "explain"])
+def test_a_main_algorithm_beside_a_program_is_a_mix_too(cli, command):
+    Path("q.uc").write_text("ctx_arb[kill]")
+    ran = cli(f"{command} rc5 --mes 1 --threads 1 --bytes 8 --program 1=q.uc")
+    assert ran.status == 0 and "bare program" in ran.out
+
+
+def test_parts_that_end_together_are_advised_together():
+    found = npemu.explain(programs={"0": "rc5", "1": "rc5"}, threads=1, bytes=64, opt="none")
+    assert found.suggestions[0].advice.startswith("rc5@0 and rc5@1: ")
+
+
+def test_each_parts_key_set_up_is_told_apart(cli):
+    report = cli("run --bytes 16 --program 1=blowfish --program", "0=des --key-setup me").prose
+    assert "des: 8 schedules built" in report and "blowfish: done by the host, and not timed" in report
+
+
 def test_a_wrong_part_is_named(cli):
     Path("vandal.uc").write_text(NOISE.replace("immed[at, table]", "immed[at, 0]"))
     ran = cli("run --program 0=aes --program 1=md5 --program 2=vandal.uc --json")
@@ -125,7 +142,7 @@ def test_the_other_commands_take_a_mix(cli):
     profile = cli(f"profile {options} --json").json
     assert {"aes.uc", "sha1.uc"} <= {Path(line["file"]).name for line in profile["lines"]}
     assert "aes:T2" in {table["name"] for table in profile["tables"]}
-    Path("script").write_text("continue\n")
+    Path("script").write_text("x/1 aes_T2\ncontinue\n")
     assert "verified" in cli(f"debug {options} --script script").out
     assert cli(f"run {options} --html page.html --program", f"4=rc4 --key {'5a' * 16}").status == 0
     page = Path("page.html").read_text()

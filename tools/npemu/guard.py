@@ -75,8 +75,8 @@ def note_read(path: StrPath) -> None:
 
 def will_write(path: StrPath, option: str, *, folder: bool = False) -> None:
     """Refuse now a path that cannot or must not be written. Call it once the command has read its files."""
-    check_writable(path, folder=folder)
     _claim([_Write(path, option, None)])
+    check_writable(path, folder=folder)
 
 
 def will_write_outputs(outputs: dict[str, str | None], option: str) -> None:
@@ -134,6 +134,8 @@ def _identity(path: StrPath) -> _Identity:
         status = os.stat(path)
     except OSError:
         return os.path.realpath(path)
+    except ValueError:  # a NUL in the name, which is refused elsewhere
+        return os.fspath(path)
     return status.st_dev, status.st_ino
 
 

@@ -212,7 +212,7 @@ class Result:
     @property
     def is_mix(self) -> bool:
         """Whether `--program` placed the algorithms. Their options are then in `parts`, not `workload`."""
-        return any(part.program for part in self.parts)
+        return len(self.parts) > 1 or self.parts[0].program is not None
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""

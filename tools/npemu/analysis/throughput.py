@@ -48,7 +48,9 @@ def steady_mbps(mid_run: float, overall: float, statistics: Statistics) -> float
 
     It cannot if it is slower than the `overall` rate, or faster than the busiest sort of part could go on.
     """
-    issue = ratio(sum(engine.executing for engine in statistics.mes), statistics.cycles * len(statistics.mes))
+    issue = ratio(
+        sum(me.executing + me.aborted for me in statistics.mes), statistics.cycles * len(statistics.mes)
+    )
     memories = (
         fmean(each.utilization for each in memory.channels) for memory in statistics.memories.values()
     )

@@ -18,7 +18,9 @@ def command(
     everything: Annotated[
         bool, typer.Option("--all", metavar="", help="List every value that changed.")
     ] = False,
-    uncertainty: Annotated[bool, typer.Option("--uncertainty", metavar="", help="Repeat both on plausible chips, in pairs.")] = False,
+    uncertainty: Annotated[
+        bool, typer.Option("--uncertainty", metavar="", help="Repeat both on plausible chips, in pairs.")
+    ] = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Show what differed in the set-up of two runs, and what changed in the result."""

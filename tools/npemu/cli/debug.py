@@ -9,7 +9,7 @@ import typer
 
 from npemu.api.run import deliver, tracing_a_stop
 from npemu.cli.output import JsonFlag, print_json, stdout_kept_clean, writes_stdout
-from npemu.cli.shared import Target, with_options
+from npemu.cli.shared import MoreSources, Target, with_options, with_sources
 from npemu.debugger.control import Control
 from npemu.debugger.shell import Interpreter, Terminal
 from npemu.errors import UsageError
@@ -27,9 +27,14 @@ _Script = Annotated[
 
 @with_options()
 def command(
-    target: Target = None, script: _Script = None, as_json: JsonFlag = False, **options: object
+    target: Target = None,
+    more: MoreSources = None,
+    script: _Script = None,
+    as_json: JsonFlag = False,
+    **options: object,
 ) -> None:
     """Step through a run, forwards and backwards, with gdb's commands."""
+    options = with_sources(options, more)
     if options["uncertainty"]:
         raise UsageError("--uncertainty makes many runs, and debug follows one; use `npemu run` for it")
     lines = None if script is None else read_text(script).split("\n")

@@ -7,7 +7,7 @@ import typer
 
 from npemu.api.diagnosis import profile_with
 from npemu.cli.output import JsonFlag, print_json, print_warnings, stdout_kept_clean, writes_stdout
-from npemu.cli.shared import Target, with_options
+from npemu.cli.shared import MoreSources, Target, with_options, with_sources
 from npemu.render.progress import step_bar
 from npemu.render.terminal.page import Page
 from npemu.render.terminal.profile import show_profile
@@ -22,6 +22,7 @@ _Top = Annotated[int, typer.Option("--top", metavar="N", min=0, help="Lines and 
 @with_options()
 def command(
     target: Target = None,
+    more: MoreSources = None,
     tiers: _Tiers = False,
     library: _Library = False,
     top: _Top = 10,
@@ -29,6 +30,7 @@ def command(
     **options: object,
 ) -> None:
     """Show where the cycles went: by line, by macro, by class of instruction, and by table."""
+    options = with_sources(options, more)
     piped = writes_stdout(options, as_json)
     with step_bar() as on_step, stdout_kept_clean():
         profile = profile_with(target, options, tiers, library, on_step)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from npemu.api.run import CheckFailed, deliver, tracing_a_stop, with_range
 from npemu.cli.output import JsonFlag, print_json, print_warnings, stdout_kept_clean, writes_stdout
-from npemu.cli.shared import Target, with_options
+from npemu.cli.shared import MoreSources, Target, with_options, with_sources
 from npemu.render.progress import progress_bar, step_bar
 from npemu.render.terminal.page import Page
 from npemu.render.terminal.summary import show_result
@@ -14,8 +14,11 @@ from npemu.runner import prepare, simulate
 
 
 @with_options()
-def command(target: Target = None, as_json: JsonFlag = False, **options: object) -> None:
+def command(
+    target: Target = None, more: MoreSources = None, as_json: JsonFlag = False, **options: object
+) -> None:
     """Run an algorithm or a program on the chip, check its output, and say what held it back."""
+    options = with_sources(options, more)
     with stdout_kept_clean():
         prepared = prepare(target, options)
     piped = writes_stdout(options, as_json)

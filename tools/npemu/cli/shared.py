@@ -1,11 +1,12 @@
 """Giving a command the options of `npemu.options`."""
 
 import inspect
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Annotated, Any, TypeVar
 
 import typer
 
+from npemu.errors import UsageError
 from npemu.options import OPTIONS, Option
 
 Command = TypeVar("Command", bound=Callable[..., None])
@@ -18,6 +19,21 @@ Target = Annotated[
         show_default=False,
     ),
 ]
+
+
+MoreSources = Annotated[
+    list[str] | None,
+    typer.Argument(metavar="FILE.c", help="More C files of the program.", show_default=False),
+]
+
+
+def with_sources(options: Mapping[str, Any], files: list[str] | None) -> dict[str, object]:
+    """The options, with the C files that followed the target."""
+    if stray := [file for file in files or () if not file.lower().endswith(".c")]:
+        raise UsageError(
+            f"unexpected argument {stray[0]!r}: there is one target, and only C files may follow it"
+        )
+    return {**options, "sources": [*(files or ()), *(options["sources"] or ())]}
 
 
 def with_options(

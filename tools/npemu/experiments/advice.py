@@ -24,6 +24,7 @@ from npemu.options import Settings, machine_of, to_words
 from npemu.plan.workload import MAX_BURST, MAX_THREADS
 from npemu.result import Part, Result
 from npemu.runner.parts import Assignment, with_assignments
+from npemu.words import listed
 
 WORTHWHILE = 1.02
 MOST_OPTIONS = 3
@@ -88,7 +89,9 @@ def advise(
         ]
     chosen += [item for item in found if item.change == "machine"][:1]
     return [
-        replace(item, uncertainty=gain_of(run, target, *tried[item.advice], executor)) if item.speedup else item
+        replace(item, uncertainty=gain_of(run, target, *tried[item.advice], executor))
+        if item.speedup
+        else item
         for item in chosen
     ]
 
@@ -121,7 +124,7 @@ def _with_change(settings: Settings, part: Part, change: Settings) -> Settings:
     def changed(each: Assignment) -> Assignment:
         return replace(each, options=each.options | change) if each.key == part.program else each
 
-    return with_assignments(settings, changed)
+    return with_assignments(settings, changed) if part.program else settings | change
 
 
 def _can_stand_for(run: Result, trial: Result) -> bool:
@@ -149,10 +152,8 @@ def _threads_are_independent(run: Result) -> bool:
 
 
 def _other_options(run: Result, settings: Settings, kinds: set[Kind]) -> Iterator[tuple[str, Settings]]:
-    if run.is_mix:  # its MEs are as the user shared them out
-        for part in (part for part in run.parts if part.program):
-            for advice, change in _kernel_options(part, kinds):
-                yield f"{part.name}: {advice}", _with_change(settings, part, _same_work(part, change))
+    if run.is_mix:
+        yield from _mix_options([part for part in run.parts if part.flows], settings, kinds)
         return
     (part,), mes = run.parts, run.workload["mes"] or 0
     # Only its author knows which MEs a program needs if its threads work together.
@@ -163,6 +164,20 @@ def _other_options(run: Result, settings: Settings, kinds: set[Kind]) -> Iterato
         yield "Use every ME", settings | _same_work(part, {"mes": ME_COUNT})
     for advice, change in _kernel_options(part, kinds) if run.flows else ():
         yield advice, settings | _same_work(part, change)
+
+
+def _mix_options(parts: list[Part], settings: Settings, kinds: set[Kind]) -> Iterator[tuple[str, Settings]]:
+    """Each change for one part, and for all that it suits: parts that end together gain only together."""
+    suited: dict[str, list[tuple[Part, Settings]]] = {}
+    for part in parts:
+        for advice, change in _kernel_options(part, kinds):
+            suited.setdefault(advice, []).append((part, _same_work(part, change)))
+    for advice, changes in suited.items():
+        for group in (*([each] for each in changes), changes):
+            changed = settings
+            for part, change in group:
+                changed = _with_change(changed, part, change)
+            yield f"{listed([part.name for part, _ in group])}: {advice}", changed
 
 
 def _kernel_options(part: Part, kinds: set[Kind]) -> Iterator[tuple[str, Settings]]:

@@ -12,10 +12,10 @@ from npemu.errors import UsageError
 from npemu.experiments.executor import Executor, OnStep
 from npemu.experiments.reruns import repeatable, run_once
 from npemu.experiments.uncertainty import Ensemble
-from npemu.machine.sampling import SAMPLES, design_name
-from npemu.runner import prepare
 from npemu.files import StrPath, read_text
+from npemu.machine.sampling import SAMPLES, design_name
 from npemu.result import SCHEMA, Result, plain
+from npemu.runner import prepare
 
 Run = Result | Mapping[str, Any] | StrPath
 Value = bool | int | float | str | None
@@ -147,6 +147,10 @@ def _outcome(run: Mapping[str, Any]) -> dict[str, Any]:
     total = run["cycles"] * len(run["mes"])
     spent = {state: sum(me[state] for me in run["mes"] if _is_number(me.get(state))) for state in _STATES}
     outcome = {key: value for key, value in run.items() if key not in _UNCOMPARED}
+    if _is_table(run.get("parts")) and len(run["parts"]) > 1:  # these have no names that tell a mix's apart
+        outcome |= {"roles": [], "links": []}
+    else:
+        outcome.pop("parts", None)  # a lone part only repeats the run
     outcome["me_time"] = {state: _ratio(cycles, total) for state, cycles in spent.items()}
     outcome["warnings"] = len(run["warnings"]) if isinstance(run.get("warnings"), list) else None
     return outcome

@@ -48,7 +48,7 @@ class Ensemble:
 
     def times(self, executor: Executor) -> list[float | None]:
         """On each of the joint samples. None where the run went wrong."""
-        return [outcome and outcome.time_ns for outcome in self._on(self.machines(), executor)]
+        return [outcome.time_ns if outcome else None for outcome in self._on(self.machines(), executor)]
 
     def measure(self, executor: Executor) -> Uncertainty:
         """The joint samples, and each field alone at the two ends of its range."""

@@ -40,8 +40,12 @@ def bars(result: Result, found: Uncertainty) -> list[Bar]:
     rows = []
     for effect in (each for each in found.fields if each.high_ns - each.low_ns > SLIGHT * result.time_ns):
         left, right = ((end - low) / (high - low) for end in _ends(result, effect))
-        values = (effect.slowest_at, effect.fastest_at) if result.bytes else (effect.fastest_at, effect.slowest_at)
-        rows.append(Bar(f"{effect.field} {values[0]} to {values[1]}", span(result, effect), left, right - left))
+        values = (
+            (effect.slowest_at, effect.fastest_at) if result.bytes else (effect.fastest_at, effect.slowest_at)
+        )
+        rows.append(
+            Bar(f"{effect.field} {values[0]} to {values[1]}", span(result, effect), left, right - left)
+        )
     return rows
 
 

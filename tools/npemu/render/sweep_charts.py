@@ -10,7 +10,16 @@ from npemu.experiments.sweeps.outcome import Point, Sweep, spelled
 from npemu.experiments.sweeps.tasks import CAUSES, PARTS
 from npemu.files import StrPath, read_bytes, write_folder
 from npemu.machine.topology import TITLES
-from npemu.render.charts import Banded, Labels, Series, bar_chart, heat_chart, is_ours, line_chart, share_chart
+from npemu.render.charts import (
+    Banded,
+    Labels,
+    Series,
+    bar_chart,
+    heat_chart,
+    is_ours,
+    line_chart,
+    share_chart,
+)
 from npemu.render.tables import copy_aside
 
 _ROWS_A_CHART, _PANELS_A_CHART, _MOST_CHARTS = 48, 9, 10
@@ -109,7 +118,11 @@ def _headline(sweep: Sweep, good: Sequence[Point]) -> dict[str, bytes]:
 
 def _with_band(point: Point, column: str, unit: str) -> float | None:
     value, low, high = (point.row.get(name) for name in (column, f"low_{unit}", f"high_{unit}"))
-    return _value(point, column) if low is None else Banded(*cast(tuple[float, float, float], (value, low, high)))
+    return (
+        _value(point, column)
+        if low is None
+        else Banded(*cast(tuple[float, float, float], (value, low, high)))
+    )
 
 
 def _title(text: str, points: Sequence[Point]) -> str:

@@ -102,8 +102,9 @@ def _mid_run_rates(prepared: Prepared, counters: Counters) -> tuple[float, float
     """In Mbit/s of payload, and of whole blocks. Both are 0 if the run has no such rate."""
     job = prepared.job
     threads = sum(program.threads for program in job.programs)
-    reading = prepared.input_bytes and reading_mbps(counters, job.meter, threads, job.machine.me.clock_mhz)
-    if not reading or len(prepared.parts) > 1:  # the parts of a mix end at different times
+    single = prepared.input_bytes and not prepared.parts  # the parts of a mix end at different times
+    reading = single and reading_mbps(counters, job.meter, threads, job.machine.me.clock_mhz)
+    if not reading:
         return 0, 0
     # Padding and the unused end of a burst take as long to read as payload does.
     read = counters["progress"][-1][1]

@@ -43,7 +43,14 @@ class Task:
 
     def key(self, emulator: str) -> str:
         """Differs whenever the result could. `emulator` is a digest of its executable."""
-        parts = [self.target, self.settings, self.machine.model_dump(), self.held, self.bundle.digest, self.sources]
+        parts = [
+            self.target,
+            self.settings,
+            self.machine.model_dump(),
+            self.held,
+            self.bundle.digest,
+            self.sources,
+        ]
         return sha256(json.dumps([*parts, emulator], sort_keys=True).encode()).hexdigest()[:24]
 
 

@@ -13,7 +13,7 @@ LONGEST_VALUE = 34
 SLIGHT = 0.005  # a part's figure that moved by less than this is not worth a row
 _HEADLINE = re.compile(
     r"verified|throughput_mbps|steady_mbps|flow_mbps|cycles|time_ns|instructions|code_words|warnings"
-    r"|bottleneck\.(kind|tied)|placement\..*\.tier|key_setup\.(setup|barrier)_cycles"
+    r"|parts\..*\.throughput_mbps|bottleneck\.(kind|tied)|placement\..*\.tier|key_setup\.(setup|barrier)_cycles"
 )
 _PARTS = re.compile(
     r"me_time\.\w+|memories\.\w+\.(reads|writes|utilization|\w+_latency\.mean)"

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from npemu.experiments.advice import Suggestion
 from npemu.experiments.explanation import Explanation
 from npemu.experiments.limits import LIMITS
+from npemu.render.bands import robustness
 from npemu.render.findings import (
     proof,
     slowdowns,
@@ -14,7 +15,6 @@ from npemu.render.findings import (
     titles,
     without_gain,
 )
-from npemu.render.bands import robustness
 from npemu.render.terminal.bands import show_range
 from npemu.render.terminal.columns import show_columns
 from npemu.render.terminal.page import Page, Span

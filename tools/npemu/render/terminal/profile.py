@@ -8,6 +8,7 @@ from npemu.analysis.statistics import ratio
 from npemu.analysis.traffic import Traffic
 from npemu.experiments.profiling import Profile
 from npemu.experiments.tiers import TierRun
+from npemu.render.terminal.bands import show_range
 from npemu.render.terminal.columns import show_columns
 from npemu.render.terminal.page import Page, Span
 from npemu.render.terminal.state import show_dumps
@@ -21,6 +22,7 @@ _TIER_TITLES = MEMORY_TITLES | {"cap": "CAP", "hash": "hash unit"}
 def show_profile(page: Page, profile: Profile, top: int, library: bool) -> None:
     """`top` is the most lines and macros shown, and 0 shows all."""
     show_headline(page, profile.run)
+    show_range(page, profile.run)
     _show_lines(page, profile, top)
     # The library's private macros only repeat, level by level, the figures of those that call them.
     public = [row for row in profile.macros if library or not (row.library and row.macro.startswith("_"))]

@@ -6,13 +6,15 @@ from io import StringIO
 from npemu.analysis.bottleneck import CROWDED
 from npemu.analysis.resources import MEMORY_TITLES
 from npemu.analysis.statistics import ratio
+from npemu.render.bands import assumption
+from npemu.render.terminal.bands import show_range
 from npemu.render.terminal.chip import show_buses, show_engines, show_memories
 from npemu.render.terminal.page import Page
 from npemu.render.terminal.parts import flow_times, show_parts
 from npemu.render.terminal.roles import show_parallelism, show_roles
 from npemu.render.terminal.state import show_dumps, show_registers, show_returns
-from npemu.result import Placement, Result, TierFill
-from npemu.words import counted, duration, figure, percent, size
+from npemu.result import KeySetupReport, Placement, Result, TierFill
+from npemu.words import counted, duration, figure, listed, percent, size
 
 SCREEN_LINES = 24
 LONGEST_SHOWN = 32  # bytes of a cipher's output
@@ -22,6 +24,7 @@ def show_result(page: Page, result: Result) -> None:
     draft = StringIO()
     _show_run(Page(draft), result, crowded=False)
     _show_run(page, result, crowded=draft.getvalue().count("\n") > SCREEN_LINES)
+    show_range(page, result)
     show_registers(page, result.registers)
     show_returns(page, result.returns)
     show_dumps(page, result.dumps)
@@ -54,6 +57,8 @@ def show_headline(page: Page, result: Result) -> None:
     verdict = result.bottleneck
     tie = f", tied with {' and '.join(verdict.tied)}" if verdict.tied else ""
     page.paragraph("Bottleneck", f"{tie}. {verdict.evidence}", (verdict.kind, "bold magenta"))
+    if assumed := assumption(result):
+        page.paragraph("Assumed", assumed)
 
 
 def show_run_figures(page: Page, result: Result) -> None:
@@ -110,16 +115,23 @@ def _show_check(page: Page, result: Result) -> None:
 
 def key_setup_times(result: Result) -> str:
     """Empty if there is no key."""
-    setup = result.key_setup
-    if setup.where == "host":
-        keyed = any(part.workload.get("keys") for part in result.parts)
-        return "done by the host, and not timed" if keyed else ""
+    on_chip = [part for part in result.parts if part.key_setup.where != "host"]
+    on_host = [part.name for part in result.parts if part.workload.get("keys") and part not in on_chip]
+    texts = [
+        f"{f'{part.name}: ' * result.is_mix}{_setup_on_chip(part.key_setup, part.cycles)}" for part in on_chip
+    ]
+    if on_host:
+        texts.append(f"{f'{listed(on_host)}: ' * bool(on_chip)}done by the host, and not timed")
+    return ". ".join(texts)
+
+
+def _setup_on_chip(setup: KeySetupReport, cycles: int) -> str:
     phases = {
         "set-up": setup.setup_cycles,
         f"{setup.barrier} barrier": setup.barrier_cycles,
         "bulk": setup.bulk_cycles,
     }
-    times = ", ".join(f"{name} {time:,} ({percent(time / result.cycles)})" for name, time in phases.items())
+    times = ", ".join(f"{name} {time:,} ({percent(time / cycles)})" for name, time in phases.items())
     built = f"{counted(setup.schedules, 'schedule')} built by {counted(setup.threads, 'thread')}"
     check = "equal to the host's" if setup.verified else "NOT equal to the host's"
     return f"{built}, {check}. Cycles: {times}"

@@ -65,7 +65,9 @@ def _is_steady(point: Point) -> bool:
 def _figures(point: Point, rates: Iterable[str]) -> list[Span]:
     row = cast(dict[str, float], point.row)
     known = {name: _is_steady(point) if name == "steady_mbps" else row["total_bytes"] for name in rates}
-    speed = [figure(row[name]) if known[name] and name in row else "-" for name in known] or [duration(row["time_ns"])]
+    speed = [figure(row[name]) if known[name] and name in row else "-" for name in known] or [
+        duration(row["time_ns"])
+    ]
     limit = "+".join(str(point.row[name]) for name in ("bottleneck", "tied") if point.row[name])
     return [*speed, f"{row['cycles']:,}", percent(row["executing"]), limit]
 
