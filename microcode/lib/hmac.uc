@@ -9,6 +9,8 @@
 //   _begin_hash()        the hash's own start
 //   _point_at_block()    makes _BLOCK_WORD(i) reach word i of the thread's block, in the hash's byte order
 //   _compress()          hashes that block
+//
+// The thread's block has 16 words. A hash with a longer one takes it in parts, with a _compress() for each.
 
 #if (!_PAD_STATES)
     #include "own_neighbours.uc"
@@ -46,6 +48,9 @@
 // Sets _state to that of a hash which has had its keyed block: 0 for the inner, and 1 for the outer.
 #macro _start_keyed(half)
     #define_eval _AT 0
+    #if (!_PAD_STATES || (_HMAC_BLOCK > 64))        // it then also has a count of parts to reset
+        _begin_hash()
+    #endif
     #if (_PAD_STATES)
         #while (_HMAC_WORDS - _AT > 8)
             _read_pads(_state, _AT, (half * _WORDS_PADS / 2 + _AT), 8)
@@ -59,13 +64,14 @@
             _read_pads(_keyed, 0, (half * _HMAC_BLOCK_WORDS + _AT), 8)
             _point_at_block()
             #for _I [0, 1, 2, 3, 4, 5, 6, 7]
-                move(_BLOCK_WORD((_AT + _I)), _keyed[_I])
+                move(_BLOCK_WORD((_AT % 16 + _I)), _keyed[_I])
             #endloop
         .end
             #define_eval _AT (_AT + 8)
+            #if (_AT % 16 == 0)
+                _compress()
+            #endif
         #endloop
-        _begin_hash()
-        _compress()
     #endif
 #endm
 
@@ -75,32 +81,33 @@
 
 // The outer hash's last block: the inner digest, a one bit, zeros, and the bits that this hash has had.
 #macro _outer_word(digest, i)
-    #if (i < _HMAC_WORDS)
+.begin
+    .reg _value
+    #define_eval _OUTER (_OUTER_AT + i)
+    #if (_OUTER < _HMAC_WORDS)
         move(_BLOCK_WORD(i), digest[i])
+    #elif (_OUTER == _HMAC_WORDS)
+        load_constant(_value, (0x80 << 24 * !_HMAC_LITTLE_ENDIAN))
+        move(_BLOCK_WORD(i), _value)
+    #elif (_OUTER == _HMAC_BLOCK_WORDS - 1 - _HMAC_LITTLE_ENDIAN * (_HMAC_BLOCK / 32 - 1))
+        load_constant(_value, (8 * _HMAC_BLOCK + 32 * _HMAC_WORDS))
+        move(_BLOCK_WORD(i), _value)
     #else
-    .begin
-        .reg _value
-        #define_eval _VALUE 0
-        #if (i == _HMAC_WORDS)
-            #define_eval _VALUE (0x80 << 24 * !_HMAC_LITTLE_ENDIAN)
-        #elif (i == _HMAC_BLOCK_WORDS - 1 - _HMAC_LITTLE_ENDIAN)
-            #define_eval _VALUE (8 * _HMAC_BLOCK + 32 * _HMAC_WORDS)
-        #endif
-        #if (_VALUE)
-            load_constant(_value, _VALUE)
-            move(_BLOCK_WORD(i), _value)
-        #else
-            move(_BLOCK_WORD(i), 0)
-        #endif
-    .end
+        move(_BLOCK_WORD(i), 0)
     #endif
+.end
+#endm
+
+#macro _fill_outer(digest, first)
+    #define_eval _OUTER_AT first
+    _point_at_block()
+    _each_word(16, _outer_word, digest)
 #endm
 
 // Turns the inner digest in _state into the HMAC.
 #macro _hash_inner_digest()
     #if (_PAD_STATES)
-        _point_at_block()
-        _each_word(_HMAC_BLOCK_WORDS, _outer_word, _state)
+        _fill_outer(_state, 0)
         _start_keyed(1)
     #else
     .begin
@@ -108,9 +115,12 @@
         _each_word(_HMAC_WORDS, _keep_digest_word, 0)
         _await_own_writes(_HMAC_BLOCK_WORDS)
         _start_keyed(1)
-        _point_at_block()
-        _each_word(_HMAC_BLOCK_WORDS, _outer_word, n$_inner)
+        _fill_outer(n$_inner, 0)
     .end
     #endif
     _compress()
+    #if (_HMAC_BLOCK > 64)
+        _fill_outer(_state, 16)
+        _compress()
+    #endif
 #endm

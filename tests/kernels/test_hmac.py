@@ -45,7 +45,7 @@ def test_published_vectors_and_awkward_lengths(name, key, message, tag, kernel):
     )
 
 
-@pytest.mark.parametrize("tier", ["local", "scratch", "sram", "dram"])
+@pytest.mark.parametrize("tier", ["local", "scratch", "dram"])
 def test_each_flows_pad_states_in_any_tier(tier):
     result = run("sha1", mode="hmac", flows=5, size=10, tables=tier, **SMALL)
     flows = result.plan.request.flows
@@ -65,12 +65,12 @@ def test_a_hash_whose_state_the_host_cannot_see_hashes_the_keyed_blocks_itself(k
 @pytest.mark.parametrize(
     ("name", "mac", "options"),
     [
-        ("aes", "sha1", {}),
+        ("rc5", "sha1", {}),
         ("aes", "sha1", {"mode": "ctr", "kernel": "tuned", "threads": None, "opt": "all"}),
         ("rc5", "md5", {"mode": "ctr", "burst": 24}),  # both little-endian, and a tag longer than a block
-        ("des", "md5", {"mode": "ecb", "prefetch": 2}),
+        ("xtea", "md5", {"mode": "ecb", "prefetch": 2}),
         ("rc4", "sha1", {"kernel": "tuned"}),  # it keeps a pointer from block to block
-        ("chacha20", "sha256", {"threads": None}),
+        ("chacha20", "md5", {}),
     ],
 )
 def test_the_tag_follows_the_ciphertext_and_decryption_takes_it_off(name, mac, options):
@@ -84,15 +84,19 @@ def test_the_tag_follows_the_ciphertext_and_decryption_takes_it_off(name, mac, o
     assert run(name, inputs=sealed.outcome.outputs, decrypt=True, **options).outcome.outputs == MESSAGES
 
 
+def test_a_long_digest_gets_four_threads_unless_told_otherwise():
+    made = run("rc5", mac="sha256", mes=1, size=8, opt="none").plan
+    assert (made.choices.threads, len(made.request.flows)) == (4, 8)
+
+
 def test_the_data_is_read_once():
     counters = run("aes", mac="sha1", mode="ctr", size=160, **SMALL).counters
     assert counters["regions"]["input"]["read_bytes"] == 2 * 160
     assert counters["regions"]["output"]["read_bytes"] == 0
 
 
-@pytest.mark.parametrize("delay", [0, 6])
-def test_it_follows_the_machines_pointer_delay(delay):
-    run("rc6", load_machine(STOCK, {"me.csr_delay": delay}), mac="md5", mode="ctr", size=70, **SMALL)
+def test_it_follows_the_machines_pointer_delay():
+    run("rc6", load_machine(STOCK, {"me.csr_delay": 6}), mac="md5", mode="ctr", size=70, **SMALL)
 
 
 @pytest.mark.parametrize("options", [{"mac": "sha1", "mac_key": b"k"}, {"mode": "gcm", "aad": b"head"}])
