@@ -3,8 +3,8 @@
 //   one key        build (on one thread, or shared); barrier; all copy the schedule into place; barrier
 //   several keys   each thread builds its own schedules and copies them into place; barrier
 //
-// An order is: the address of a raw key, or 0 for no building; the work area; the list of copies; and the
-// address of the next order in SRAM, or 0. The loader leaves a thread's first order in its registers,
+// A task is: the address of a raw key, or 0 for no building; the work area; the list of copies; and the
+// address of the next task in SRAM, or 0. The loader leaves a thread's first task in its registers,
 // with the part that it is to build and the last context of its ME.
 
 #include "barrier.uc"
@@ -16,24 +16,24 @@
     #endif
 #endm
 
-#macro _read_order()
+#macro _read_task()
 .begin
     .reg read $_field[4]
     .xfer_order $_field
-    _transfer(_SRAM, read, $_field[0], _order, 0, 4)
+    _transfer(_SRAM, read, $_field[0], _task, 0, 4)
     move(_raw_key, $_field[0])
     move(_work, $_field[1])
     move(_copies, $_field[2])
-    move(_order, $_field[3])
+    move(_task, $_field[3])
     immed[_part, 0]
 .end
 #endm
 
 .begin
-    .reg _copies _order _part _last_context
+    .reg _copies _task _part _last_context
     .sig volatile _gathered _released
-    .set _raw_key _work _copies _order _part _last_context
-_obey#:
+    .set _raw_key _work _copies _task _part _last_context
+_next_task#:
     alu[--, --, B, _raw_key]
     beq[_built#]
     _each_table(_setup_base)
@@ -52,10 +52,10 @@ _wait_1#:
     _run_copies(_copies)
 #else
     _run_copies(_copies)
-    alu[--, --, B, _order]
+    alu[--, --, B, _task]
     beq[_barrier_in_2#]
-    _read_order()
-    br[_obey#]
+    _read_task()
+    br[_next_task#]
 #endif
 
 _barrier_in_2#:

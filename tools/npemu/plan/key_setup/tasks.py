@@ -15,7 +15,7 @@ from npemu.plan.memory import round_up
 from npemu.plan.placement import Placed
 from npemu.plan.work import Thread
 
-_TASK_REGISTERS = ("_raw_key", "_work", "_copies", "_order", "_part", "_last_context")
+_TASK_REGISTERS = ("_raw_key", "_work", "_copies", "_task", "_part", "_last_context")
 
 
 @dataclass(frozen=True)
