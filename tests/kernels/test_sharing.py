@@ -45,6 +45,8 @@ def test_aes_and_sha1_share_a_chip():
     assert list(digests.outputs) == [hashlib.sha1(flow.data).digest() for flow in sha1.request.flows]
     # 64 flows of seven blocks, and 70 digests of 20 bytes, each written as 24.
     written = {name: counters["regions"][f"{name}:output"]["write_bytes"] for name in ("aes0", "sha11")}
+    assert [counters["regions"][f"{name}:input"]["read_bytes"] for name in written] == [64 * 112, 70 * 128]
+    assert counters["progress"][-1][1] == 64 * 112 + 70 * 128
     assert written == {"aes0": 64 * 112, "sha11": 70 * 24}
 
 

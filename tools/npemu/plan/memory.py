@@ -4,7 +4,7 @@ from collections import Counter
 from copy import copy
 from typing import Self
 
-from npemu.emulator.job import Job, Region, Tier
+from npemu.emulator.job import Region, Tier
 from npemu.machine import Machine
 from npemu.plan.refusals import NoRoom
 
@@ -93,8 +93,8 @@ class AddressSpace:
         block, period = self._dram.interleave_bytes, self._dram.channels * self._dram.banks
         first = round_up(self._tops["dram"][0], block) // block
         self._tops["dram"][0] = (first + (turn - first) % period) * block
-        shown = name if name == Job.meter else self._prefix + name  # all parts' input is the job's progress
-        self._buffers.append(Region(shown, "dram", self._take(name, "dram", size, 0, 1), size))
+        address = self._take(name, "dram", size, 0, 1)
+        self._buffers.append(Region(self._prefix + name, "dram", address, size, metered=name == "input"))
         return self._buffers[-1]
 
     def _take(self, name: str, tier: Tier, size: int, turn: int, align: int) -> int:
