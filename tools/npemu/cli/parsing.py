@@ -8,6 +8,7 @@ from typer.core import TyperCommand, TyperGroup, TyperOption
 
 from npemu.cli.output import warn
 from npemu.machine.fields import normal_key
+from npemu.options import OPTIONS
 from npemu.result import Incident
 
 
@@ -22,6 +23,8 @@ class Command(TyperCommand):
                 f"{name} is given {'twice' if times == 2 else f'{times} times'}, and only the last counts"
             )
             warn(Incident("repeated-option", f"{message}: {last}", file="command line"))
+        if "help" not in values:  # Typer takes half a millisecond over each option, given or not
+            self.params = [each for each in self.params if each in order or each.name not in OPTIONS]
         return super().parse_args(ctx, args)
 
 

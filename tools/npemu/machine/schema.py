@@ -67,7 +67,7 @@ def is_power_of_two_field(field: FieldInfo) -> bool:
 class Section(BaseModel):
     """One table of a machine file."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", strict=True)
+    model_config = ConfigDict(frozen=True, extra="forbid", strict=True, defer_build=True)
 
     @model_validator(mode="after")
     def _check_powers_of_two(self) -> Self:
@@ -279,10 +279,10 @@ class Machine(Section):
     """A whole chip."""
 
     name: str = "ixp2800"
-    me: Microengine = Microengine()
-    links: Links = Links()
-    bus: Bus = Bus()
-    scratch: Scratch = Scratch()
-    sram: Sram = Sram()
-    dram: Dram = Dram()
-    extensions: Extensions = Extensions()
+    me: Microengine = Field(default_factory=Microengine)
+    links: Links = Field(default_factory=Links)
+    bus: Bus = Field(default_factory=Bus)
+    scratch: Scratch = Field(default_factory=Scratch)
+    sram: Sram = Field(default_factory=Sram)
+    dram: Dram = Field(default_factory=Dram)
+    extensions: Extensions = Field(default_factory=Extensions)
