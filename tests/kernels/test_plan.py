@@ -60,6 +60,7 @@ def test_bad_options_are_refused(name, options, message):
         ("aes", {"mode": "icbc", "chains": 4, "wait": "poll", "barrier": "hardware"}, {"wait", "barrier"}),
         ("aes", {"parallel": "pipeline", "wait": "poll", "key_setup": "me", "barrier": "hardware"}, set()),
         ("rc4", {"mode": "icbc", "chains": 4}, set()),
+        ("des", {"mode": "gcm", "aad": "01", "rounds": 8}, {"aad", "rounds"}),  # the mode is refused instead
         ("seal", {"mode": "icbc", "chains": 4, "decrypt": True}, {"mode", "chains"}),
         ("md5", {"mode": "ctr", "key_setup": "me", "barrier": "software"}, {"mode", "key_setup", "barrier"}),
         ("md5", {"key_setup": "host", "decrypt": False}, set()),

@@ -6,7 +6,7 @@ from typing import Any, TypeVar, get_args
 
 from npemu.ciphers import Algorithm, KeySetup, builtin_names, find_algorithm
 from npemu.ciphers.forms import Form
-from npemu.ciphers.modes import MODE_NAMES, Flow, Mode
+from npemu.ciphers.modes import MODE_NAMES, MODES, Flow, Mode
 from npemu.machine import Machine
 from npemu.plan.flows import make_flows
 from npemu.plan.memory import AddressSpace, round_up
@@ -65,6 +65,7 @@ def resolve(
     """A request may use these `mes` and this `space`: by default, the whole chip."""
     asked = replace(asked, mes=len(mes) if asked.mes is None else asked.mes)
     _check_values(asked, len(mes))
+    _check_mode(algorithm, asked.mode)
     for refusal in inapplicable(algorithm, vars(asked) | {"no_pad": not asked.pad}).values():
         raise refusal
     mode_class = mode_for(algorithm, asked.mode, asked.mac)
@@ -117,6 +118,15 @@ def _check_values(asked: Workload, most_mes: int) -> None:
             raise BadValue(option, value, f"one of {', '.join(allowed)}")
     if isinstance(asked.size, int) and asked.size < 0:
         raise BadValue("bytes", asked.size, "0 or more")
+
+
+def _check_mode(algorithm: Algorithm, name: str | None) -> None:
+    if algorithm.modes and name not in (None, *algorithm.modes):
+        size = next(mode.block_bytes for mode in MODES if mode.name == name)
+        advice = f"That mode needs a block cipher with {size}-byte blocks." if size else ""
+        raise BadValue(
+            "mode", name, f"one of {', '.join(algorithm.modes)} for {algorithm.name}", advice=advice
+        )
 
 
 def _with_chains(algorithm: Algorithm, asked: Workload) -> Workload:

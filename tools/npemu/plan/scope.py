@@ -6,7 +6,7 @@ from typing import Any
 from npemu.ciphers import Algorithm
 from npemu.ciphers.forms import FLOW, FORMS
 from npemu.ciphers.modes import MODE_NAMES, MODES, WITH_MAC, Mode, modes_of
-from npemu.plan.refusals import BadValue, Conflict, Refusal, flag
+from npemu.plan.refusals import Conflict, Refusal, flag
 
 _OPTIONS_OF_MODES = tuple(dict.fromkeys(option for mode in MODES for option in mode.options))
 
@@ -33,14 +33,11 @@ def fixed_rounds(algorithm: Algorithm, rounds: int) -> Refusal:
 
 def _unused(algorithm: Algorithm, given: Mapping[str, Any]) -> Iterator[tuple[str, Refusal]]:
     mode = mode_for(algorithm, given.get("mode"), given.get("mac"))
-    if given.get("mode") in MODE_NAMES and given["mode"] != mode.name:
-        if algorithm.modes:
-            allowed = f"one of {', '.join(algorithm.modes)} for {algorithm.name}"
-            size = next(each.block_bytes for each in MODES if each.name == given["mode"])
-            advice = f"That mode needs a block cipher with {size}-byte blocks." if size else ""
-            yield "mode", BadValue("mode", given["mode"], allowed, advice=advice)
-        else:
-            yield "mode", _alien("mode", algorithm, mode)
+    # A block cipher has a use for --mode, so one that it lacks is a bad value, which `resolve` refuses.
+    if given.get("mode") in MODE_NAMES and given["mode"] != mode.name and not algorithm.modes:
+        why = f"--mode does not apply to {algorithm.name}, which is {algorithm.traits.title}"
+        others = "".join(f", except as --mode {other.name}" for other in modes_of(algorithm) if other.name)
+        yield "mode", Conflict("mode", why + others)
     for option in _OPTIONS_OF_MODES:
         if option not in mode.options or (option == "iv" and not algorithm.iv_bytes):
             yield option, _alien(option, algorithm, mode)
