@@ -110,7 +110,9 @@ def _build(request: Request, choices: Choices) -> Plan:
     }
     images, main = {me: by_role[role] for me, (role, _) in programs.items()}, by_role[request.team.role]
     loads = [*layout.data_loads(), *layout.descriptor_loads(choices.contexts)]
-    loads += [load for me, image in images.items() for load in loads_of(image, me)]
+    code = {role: (program_of(image, 0), loads_of(image, 0)) for role, image in by_role.items()}
+    for me, (role, _) in programs.items():
+        loads += [Load(load.space, load.address, load.data, me) for load in code[role][1]]
     keyed, setup = [], None
     for copy in layout.table_copies():
         load = Load(copy.space, copy.address, contents.stored(copy.placed, copy.key), copy.me)
@@ -123,7 +125,7 @@ def _build(request: Request, choices: Choices) -> Plan:
         setup = assign_tasks(areas, layout, main, keyed, registers)
     job = Job(
         request.machine,
-        tuple(program_of(images[me], me, threads) for me, (_, threads) in programs.items()),
+        tuple(replace(code[role][0], me=me, threads=threads) for me, (role, threads) in programs.items()),
         tuple(load for load in (*loads, *(setup.loads if setup else registers)) if load.data),
         layout.space.regions(),
         max_cycles=cycle_limit(layout, setup.most_words if setup else 0),
