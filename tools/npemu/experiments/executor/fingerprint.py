@@ -15,7 +15,9 @@ def source_digest() -> str:
     digests = [
         (str(path.relative_to(PACKAGE)), sha256(path.read_bytes()).hexdigest())
         for folder, _, names in os.walk(PACKAGE, followlinks=True)  # a checkout links some folders in
-        for path in (Path(folder, name) for name in names if name.endswith((".py", ".uc")))
+        for path in (
+            Path(folder, name) for name in names if name.endswith((".py", ".uc", ".c", ".h", ".toml"))
+        )
         if path.is_file()
     ]
     return sha256(ascii(sorted(digests)).encode()).hexdigest()
