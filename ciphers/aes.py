@@ -43,7 +43,7 @@ def _expand_key(key: bytes, rounds: int) -> list[int]:
         word = words[-1]
         if index % length == 0:
             word = _substitute(rotl(word, 8)) ^ constant << 24
-            constant = field_product(constant, 2, POLYNOMIAL)
+            constant = constant << 1 ^ (constant >> 7) * POLYNOMIAL  # doubled, in the field
         elif length == 8 and index % length == 4:
             word = _substitute(word)
         words.append(words[-length] ^ word)

@@ -1,7 +1,6 @@
 """The forms of parallelism that `--parallel` names. docs/parallelism.md describes each."""
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from npemu.ciphers.modes import modes_of
 
@@ -11,8 +10,7 @@ if TYPE_CHECKING:
 Role = Literal["reader", "helper", "worker", "main", "partner", "writer"]
 
 
-@dataclass(frozen=True)
-class Form:
+class Form(NamedTuple):
     """How MEs divide the work, and what their links cost each thread."""
 
     name: str

@@ -56,8 +56,9 @@ def check(request: Request, buffers: Sequence[FlowBuffers], memory: Memory) -> O
     """A ciphertext is refused only if the chip decrypted it correctly. No plaintext comes back then."""
     mode, reference, outputs = request.mode, request.mode.reference_title, []
     mismatch = refusal = None
+    output_space = _Outputs(memory, buffers[-1].output.address + buffers[-1].output.size)
     for number, (flow, place) in enumerate(zip(request.flows, buffers, strict=True)):
-        read = partial(_read, memory, place, mode.text_bytes(flow))
+        read = partial(output_space.read, place, mode.text_bytes(flow))
         # Compared in the chip's memory, so that the expected bytes have gone before the output is read.
         if reference is not None and mismatch is None:
             found = _compare(mode.expected(flow), read, mode.text_bytes(flow) + mode.trailer_bytes)
@@ -73,13 +74,28 @@ def check(request: Request, buffers: Sequence[FlowBuffers], memory: Memory) -> O
     )
 
 
-def _read(memory: Memory, place: FlowBuffers, text_bytes: int, offset: int, size: int) -> bytes:
-    """As if the trailer came straight after the text."""
-    of_text = max(0, min(size, text_bytes - offset))
-    text = memory.read("dram", place.output.address + offset, of_text) if of_text else b""
-    if of_text == size:
-        return text
-    return text + memory.read("dram", place.trailer + offset + of_text - text_bytes, size - of_text)
+class _Outputs:
+    """The flows' outputs are neighbours in RDRAM, so one request fetches many short ones."""
+
+    def __init__(self, memory: Memory, end: int) -> None:
+        self._memory, self._end = memory, end
+        self._start, self._fetched = 0, b""
+
+    def read(self, place: FlowBuffers, text_bytes: int, offset: int, size: int) -> bytes:
+        """As if the trailer came straight after the text."""
+        of_text = max(0, min(size, text_bytes - offset))
+        text = self._at(place.output.address + offset, of_text)
+        return text + self._at(place.trailer + offset + of_text - text_bytes, size - of_text)
+
+    def _at(self, address: int, size: int) -> bytes:
+        if size >= _PART:
+            return self._memory.read("dram", address, size)
+        if size and not self._start <= address <= self._start + len(self._fetched) - size:
+            self._start, self._fetched = (
+                address,
+                self._memory.read("dram", address, min(_PART, self._end - address)),
+            )
+        return self._fetched[address - self._start : address - self._start + size]
 
 
 def _compare(expected: Iterable[bytes], read: Callable[[int, int], bytes], length: int) -> str | None:

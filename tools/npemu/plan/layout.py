@@ -2,7 +2,7 @@
 
 import struct
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from npemu.ciphers.algorithm import Side
 from npemu.emulator.job import Load, Space
@@ -12,8 +12,7 @@ from npemu.plan.placement import SIDES, Placed, TableTier
 from npemu.plan.request import Request
 
 
-@dataclass(frozen=True)
-class Fill:
+class Fill(NamedTuple):
     """The bytes of a tier that hold something. Local memory is counted for one ME: the fuller, of a pair."""
 
     tier: TableTier
@@ -21,8 +20,7 @@ class Fill:
     capacity: int
 
 
-@dataclass(frozen=True)
-class TableCopy:
+class TableCopy(NamedTuple):
     """One copy of a table, as one key makes it. `me` matters in local memory only."""
 
     placed: Placed

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
-from typing import Literal, cast
+from typing import Literal, NamedTuple, cast
 
 from npemu.ciphers.algorithm import ROUND_KEYS, Side
 from npemu.plan.refusals import Conflict, NoRoom, Refusal, TablesDoNotFit, UnknownTable
@@ -15,8 +15,7 @@ SIDES: tuple[Side, ...] = ("main", "partner")
 PAGE = 1024  # bytes that one sbox instruction can index, and that one line of its cache holds
 
 
-@dataclass(frozen=True)
-class Demand:
+class Demand(NamedTuple):
     """A table that needs a place. It is `private` if each work item has its own contents."""
 
     name: str
@@ -65,8 +64,7 @@ class Placed:
         return self.side in (side, "both")
 
 
-@dataclass(frozen=True)
-class Room:
+class Room(NamedTuple):
     """The bytes that each tier has for tables, and how many copies a private table needs there."""
 
     free: Mapping[TableTier, int]

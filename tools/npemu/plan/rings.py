@@ -1,7 +1,7 @@
 """The pipeline's scratch rings. Each ME takes from the ring of its own number."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from npemu.ciphers.forms import Role
 from npemu.plan.memory import AddressSpace
@@ -11,8 +11,7 @@ _SMALLEST = 128  # words
 _MEANS_EMPTY = 1 << 26
 
 
-@dataclass(frozen=True)
-class Ring:
+class Ring(NamedTuple):
     address: int
     words: int
 

@@ -1,8 +1,8 @@
 """Which form of parallelism suits a workload, and the part that each ME then plays."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import groupby, zip_longest
+from typing import NamedTuple
 
 from npemu.ciphers.algorithm import either
 from npemu.ciphers.forms import BLOCK, FLOW, FORMS, Form, Role
@@ -17,8 +17,7 @@ LONGEST_NN_LAG = 64  # cycles that a sender will wait, for its words to land bef
 _RINGS_WITH_STATUS = 12  # an ME takes from the ring of its own number, and a stage polls that ring's status
 
 
-@dataclass(frozen=True)
-class Team:
+class Team(NamedTuple):
     """The MEs on offer. Flows are dealt to the `workers`, and the others serve them."""
 
     workers: list[int]

@@ -3,8 +3,8 @@
 import os
 import struct
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from npemu.ciphers import Algorithm
 from npemu.ciphers.algorithm import RAW_KEY, ROUND_KEYS
@@ -19,8 +19,7 @@ from npemu.plan.refusals import Conflict
 _MOST_WORDS = 8  # that one command moves
 
 
-@dataclass(frozen=True)
-class CopyForm:
+class CopyForm(NamedTuple):
     """How one trip of a copy stores its entries."""
 
     tier: str

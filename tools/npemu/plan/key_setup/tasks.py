@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import cycle
-from typing import cast
+from typing import NamedTuple, cast
 
 from npemu.asm import Image
 from npemu.emulator.job import Load, Space
@@ -18,8 +18,7 @@ from npemu.plan.work import Thread
 _TASK_REGISTERS = ("_raw_key", "_work", "_copies", "_task", "_part", "_last_context")
 
 
-@dataclass(frozen=True)
-class _Target:
+class _Target(NamedTuple):
     """One copy of a table, which the chip has to fill. Only its own ME can reach some."""
 
     placed: Placed
@@ -29,8 +28,7 @@ class _Target:
     me: int | None
 
 
-@dataclass(frozen=True)
-class _Copy:
+class _Copy(NamedTuple):
     offset: int  # in the work area
     address: int
     trips: int
