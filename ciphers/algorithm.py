@@ -17,6 +17,7 @@ Scope = Literal["fixed", "key", "flow"]
 Side = Literal["main", "partner", "both"]
 RoundSwitch = Literal["reduce", "preload", "unroll"]
 ROUND_KEYS = "K"
+STACK = "stack"  # of an algorithm in C, as a table
 RAW_KEY = "KEY"  # the key, as a table of a key set-up
 MAX_KEYED_TABLES = 6  # with K and the IV, their addresses fill a flow's descriptor
 
@@ -74,10 +75,21 @@ class Vector:
 
 
 @dataclass(frozen=True)
+class OwnData:
+    """An array, or the stack, of an algorithm in C. It is `private` if the C writes to it."""
+
+    name: str
+    words: tuple[int, ...] = field(repr=False)
+    private: bool
+    tier: str | None = None  # from a qualifier
+
+
+@dataclass(frozen=True)
 class Hints:
-    """What a tuned kernel offers the planner. This is not part of the contract for users' algorithms."""
+    """What a tuned or compiled kernel tells the planner. It is no part of the contract for users."""
 
     thread_keys: bool = False  # each thread can read K from SRAM into its own registers, once a flow
+    data: tuple[OwnData, ...] = ()
 
 
 Schedule = Mapping[str, Sequence[int]]
@@ -139,7 +151,10 @@ class Algorithm:
         _require(fits, f"block_bytes must be {either(kind.block_bytes)} for kind {self.kind}")
         _require(self.iv_bytes in (0, 4, 8, 12, 16), "iv_bytes must be whole words, up to 16 bytes")
         if not kind.is_cipher:
-            _require(self.digest_bytes in range(4, 33, 4), "digest_bytes must be whole words, up to 32 bytes")
+            most = 64 if self.is_c else 32
+            fits = self.digest_bytes in range(4, most + 1, 4)
+            _require(fits, f"digest_bytes must be whole words, up to {most} bytes")
+            _require(self.is_c or self.block_bytes == 64, "block_bytes must be 64 for a hash in microcode")
             _require(not self.key_bytes, "a hash has no key_bytes")
         else:
             _require(len(self.key_bytes), "key_bytes must list at least one size, such as (16,)")
@@ -153,6 +168,7 @@ class Algorithm:
         _require(
             self.pair_mode in (None, kind.pair_form), f'pair_mode must be "{kind.pair_form}" for {kind.title}'
         )
+        _require(not (self.pair_mode and self.is_c), "an algorithm in C has no pair_mode")
 
     def _check_types(self) -> None:
         """Nothing has type-checked a user's module, and a slip found later would be far from its line."""
@@ -176,6 +192,10 @@ class Algorithm:
             self.switches is None or (_all_are(self.switches, str) and set(self.switches) <= set(known)),
             f"switches must be a list that holds only {', '.join(known)}",
         )
+
+    @property
+    def is_c(self) -> bool:
+        return self.source.suffix.lower() == ".c"
 
     @property
     def traits(self) -> Kind:

@@ -28,6 +28,11 @@ BLOCK = Kind(
 STREAM = Kind("stream", "a stream cipher", (8, 16, 32, 64), ("stream_start(iv)", "stream_block(block)"))
 AEAD = Kind("aead", "an authenticated cipher", (64,), STREAM.macros)
 HASH = Kind(
-    "hash", "a hash", (64,), ("hash_start(state)", "hash_block(state)"), is_cipher=False, pair_form="helper"
+    "hash",
+    "a hash",
+    (64, 128),
+    ("hash_start(state)", "hash_block(state)"),
+    is_cipher=False,
+    pair_form="helper",
 )
 KINDS = {kind.name: kind for kind in (BLOCK, STREAM, AEAD, HASH)}

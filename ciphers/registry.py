@@ -15,8 +15,9 @@ from npemu.native import microcode_path
 
 
 def builtin_names() -> list[str]:
-    """A built-in algorithm is microcode/NAME.uc with ciphers/NAME.py, so there is no list to keep."""
-    return sorted(source.stem for source in microcode_path().glob("*.uc"))
+    """A built-in algorithm is NAME.uc or NAME.c with ciphers/NAME.py, so there is no list to keep."""
+    sources = (*microcode_path().glob("*.uc"), *microcode_path().glob("c/kernels/*.c"))
+    return sorted({source.stem for source in sources})
 
 
 def find_algorithm(name: str | os.PathLike[str]) -> Algorithm:

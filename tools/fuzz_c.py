@@ -3,12 +3,15 @@
     tools/fuzz-c [--programs 1000] [--first-seed 1] [--keep FOLDER]
 
 The host is little-endian and has a 64-bit `long`, so the programs have no unions and no `long` constants.
-Every other one has its globals scattered over the tiers, so that pointers must cross them.
+Nor have they packed structs, since csmith makes misaligned pointers into those. Every other program has its
+globals scattered over the tiers, and every third has so little local memory that its stack is elsewhere.
+A program that takes the host more than a few milliseconds is counted as endless, and is not run.
 """
 
 import argparse
 import random
 import re
+import resource
 import subprocess
 import sys
 import tempfile
@@ -21,7 +24,16 @@ from npemu.asm import AssemblyFailedError
 
 LEVELS = (0, 1, 2)
 CSMITH = [
-    *("--no-unions", "--no-argc", "--concise", "--max-funcs", "4", "--max-block-depth", "3"),
+    *(
+        "--no-unions",
+        "--no-packed-struct",
+        "--no-argc",
+        "--concise",
+        "--max-funcs",
+        "4",
+        "--max-block-depth",
+        "3",
+    ),
     *("--max-block-size", "3", "--max-expr-complexity", "4", "--max-array-dim", "2"),
     *("--max-array-len-per-dim", "5", "--max-struct-fields", "5"),
 ]
@@ -55,7 +67,8 @@ int printf(const char *, ...);
 #endif
 #define printf(...)
 """
-HOST_SECONDS = 1
+ASSEMBLERS = ("pointer-delay", "sequence", "read-before-write", "never-signalled", "signal-pair")
+HOST_SECONDS, BRIEF_SECONDS = 1, 0.01
 MOST_CYCLES = 300_000_000
 
 
@@ -75,31 +88,36 @@ def generate(seed: int, folder: Path) -> Path:
 
 
 def on_host(path: Path) -> int | None:
-    """None if it does not end."""
+    """None if it does not end soon."""
     binary = path.with_suffix("")
     subprocess.run(["gcc", "-w", "-fsigned-char", path, "-o", binary], check=True)
+    before = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime
     try:
-        return int(subprocess.run([binary], check=True, capture_output=True, timeout=HOST_SECONDS).stdout)
+        printed = subprocess.run([binary], check=True, capture_output=True, timeout=HOST_SECONDS).stdout
+        spent = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime - before
+        return int(printed) if spent < BRIEF_SECONDS else None
     except subprocess.TimeoutExpired:
         return None
     finally:
         binary.unlink()
 
 
-def check(path: Path) -> str:
+def check(path: Path, seed: int) -> str:
     """`agrees`, `endless`, `too large`, or what went wrong."""
     if (expected := on_host(path)) is None:
         return "endless"
+    fields = {} if seed % 3 else {"me.local_memory_words": 16}
     for level in LEVELS:
         try:
-            result = npemu.run(path, optimize=level, strict=True, max_cycles=MOST_CYCLES)
+            result = npemu.run(path, optimize=level, strict=True, max_cycles=MOST_CYCLES, set=fields)
         except Exception as error:  # a crash of the compiler is a finding too
             if isinstance(error, AssemblyFailedError) and error.diagnostics[0].code == "control-store-full":
                 return "too large"
             return f"-O {level}: {type(error).__name__}: {str(error)[:300]}"
         if result.returns[0].value != expected:
             return f"-O {level}: {result.returns[0].value}, and the host gives {expected}"
-        if ours := [warning for warning in result.warnings if warning.kind in ("pointer-delay", "sequence")]:
+        # All but clang's remarks on the C, which have codes of their own.
+        if ours := [each for each in result.warnings if each.me is not None or each.kind in ASSEMBLERS]:
             return f"-O {level}: {ours[0].message}"
     return "agrees"
 
@@ -116,7 +134,7 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as folder:
         for seed in count(options.first_seed):
             path = generate(seed, Path(folder))
-            if (outcome := check(path)) not in ("agrees", "endless", "too large"):
+            if (outcome := check(path, seed)) not in ("agrees", "endless", "too large"):
                 (options.keep / path.name).write_text(path.read_text())
                 print(f"{options.keep / path.name}: {outcome}")
                 outcome = "FAILED"

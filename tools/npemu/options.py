@@ -139,7 +139,7 @@ class Options(TypedDict, total=False):
         "--seed N", values.between(0, 2**64 - 1), "Seed of all that is generated. Default: 0.")]
 
     kernel: Annotated[str | None, _KERNEL.value(
-        "--kernel NAME", values.one_of("classic", "tuned"),
+        "--kernel NAME", values.one_of("classic", "tuned", "compiled"),
         "classic (default), or tuned: faster code, which picks its own threads, burst and tables.")]
     opt: Annotated[str | None, _KERNEL.value(
         "--opt SWITCHES", values.text,

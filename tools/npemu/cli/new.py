@@ -15,12 +15,15 @@ _Name = Annotated[
 _Kind = Annotated[
     str, typer.Option("--kind", metavar="KIND", help="block (default), stream or hash.", show_default=False)
 ]
+_Lang = Annotated[
+    str, typer.Option("--lang", metavar="LANG", help="uc for microcode (default), or c.", show_default=False)
+]
 
 
-def command(name: _Name, kind: _Kind = "block", as_json: JsonFlag = False) -> None:
-    """Start a cipher or hash of your own: write NAME.py and NAME.uc, which run as they are."""
+def command(name: _Name, kind: _Kind = "block", lang: _Lang = "uc", as_json: JsonFlag = False) -> None:
+    """Start a cipher or hash of your own: write NAME.py and NAME.uc or NAME.c, which run as they are."""
     kind = kind.lower()
-    module, source = map(str, new_algorithm(name, kind))
+    module, source = map(str, new_algorithm(name, kind, lang.lower()))
     if as_json:
         print_json({"files": [module, source]})
         return

@@ -27,7 +27,7 @@ from npemu.compiler.middle.runtime import runtime
 from npemu.compiler.middle.whole import INTRINSICS, Whole
 from npemu.compiler.passes import BackEnd
 from npemu.compiler.places import Place, refusal
-from npemu.compiler.setting import Request, Setting
+from npemu.compiler.setting import Request, Setting, for_debugging
 from npemu.errors import UsageError
 from npemu.values import size as parse_size
 from npemu.words import counted, listed
@@ -35,7 +35,6 @@ from npemu.words import size as shown
 
 MAIN = "@main"
 RECURSIVE_STACK_BYTES = 64 << 10
-_UNROLL = 150  # the most operations in a loop that -O 2 writes out
 _WORDS_IN_A_ROW = 8
 _LAST_ROW = 15  # of each context's registers. It holds the absolute ones, and the row before it the stack's.
 
@@ -64,11 +63,13 @@ def build(
     ]
 
     def at_level(level: int) -> Microcode:
-        text = clang.optimise(unit.text, level, {MAIN, *asked, *exported}, _UNROLL * (level == 2))
+        appetite = clang.FAST if level == 2 else clang.SMALL
+        text = clang.optimise(unit.text, appetite, (MAIN, *asked, *exported)) if level else unit.text
         watch("optimise", text)
         whole = Whole(Module(text) if level else module, runtime(), [MAIN, *asked])
-        plain = replace(setting, share_constants=False, burst=False, reorder=False, reads=1)
-        return _Program(whole, request, setting if level else plain, target, taken, watch).build()
+        return _Program(
+            whole, request, setting if level else for_debugging(setting), target, taken, watch
+        ).build()
 
     try:
         return at_level(request.level)

@@ -1,6 +1,6 @@
 """The back end's passes, in order, for all the functions of a program."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 
 from npemu.compiler.back import banks, constants, delays, references
@@ -19,6 +19,7 @@ from npemu.compiler.middle.ir import Routine
 from npemu.compiler.middle.lower import World, lower
 from npemu.compiler.middle.prune import prune
 from npemu.compiler.places import Place, refusal
+from npemu.compiler.setting import FEWEST_REGISTERS
 from npemu.words import listed
 
 _PATIENCE = 6  # rounds of spilling, after which the scheduler must keep to the order that it is given
@@ -39,8 +40,8 @@ class Function:
 class BackEnd:
     world: World
     level: int
-    macros: Collection[str] = ()
-    """The entries that others' microcode runs in place, and does not call."""
+    macros: Sequence[str] = ()
+    """The entries that others' microcode runs in place, and does not call. The last runs for every block."""
     checks_stack: bool = False
     watch: Watcher = unwatched
     emitter: Emitter = field(default_factory=Emitter)
@@ -83,7 +84,9 @@ class BackEnd:
         setting = self.world.setting
         self.watch("select", code := select(routine, setting, self._outsiders, routine.name in self.macros))
         if setting.share_constants:
-            code = constants.pool(code, self._pooled, setting.pooled, runs_often=bool(self.macros))
+            code = constants.pool(
+                code, self._pooled, setting.pooled, runs_often=routine.name in self.macros[-1:]
+            )
             code = constants.share(code)
         self.watch("constants", code)
         self.watch("fold", code := fold(code))
@@ -93,6 +96,9 @@ class BackEnd:
     def _allocate(self, code: Code) -> tuple[Code, dict[Reg, Seat]]:
         """Spilling adds references to memory, so the passes from there on run again until all fits."""
         setting, rounds = self.world.setting, 0
+        if self.macros:  # a bare program has a row set aside for its absolute registers
+            rows = -(-len(self._pooled) // setting.contexts)
+            setting = replace(setting, registers=max(setting.registers - rows, FEWEST_REGISTERS))
         while True:
             referring = references.refer(with_frame(code, self.checks_stack), setting)
             scheduled = schedule(referring, setting)

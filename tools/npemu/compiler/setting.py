@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from npemu.machine import Machine
+
+FEWEST_REGISTERS = 10  # a call's arguments and its return address
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,11 @@ def setting_for(machine: Machine) -> Setting:
     return Setting(
         machine.me.csr_delay, machine.links.nn_latency - 1, extensions.stock_rotates, extensions.rotate
     )
+
+
+def for_debugging(setting: Setting) -> Setting:
+    """At `-O 0` each line's instructions stay together, and in order."""
+    return replace(setting, share_constants=False, burst=False, reorder=False, reads=1)
 
 
 def chip_defines(machine: Machine) -> dict[str, object]:

@@ -38,6 +38,10 @@ class Contents:
             )
             for table in kernel.tables
         ]
+        self._own = {each.name: each.words for each in kernel.hints.data}
+        self.demands += [
+            Demand(each.name, len(each.words), 4, each.private, indexed=False) for each in kernel.hints.data
+        ]
         self.mac_names: dict[str, str] = {}  # the image's name for each table of --mac's hash
         self._mac_tables: dict[str, Sequence[int]] = {}
         if mode.mac:
@@ -59,7 +63,8 @@ class Contents:
         """One copy of a table."""
         if self._mode.table and placed.table == self._mode.table.name:
             return self._mode.table_contents(key)
-        entries = self._mac_tables.get(placed.table) or self._schedule(key).get(placed.table, ())
+        given = self._own.get(placed.table) or self._mac_tables.get(placed.table)
+        entries = given or self._schedule(key).get(placed.table, ())
         try:
             data = struct.pack(f">{_LAYOUTS[placed.stride] * placed.entries}", *entries)
         except struct.error as error:

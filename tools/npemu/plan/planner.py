@@ -1,18 +1,20 @@
 """Trying a rule's proposals until one builds."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from npemu.ciphers import Algorithm
 from npemu.ciphers.tuned import tuning_of
 from npemu.errors import AssemblyError, NpemuError
 from npemu.machine import Machine
-from npemu.plan.builder import Plan, build
+from npemu.plan.buffers import buffers_for
+from npemu.plan.builder import Plan, build, fewest_contexts
 from npemu.plan.choices import Choices
-from npemu.plan.classic import classic_choices, spend_less
+from npemu.plan.classic import asked_tiers, classic_choices, propose, spend_less, usual_burst
+from npemu.plan.compiled import compiled_variant, in_halves, own_tiers, with_data
 from npemu.plan.idle import idle_switches
 from npemu.plan.memory import AddressSpace
-from npemu.plan.refusals import Conflict, Refusal, Unassembled, UnknownTable
+from npemu.plan.refusals import Conflict, NeedsData, Refusal, Unassembled, UnknownTable
 from npemu.plan.request import Request, resolve
 from npemu.plan.team import ALL_MES
 from npemu.plan.tuned import longest_burst, too_short, tuned_choices
@@ -28,12 +30,16 @@ def plan(
     space: AddressSpace | None = None,
 ) -> Plan:
     """Plan a workload on these MEs, in this address space: by default, on the whole chip."""
+    algorithm = compiled_variant(algorithm) if workload.kernel == "compiled" else algorithm
     request = resolve(algorithm, workload, machine, mes, space)
-    made = (
-        _tuned(request)
-        if workload.kernel == "tuned"
-        else first_that_builds(request, classic_choices(request))
-    )
+    if algorithm.is_c:
+        request, made = _compiled(replace(request, algorithm=in_halves(algorithm)))
+    elif workload.optimize is not None:
+        raise Conflict("optimize", f"-O is for C, and this kernel of {algorithm.name} is microcode")
+    elif workload.kernel == "tuned":
+        made = _tuned(request)
+    else:
+        made = first_that_builds(request, classic_choices(request))
     if isinstance(made, Unassembled):
         raise _explained(request, made) from None
     if isinstance(made, Refusal):
@@ -58,6 +64,27 @@ def first_that_builds(request: Request, proposals: Iterable[Choices]) -> Plan | 
     except Refusal as refusal:
         return refusal
     return made
+
+
+def _compiled(request: Request) -> tuple[Request, Plan | Refusal]:
+    """The classic rule, again and again until the C has a place for all its own data."""
+    made = first_that_builds(request, compiled_choices(request))
+    if isinstance(made, UnknownTable) and not request.algorithm.hints.data:  # it may be one of the C's
+        found, _ = _compiled(replace(request, workload=replace(request.workload, tables="auto")))
+        made = NeedsData(found.algorithm.hints.data) if found.algorithm.hints.data else made
+    if isinstance(made, NeedsData):
+        return _compiled(replace(request, algorithm=with_data(request.algorithm, made.data)))
+    return request, made
+
+
+def compiled_choices(request: Request) -> Iterator[Choices]:
+    """The compiler uses every register that it is given, and no S-box cache."""
+    kernel, threads = request.algorithm, request.workload.threads or MAX_THREADS
+    burst, tiers = usual_burst(request, kernel), own_tiers(kernel, asked_tiers(request, kernel))
+    buffers = buffers_for(request, kernel.block_bytes, threads, burst)
+    for choices in propose(request, kernel, threads, burst, tiers):
+        sites = {name: replace(site, cached=False) for name, site in choices.sites.items()}
+        yield replace(choices, sites=sites, notes=(), contexts=fewest_contexts(buffers, choices))
 
 
 def _tuned(request: Request) -> Plan | Refusal:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from npemu.asm import AssemblyFailedError
+from npemu.ciphers.algorithm import OwnData
 from npemu.ciphers.forms import Role
 from npemu.errors import UsageError
 
@@ -103,6 +104,17 @@ class UnknownTable(Refusal):
     def reason(self) -> str:
         known = f"its tables are {', '.join(self.known)}" if self.known else "it has no tables"
         return f"--tables {self.tables}: this algorithm has no table {self.name!r}; {known}"
+
+
+@dataclass(eq=False)
+class NeedsData(Refusal):
+    """With these choices, the C has data that the kernel does not list."""
+
+    data: Sequence[OwnData]
+
+    @property
+    def reason(self) -> str:
+        return f"the C needs room for {', '.join(each.name for each in self.data)}"
 
 
 @dataclass(eq=False)

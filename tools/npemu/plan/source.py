@@ -10,12 +10,13 @@ from npemu.ciphers.modes import MODES
 from npemu.errors import UsageError
 from npemu.native import microcode_path
 from npemu.plan.choices import MOST_READS, Budget, Choices
+from npemu.plan.compiled import assemble_c
 from npemu.plan.contents import contents_for
 from npemu.plan.extensions import extension_defines, read_by_sbox
 from npemu.plan.layout import Layout
 from npemu.plan.memory import round_up, thread_number
 from npemu.plan.placement import TIERS, Placed
-from npemu.plan.refusals import Unassembled
+from npemu.plan.refusals import Conflict, Unassembled
 from npemu.plan.team import nn_lag
 from npemu.plan.workload import DRAM_UNIT
 
@@ -31,18 +32,27 @@ def assemble_role(choices: Choices, layout: Layout, role: Role, prologue: Sequen
     request = layout.request
     for each in filter(None, (choices.kernel, request.mode.mac)):
         if not each.source.is_file():
-            raise UsageError(f"the microcode of {each.name}, {each.source}, is not a file")
+            raise UsageError(
+                f"the {'C' if each.is_c else 'microcode'} of {each.name}, {each.source}, is not a file"
+            )
     name, folders = choices.kernel.name, [choices.kernel.source.parent, microcode_path()]
     if role in request.form.stages:
         name, folders, lines = role, [], _stage_lines(choices, layout, role)
     else:
         lines = _kernel_lines(choices, layout, role, prologue)
     text, name = "\n".join([*lines, ""]), f"<{name} settings>"
-    try:
+
+    def assemble(whole: str) -> Image:
         return request.once(
-            (text, *folders),
-            lambda: assemble_text(text, name=name, include_dirs=folders, machine=request.machine),
+            (whole, *folders),
+            lambda: assemble_text(whole, name=name, include_dirs=folders, machine=request.machine),
         )
+
+    try:
+        if not choices.kernel.is_c or role in request.form.stages:
+            return assemble(text)
+        head, _, tail = text.partition(f"#include <{choices.kernel.source.name}>\n")
+        return assemble_c(choices, layout, _free_signals(choices, layout), head, tail, name, assemble)
     except AssemblyFailedError as failure:
         raise Unassembled(role, failure) from None
 
@@ -76,6 +86,8 @@ def _kernel_lines(choices: Choices, layout: Layout, role: Role, prologue: Sequen
 
 def _mac_lines(choices: Choices, layout: Layout, mac: Algorithm) -> list[str]:
     """The hash of --mac sees its own settings, and its own tables under the names that it knows."""
+    if mac.is_c:
+        raise Conflict("mac", f"--mac takes a hash in microcode, and {mac.name} is in C")
     settings = {"ROUNDS": mac.usual_rounds(0), "KEY_BYTES": 0, "DECRYPT": 0, "_IN_MAC_HASH": 1}
     names = contents_for(layout.request, choices.kernel).mac_names
     return [
@@ -178,18 +190,26 @@ def _link_defines(layout: Layout, role: Role) -> dict[str, int]:
     }
 
 
-def _queue_defines(choices: Choices, layout: Layout, budget: Budget) -> dict[str, int]:
-    """How many references may be in flight. A context has 15 signals, and RDRAM takes them in pairs."""
-    request, overlap = layout.request, "async" in choices.switches
+def _inputs_in_flight(choices: Choices, layout: Layout) -> int:
     pieces = -(-layout.buffers.chunk // choices.burst)
-    inputs = min(pieces, 2 if request.mode.kind.is_cipher else 4) if overlap else 1
+    return min(pieces, 2 if layout.request.mode.kind.is_cipher else 4) if "async" in choices.switches else 1
+
+
+def _free_signals(choices: Choices, layout: Layout) -> int:
+    """A context has 15 signals. RDRAM takes them in pairs: the input's, and one for the output."""
+    pairs = max(_inputs_in_flight(choices, layout), choices.prefetch) + 1
+    return _SIGNALS - 2 * pairs - layout.request.form.signals
+
+
+def _queue_defines(choices: Choices, layout: Layout, budget: Budget) -> dict[str, int]:
+    """How many references may be in flight."""
+    request, overlap = layout.request, "async" in choices.switches
     lookups = [placed for placed in layout.placement if placed.table != ROUND_KEYS]
     slot_words = 2 if any(placed.tier == "dram" for placed in lookups) else 1
-    pairs = max(inputs, choices.prefetch) + 2  # the input's, one for the output, and one for round keys
-    signals, delay = _SIGNALS - 2 * pairs - request.form.signals, request.machine.me.csr_delay
+    signals, delay = _free_signals(choices, layout) - 2, request.machine.me.csr_delay  # a pair for round keys
     return {
         "_CSR_DELAY": delay,
-        "_INPUT_DEPTH": inputs,
+        "_INPUT_DEPTH": _inputs_in_flight(choices, layout),
         "_SLOT_WORDS": slot_words,
         "_READ_DEPTH": min(budget.lookups, min(signals, MOST_READS) // slot_words) if overlap else 1,
         "_LOCAL_DEPTH": min(budget.lookups, delay + 1) if overlap else 1,

@@ -44,6 +44,7 @@ class Workload:
     keys: Keys | None = None
     seed: int = 0
     kernel: str = "classic"
+    optimize: int | None = None  # of C
     opt: str = "all"
     tables: str = "auto"
     burst: int | None = None
@@ -58,6 +59,8 @@ class Workload:
         """Every option but the input data, under the names of the command line."""
         values = {item.name: getattr(self, item.name) for item in fields(self) if item.name != "inputs"}
         del values["private_tables"], values["make_copies"]
+        if self.optimize is None:
+            del values["optimize"]
         values["bytes"], values["no_pad"] = values.pop("size"), not values.pop("pad")
         return {name: value.hex() if isinstance(value, bytes) else value for name, value in values.items()}
 

@@ -1,7 +1,6 @@
 """Preparing bare programs: users' sources or images, each on its MEs."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 from itertools import combinations, product
 from pathlib import Path
@@ -9,8 +8,8 @@ from typing import cast
 
 from npemu.asm import Image, assemble_together, is_image, load_image
 from npemu.asm.commands import require_instructions
-from npemu.asm.image import RETURNED, UNALIGNED, Block
-from npemu.emulator import Job, Program, Session
+from npemu.asm.image import RETURNED, Block
+from npemu.emulator import Job, Session
 from npemu.emulator.job import Space
 from npemu.errors import UsageError
 from npemu.machine import Machine
@@ -51,7 +50,7 @@ def prepare_program(
     base_cycles = C_CYCLES if compiled.paths else BASE_CYCLES
     job = Job(
         machine,
-        programs=tuple(_excusing(program_of(image, me, threads), image) for me, image in images.items()),
+        programs=tuple(program_of(image, me, threads) for me, image in images.items()),
         # A user's --load comes last, and so replaces what .init put there.
         loads=(*(load for me, image in images.items() for load in loads_of(image, me)), *loads),
         max_cycles=base_cycles + CYCLES_PER_LOADED_BYTE * sum(len(load.data) for load in loads),
@@ -78,13 +77,6 @@ def prepare_program(
         tiers=compiled.tiers(),
         notes=compiled.notes,
     )
-
-
-def _excusing(program: Program, image: Image) -> Program:
-    """A line may say that it drops an address's low bits on purpose."""
-    words = range(len(image.source_map.words))
-    excused = ((pc, pc + 1) for pc in words if image.instruction_text(pc).rstrip().endswith(UNALIGNED))
-    return replace(program, trusted=(*program.trusted, *excused))
 
 
 def _named_blocks(images: Mapping[int, Image]) -> list[Extent]:

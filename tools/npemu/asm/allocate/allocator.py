@@ -39,7 +39,7 @@ def allocate(program: Program, flow: Flow) -> list[Web]:
         if family not in declared:
             continue
         # First try briefly to keep final values too. If they do not fit, search hard without them.
-        for extend_ranges in (True, False):
+        for extend_ranges in (False,) if program.modes.get(".final_values") == "off" else (True, False):
             found = Webs(program, flow, flights, family, events, extend_ranges)
             failures = allocator.place(family, found.webs, thorough=not extend_ranges)
             if not failures:

@@ -12,7 +12,7 @@ from npemu.asm.report import Site, SourceError
 
 _KEYWORDS = frozenset(["read", "write", "volatile", "global", "visible", "remote", "extern"])
 _SCOPE_OPENERS = {".end": ".begin", ".endlocal": ".local", ".endsub": ".subroutine"}
-_MODES = {".num_contexts": ("8", "4"), ".init_nn_mode": ("neighbor", "self")}
+_MODES = {".num_contexts": ("8", "4"), ".init_nn_mode": ("neighbor", "self"), ".final_values": ("on", "off")}
 
 
 def items_of(tokens: Tokens) -> list[Tokens]:

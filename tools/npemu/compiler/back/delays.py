@@ -27,7 +27,7 @@ def finish(code: Code, seats: Mapping[Reg, Seat], setting: Setting) -> Code:
     following = dict(zip(code.blocks, [*code.blocks[1:], None], strict=True))
 
     def rewrite(block: Block) -> list[Instr]:
-        *body, last = _padded(block, seats, setting)
+        *body, last = _padded(_without_needless_test(block), seats, setting)
         out: list[Instr] = []
         for instr in body:
             if instr.role != "wait":
@@ -63,6 +63,18 @@ def _without_empty_blocks(code: Code) -> Code:
         block.targets = tuple(map(beyond, block.targets))
     reached = {code.blocks[0], *(target for block in code.blocks for target in block.targets)}
     return replace(code, blocks=[block for block in code.blocks if block in reached])
+
+
+def _without_needless_test(block: Block) -> Block:
+    """An ALU instruction has already said whether its result is 0."""
+    if block.condition not in ("eq", "ne") or len(block.instrs) < 2:
+        return block
+    *body, maker, test = block.instrs
+    made, tested = maker.lines[-1], [each for each in test.operands if each != 0]
+    sets_flags = maker.role == "plain" and made.text.startswith(("alu[", "alu_shf[", "mul_step["))
+    if not sets_flags or tested != [made.dest] or any(reg.bank == NEIGHBOURS for reg in maker.writes):
+        return block
+    return replace(block, instrs=[*body, replace(maker, role="exit")])
 
 
 def _branches(code: Code, block: Block, last: Instr, following: Block | None) -> list[tuple[Instr, int]]:
@@ -125,7 +137,7 @@ def _deferring(before: list[Instr], branch: Instr, slots: int, seats: Mapping[Re
         return {seats.get(reg, reg) for reg in regs}
 
     read = real(tuple(each for each in branch.operands if isinstance(each, Reg)))
-    written: set[object] = set()
+    written = real(branch.writes)
     moved: list[Instr] = []
     past_command = any(isinstance(each, Fetched) for each in branch.operands)
     for instr in [] if _is_timed(branch) else reversed(before[-_SEARCH:]):

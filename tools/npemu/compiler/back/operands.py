@@ -18,13 +18,10 @@ def _is_absolute(operand: Operand | None) -> bool:
 def takes(instr: Instr, reg: Reg, operand: Operand) -> bool:
     """Whether the instruction can have this operand wherever it has the register."""
     lines = [line for line in instr.lines if reg in line.writes() or reg in line.reads()]
-    if (
-        len(lines) > 1
-        or instr.role in ("barrier", "call")
-        or instr.detail == "asm"
-        or isinstance(operand, int)
-    ):
-        return instr.role == "copy" and isinstance(operand, int) and isinstance(instr.lines[0].dest, Reg)
+    if isinstance(operand, int):  # only a copy between registers can become an `immed`
+        return instr.role == "copy" and not instr.access and isinstance(instr.lines[0].dest, Reg)
+    if len(lines) > 1 or instr.role in ("barrier", "call") or instr.detail == "asm":
+        return False
     line, access = lines[0], instr.access
     addresses = (access[0].base, access[0].index) if access else ()
     if reg in (*addresses, *line.also_reads) or line.sources.count(reg) > 1:

@@ -1,5 +1,6 @@
 """Reaching each word of memory: a pointer for local memory, and a command for the other tiers."""
 
+from collections import defaultdict
 from dataclasses import dataclass, replace
 
 from npemu.compiler.back.code import (
@@ -27,16 +28,35 @@ _LOOK_AHEAD = 200  # instructions
 
 
 def refer(code: Code, setting: Setting) -> Code:
-    return code.rewritten(lambda block: _References(block, setting).run())
+    """A block knows where a pointer is, if all the blocks before it leave it in the same place."""
+    leaving: dict[Block, list[_Aim]] = {}
+    before = defaultdict(list)
+    for block in code.blocks:
+        for target in block.targets:
+            before[target].append(block)
+
+    def rewrite(block: Block) -> list[Instr]:
+        aims = [_Aim(number) for number in range(setting.pointers)]
+        if before[block] and all(each in leaving for each in before[block]):
+            arriving = zip(*(leaving[each] for each in before[block]), strict=True)
+            aims = [
+                first if all(aim is first for aim in rest) else _Aim(first.pointer)
+                for first, *rest in arriving
+            ]
+        leaving[block] = aims
+        return _References(block, aims, setting).run()
+
+    return code.rewritten(rewrite)
 
 
-@dataclass
-class _Pointer:
-    number: int
+@dataclass(eq=False)
+class _Aim:
+    """Where a local-memory pointer is."""
+
+    pointer: int
     base: Reg | None = None
-    offset: int | None = None  # None if where it points is not known
-    last_use: int = -1  # in the output
-    may_step: bool = False  # that use could take ++ or --
+    offset: int | None = None  # None if that is not known
+    stepper: tuple[list[Instr], int] | None = None  # the use that left it there, if that could take ++ or --
 
     def reach(self, cell: Cell, narrow: bool) -> str | None:
         """The suffix that gets from here to the cell. It is ORed into the address."""
@@ -46,16 +66,22 @@ class _Pointer:
         in_window = cell.aligned and 0 < gap < (32 if narrow else 64) and not gap & (self.offset | 3)
         return f"[{gap // 4}]" if in_window else None if gap else ""
 
-    def step(self, cell: Cell) -> str | None:
-        known = self.offset is not None and cell.base is self.base and self.may_step
-        return {4: "++", -4: "--"}.get(cell.offset - (self.offset or 0)) if known else None
+    def can_step_to(self, cell: Cell) -> bool:
+        return bool(self.stepper) and cell.base is self.base and abs(cell.offset - (self.offset or 0)) == 4
+
+    def step_to(self, cell: Cell) -> None:
+        assert self.stepper and self.offset is not None
+        stepping = Pointed(self.pointer, "++" if cell.offset > self.offset else "--")
+        instrs, at = self.stepper
+        instrs[at] = instrs[at].changed(lambda operand: stepping if isinstance(operand, Pointed) else operand)
+        self.offset = cell.offset
 
 
 class _References:
-    def __init__(self, block: Block, setting: Setting) -> None:
-        self.instrs, self.setting = block.instrs, setting
+    def __init__(self, block: Block, aims: list[_Aim], setting: Setting) -> None:
+        self.instrs, self.aims, self.setting = block.instrs, aims, setting
         self.out: list[Instr] = []
-        self.pointers = [_Pointer(at) for at in range(setting.pointers)]
+        self.last_used = [-1] * len(aims)
         self.fetched: dict[int, Fetched] = {}  # for later instructions, by the burst that is under way
 
     def run(self) -> list[Instr]:
@@ -68,17 +94,17 @@ class _References:
                 self._write(instr, instr.access[0])
             else:
                 self._read(at, instr, instr.access[0])
-            for pointer in self.pointers:
-                if instr.is_fence or pointer.base in instr.writes:
-                    pointer.offset = None
+            for aim in self.aims:
+                if instr.role in ("barrier", "call") or aim.base in instr.writes:
+                    self.aims[aim.pointer] = _Aim(aim.pointer)
         return self.out
 
-    def _later(self, at: int, cell: Cell) -> list[tuple[int, Cell, bool]]:
-        """The accesses that follow, for as long as the cell's base stays as it is."""
+    def _later(self, at: int, base: Reg | None) -> list[tuple[int, Cell, bool]]:
+        """The accesses that follow, for as long as the base stays as it is."""
         found = []
         for later in range(at + 1, min(len(self.instrs), at + _LOOK_AHEAD)):
             previous, instr = self.instrs[later - 1 : later + 1]
-            if previous.is_fence or cell.base in previous.writes:
+            if previous.is_fence or base in previous.writes:
                 break
             if instr.access:
                 found.append((later, *instr.access))
@@ -91,40 +117,41 @@ class _References:
         if cell.base and cell.base.outside == MESSAGE:
             self._use(instr, cell, stores, Pointed(1, f"[{cell.offset // 4}]"))
             return
-        pointer = next((each for each in self.pointers if each.reach(cell, narrow) is not None), None)
-        if not pointer and (pointer := next((each for each in self.pointers if each.step(cell)), None)):
-            stepping = Pointed(pointer.number, pointer.step(cell) or "")
-            self.out[pointer.last_use] = self.out[pointer.last_use].changed(
-                lambda x: stepping if isinstance(x, Pointed) else x
+        aim = next((each for each in self.aims if each.reach(cell, narrow) is not None), None)
+        if not aim and (aim := next((each for each in self.aims if each.can_step_to(cell)), None)):
+            aim.step_to(cell)
+        if not aim:
+            idlest = max(
+                self.aims, key=lambda each: (self._next_use(at, each), -self.last_used[each.pointer])
             )
-            pointer.offset = cell.offset
-        if not pointer:
-            pointer = max(self.pointers, key=lambda each: (self._next_use(at, each), -each.last_use))
-            self._point(pointer, cell, narrow, instr)
-        suffix = pointer.reach(cell, narrow) or ""
-        pointer.last_use, pointer.may_step = len(self.out), not (narrow or suffix or instr.role == "choice")
-        self._use(instr, cell, stores, Pointed(pointer.number, suffix))
+            aim = self._point(idlest.pointer, cell, narrow, instr)
+        suffix = aim.reach(cell, narrow) or ""
+        aim.stepper = None  # this use counts on where it is now, even if it is on another path
+        may_step = not (narrow or suffix or instr.role in ("choice", "exit"))
+        self.aims[aim.pointer] = replace(aim, stepper=(self.out, len(self.out)) if may_step else None)
+        self.last_used[aim.pointer] = at
+        self._use(instr, cell, stores, Pointed(aim.pointer, suffix))
 
     def _use(self, instr: Instr, cell: Cell, stores: bool, operand: Operand) -> None:
         self.out.append(replace(instr.with_operand(cell, operand), cell=cell, stores=stores))
 
-    def _next_use(self, at: int, pointer: _Pointer) -> int:
+    def _next_use(self, at: int, aim: _Aim) -> int:
         """When the pointer will next be wanted where it is."""
-        if pointer.offset is not None:
-            for later, cell, _ in self._later(at, Cell("local", pointer.base, 0, frozenset())):
-                if cell.tier == "local" and (pointer.reach(cell, False) is not None or pointer.step(cell)):
+        if aim.offset is not None:
+            for later, cell, _ in self._later(at, aim.base):
+                if cell.tier == "local" and (aim.reach(cell, False) is not None or aim.can_step_to(cell)):
                     return later
         return len(self.instrs)
 
-    def _point(self, pointer: _Pointer, cell: Cell, narrow: bool, user: Instr) -> None:
+    def _point(self, pointer: int, cell: Cell, narrow: bool, user: Instr) -> _Aim:
         window = 32 if narrow and cell.offset & 32 else 64
         offset = cell.offset & -window if cell.aligned and not cell.offset % 4 else cell.offset
         address: Operand = cell.base or offset
         if (cell.base and offset) or (not cell.base and offset > 255):
             address = self._sum(cell.base, offset, user)
-        line = Line(f"local_csr_wr[ACTIVE_LM_ADDR_{pointer.number}, {{0}}]", None, (address,))
-        self.out.append(Instr((line,), user.place, "point", pointer.number, ragged=cell.ragged))
-        pointer.base, pointer.offset = cell.base, offset
+        line = Line(f"local_csr_wr[ACTIVE_LM_ADDR_{pointer}, {{0}}]", None, (address,))
+        self.out.append(Instr((line,), user.place, "point", pointer, ragged=cell.ragged))
+        return _Aim(pointer, cell.base, offset)
 
     def _sum(self, base: Reg | None, offset: int, user: Instr) -> Reg:
         operator, term = ("-", -signed(offset)) if -256 < signed(offset) < 0 else ("+", offset)
@@ -191,7 +218,7 @@ class _References:
         unit = 8 if cell.tier == "dram" else 4
         span = 4 * LONGEST_BURST if self.setting.burst else unit
         stored: list[Cell] = []
-        for later, other, stores in self._later(at, cell):
+        for later, other, stores in self._later(at, cell.base):
             if stores or other.volatile:
                 stored.append(other)
             elif (other.tier, other.base, other.index) == (

@@ -266,9 +266,16 @@ class _Selection:
             if (field := self._waiting(part, "field")) and not field.number and field.mask in (0xFF, 0xFFFF):
                 operator = "+8" if field.mask == 0xFF else "+16"
                 return self._compute(alu("{0}", operator, "{1}"), *self._pair(whole, field.args[0]))
-            if (test := self._waiting(part, "compare")) and test.name == "uge":
-                return self._compute(alu("{0}", "+carry", "0"), self._reg(whole), before=self._flags(test)[0])
+            if (test := self._waiting(part, "compare")) and (carry := self._as_carry(test)):
+                return self._compute(alu("{0}", "+carry", "0"), self._reg(whole), before=carry)
         return self._compute(alu("{0}", "+", "{1}"), *self._pair(a, b))
+
+    def _as_carry(self, test: Op) -> list[Line]:
+        """Lines that leave a comparison's result in the carry flag, if there are such."""
+        if test.name == "ult" and len(test.args) == 2:  # b + ~a carries just if b is the greater
+            inverted = self._compute(alu("--", "~B", "{0}"), self._operand(test.args[0]))
+            return [Line("alu[--, {0}, +, {1}]", None, (self._operand(test.args[1]), inverted))]
+        return self._flags(test)[0] if test.name == "uge" else []
 
     def _sub(self, op: Op) -> Reg:
         if (test := self._waiting(op.args[1], "compare")) and test.name == "ult":

@@ -4,6 +4,7 @@ import os
 import re
 import tempfile
 from collections.abc import Collection, Mapping, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -145,22 +146,27 @@ def _diagnostics(messages: str, status: int, path: str) -> tuple[Diagnostic, ...
     return tuple(found)
 
 
-def optimise(text: str, level: int, kept: Collection[str], unroll: int = 0) -> str:
-    """Optimise a whole program, of which only the `kept` functions and globals are used from outside.
+class Appetite(NamedTuple):
+    """How much larger the optimiser may make the code, in its own rough count of operations."""
 
-    A loop is written out if that takes at most `unroll` operations.
-    """
-    if not level:
-        return text
+    inline: int = 25
+    unroll: int = 0
+    """The most that a loop may take when it is written out."""
+    copies: int = 0
+    """Of the body of a loop that is too large for that."""
+
+
+SMALL, FAST = Appetite(), Appetite(inline=225, unroll=150)  # -O 1 and -O 2
+
+
+@lru_cache(maxsize=4)  # a kernel is compiled again when its data or its registers change
+def optimise(text: str, appetite: Appetite, kept: tuple[str, ...]) -> str:
+    """Optimise a whole program, of which only the `kept` functions and globals are used from outside."""
     text = _internalise(_free_pointer_variables(text), kept)
-    flags = [
-        "-O2",
-        "-fno-vectorize",
-        "-fno-slp-vectorize",
-        "-funroll-loops" if unroll else "-fno-unroll-loops",
-    ]
-    settings = [f"-unroll-threshold={unroll}", "-unroll-allow-peeling=false", "-unroll-max-upperbound=0"]
-    settings += ["-inline-threshold=25"] if level == 1 else []
+    flags = ["-O2", "-fno-vectorize", "-fno-slp-vectorize", f"-f{'no-' * (not appetite.unroll)}unroll-loops"]
+    settings = [f"-inline-threshold={appetite.inline}", f"-unroll-threshold={appetite.unroll}"]
+    settings += ["-unroll-allow-peeling=false", "-unroll-max-upperbound=0"]
+    settings += [f"-unroll-count={appetite.copies}"] * bool(appetite.copies)
     flags += [word for setting in settings for word in ("-mllvm", setting)]
     done = toolchain.clang("-x", "ir", "-", "-ffreestanding", *flags, *_TO_IR, text=text)
     _diagnostics(done.stderr, done.returncode, "<optimiser>")

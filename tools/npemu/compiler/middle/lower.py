@@ -181,7 +181,7 @@ class _Lowering:
         return offset
 
     def _in_frame(self, offset: int) -> Word:
-        base = self.b.pure("register", name=STACK_POINTER, ones=~7 & WORD)
+        base = self.b.pure("register", name=STACK_POINTER, ones=~3 & WORD)
         return self.b.add(base, offset + tag(self.world.stack))
 
     def _reference(self, pointer: Value, align: int, volatile: bool = False) -> Reference:

@@ -23,11 +23,14 @@ def prune(routine: Routine) -> None:
 
 
 def _order_blocks(routine: Routine) -> None:
-    """Drop what nothing reaches, and put each loop's blocks together."""
+    """Drop what nothing reaches, put each loop's blocks together, and let the likelier way fall through."""
     depths = loop_depths(routine.blocks[0], lambda block: block.successors)
 
     def exits_first(block: Block) -> list[Block]:
-        by_warmth = sorted(block.successors, key=lambda each: (each.ops[-1].kind == "fault", -depths[each]))
+        test = block.ops[-1].args[0] if block.ops[-1].kind == "branch" else 0
+        seldom = isinstance(test, Op) and test.kind == "compare" and test.name == "eq"
+        likelier_first = block.successors[:: -1 if seldom else 1]
+        by_warmth = sorted(likelier_first, key=lambda each: (each.ops[-1].kind == "fault", -depths[each]))
         return by_warmth[::-1]
 
     routine.blocks = postorder(routine.blocks[:1], exits_first)[::-1]

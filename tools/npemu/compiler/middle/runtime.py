@@ -14,8 +14,7 @@ def runtime() -> Module:
     def build() -> str:
         unit = clang.translate([str(clang.library_path() / "runtime.c")], 2, {})
         functions = Module(unit.text).bodies
-        return clang.optimise(
-            unit.text, 1, kept=[name for name in functions if "define dso_local" in functions[name]]
-        )
+        public = tuple(name for name in functions if functions[name].startswith("define dso_local"))
+        return clang.optimise(unit.text, clang.SMALL, public)
 
     return Module(cached(("runtime", str(clang.library_path())), build))
