@@ -64,7 +64,7 @@ def prepare_plan(target: str, planned: Plan, settings: Settings) -> Prepared:
         work_items=planned.items,
         input_bytes=sum(len(flow.data) for flow in flows),
         padded_bytes=planned.padded_bytes,
-        blocks=sum(item.length for item in planned.items) // algorithm.block_bytes,
+        blocks=sum(item.length for item in planned.items) // planned.request.mode.algorithm.block_bytes,
         placement=[
             Placement(row.table, row.tier, row.bytes, row.copies, row.packed, row.side)
             for row in planned.placement
@@ -93,6 +93,8 @@ def _record(target: str, workload: Workload, settings: Settings) -> Settings:
 
 def _title(planned: Plan) -> str:
     title = planned.request.mode.title(planned.request.key_bytes)
+    if planned.request.algorithm.is_c:
+        return f"{title}, compiled"
     if planned.workload.kernel != "tuned":
         return title
     return f"{title}, {'tuned' if planned.tuned else 'classic code'}"
