@@ -7,6 +7,7 @@ from npemu.ciphers.kinds import KINDS
 from npemu.ciphers.modes import modes_of
 from npemu.ciphers.registry import builtin_names, find_algorithm
 from npemu.ciphers.tuned import tuning_of
+from npemu.native import microcode_path
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,8 @@ def algorithms() -> list[AlgorithmInfo]:
 
 
 def _info(algorithm: Algorithm) -> AlgorithmInfo:
+    in_c = microcode_path() / "c" / "kernels" / f"{algorithm.name}.c"
+    kernels = {"classic": True, "tuned": tuning_of(algorithm).kernel, "compiled": in_c.is_file()}
     return AlgorithmInfo(
         name=algorithm.name,
         title=algorithm.title,
@@ -41,6 +44,6 @@ def _info(algorithm: Algorithm) -> AlgorithmInfo:
         iv_bytes=algorithm.iv_bytes,
         modes=[mode.name for mode in modes_of(algorithm) if mode.name],
         parallel=list(algorithm.parallel_modes),
-        kernels=["classic", "tuned"] if tuning_of(algorithm).kernel else ["classic"],
+        kernels=[kernel for kernel, offered in kernels.items() if offered],
         tables=algorithm.table_bytes(),
     )

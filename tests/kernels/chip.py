@@ -9,7 +9,8 @@ from npemu.native import microcode_path
 from npemu.plan import Outcome, Plan, Workload, plan
 
 XTEA = str(microcode_path() / "examples" / "xtea.py")
-NAMES = [*builtin_names(), "xtea"]
+# tests/compiler has those that are written in C.
+NAMES = [*(name for name in builtin_names() if not find_algorithm(name).is_c), "xtea"]
 STOCK = Machine()
 
 

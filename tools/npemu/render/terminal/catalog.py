@@ -30,6 +30,9 @@ def show_algorithms(page: Page, algorithms: Sequence[AlgorithmInfo]) -> None:
     untuned = ", ".join(algorithm.name for algorithm in algorithms if "tuned" not in algorithm.kernels)
     page.paragraph("--kernel", ": all", ("classic", "bold"))
     page.paragraph("", f": all but {untuned}, which keep the classic code", ("tuned", "bold"))
+    page.paragraph(
+        "", f": {_takers(algorithms, lambda each: each.kernels, 'compiled')}", ("compiled", "bold")
+    )
     page.line()
     page.line(("Sizes are in bytes. K is one key's round keys. Try: npemu run aes", "dim"))
 
