@@ -5,13 +5,13 @@
 The host is little-endian and has a 64-bit `long`, so the programs have no unions and no `long` constants.
 Nor have they packed structs, since csmith makes misaligned pointers into those. Every other program has its
 globals scattered over the tiers, and every third has so little local memory that its stack is elsewhere.
-A program that takes the host more than a few milliseconds is counted as endless, and is not run.
+A program that takes the host more than 10 ms is counted as endless, and is not run.
 """
 
 import argparse
 import random
 import re
-import resource
+import signal
 import subprocess
 import sys
 import tempfile
@@ -57,18 +57,19 @@ __attribute__((noinline)) static void mix(uint64_t value) {
 }
 #define transparent_crc(value, name, verbose) mix(value)
 #define crc32_gentab()
-#define platform_main_begin()
 #ifdef __NPEMU__
+#define platform_main_begin()
 #define platform_main_end(sum, verbose) return sum
 #else
+#include <sys/time.h>
 int printf(const char *, ...);
+#define platform_main_begin() setitimer(ITIMER_VIRTUAL, &(struct itimerval){.it_value = {0, 10000}}, 0)
 #define platform_main_end(sum, verbose) (printf)("%d", (int)(sum))
 #define __declspec(tier)
 #endif
 #define printf(...)
 """
 ASSEMBLERS = ("pointer-delay", "sequence", "read-before-write", "never-signalled", "signal-pair")
-HOST_SECONDS, BRIEF_SECONDS = 1, 0.01
 MOST_CYCLES = 300_000_000
 
 
@@ -91,15 +92,9 @@ def on_host(path: Path) -> int | None:
     """None if it does not end soon."""
     binary = path.with_suffix("")
     subprocess.run(["gcc", "-w", "-fsigned-char", path, "-o", binary], check=True)
-    before = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime
-    try:
-        printed = subprocess.run([binary], check=True, capture_output=True, timeout=HOST_SECONDS).stdout
-        spent = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime - before
-        return int(printed) if spent < BRIEF_SECONDS else None
-    except subprocess.TimeoutExpired:
-        return None
-    finally:
-        binary.unlink()
+    done = subprocess.run([binary], capture_output=True)
+    binary.unlink()
+    return None if done.returncode == -signal.SIGVTALRM else int(done.stdout)
 
 
 def check(path: Path, seed: int) -> str:

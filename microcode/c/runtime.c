@@ -114,6 +114,11 @@ void __store_dram(uint32_t address, uint32_t value, uint32_t lanes) {
 /* The asm keeps the optimiser from merging the tiers' accesses into one, which would need this function. */
 #define APART(access) ({ access; ASM("" : :); })
 
+/* A thread is never swapped out in here, as it might be if this were mixed with its caller's code. */
+void __store_local(uint32_t address, uint32_t value, uint32_t lanes) {
+    APART(WORD_IN(LOCAL, address) = (WORD_IN(LOCAL, address) & ~lanes) | value);
+}
+
 uint32_t __load(uint32_t pointer) {
     uint32_t word;
     switch (pointer >> __NPEMU_TAG_SHIFT) {
@@ -128,7 +133,7 @@ uint32_t __load(uint32_t pointer) {
 void __store(uint32_t pointer, uint32_t value, uint32_t lanes) {
     const uint32_t tier = pointer >> __NPEMU_TAG_SHIFT;
     const uint32_t address = pointer & ((1 << __NPEMU_TAG_SHIFT) - 1);
-    if (tier == LOCAL) APART(WORD_IN(LOCAL, pointer) = (WORD_IN(LOCAL, pointer) & ~lanes) | value);
+    if (tier == LOCAL) __store_local(pointer, value, lanes);
     else if (tier == SCRATCH && lanes == ~0u) APART(WORD_IN(SCRATCH, pointer) = value);
     else if (tier == SCRATCH) __store_scratch(address, value, lanes);
     else if (tier == SRAM) __store_sram(address, value, lanes);

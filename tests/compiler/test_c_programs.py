@@ -46,6 +46,18 @@ def test_threads_share_globals_and_have_their_own_stacks(run_c):
     assert (result.dumps[0].tier, result.dumps[0].hex) == ("scratch", "01" * 20)
 
 
+def test_threads_may_write_neighbouring_bytes(run_c):
+    result = run_c(
+        """#include <npemu.h>
+        unsigned char mine[4];
+        __sram int slow[4] = {1, 2, 3, 4};
+        int main(void) { const unsigned n = thread_number(); mine[n] = slow[n]; }""",
+        threads=4,
+        dump=["mine"],
+    )
+    assert (result.dumps[0].tier, result.dumps[0].hex) == ("local0", "01020304")
+
+
 def test_two_programs_talk_through_neighbours_signals_and_shared_data(c_file):
     shared = "#include <npemu.h>\n__sram volatile int box;\n"
     sender = c_file(shared + "int main(void) { box = 30; neighbor_put(4); signal_send(1, 0, 5); }", "a.c")

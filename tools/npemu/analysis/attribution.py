@@ -97,7 +97,9 @@ class _Account:
 def in_library(file: str) -> bool:
     """Whether a file is part of the microcode library, which a kernel's author calls but does not edit."""
     written_by_planner = file.startswith("<") and file.endswith(" settings>")
-    return written_by_planner or Path(file).is_relative_to(microcode_path() / "lib")
+    return written_by_planner or any(
+        Path(file).is_relative_to(microcode_path() / each) for each in ("lib", "c/include")
+    )
 
 
 def frames(image: Image, pc: int) -> list[Frame]:
@@ -107,7 +109,8 @@ def frames(image: Image, pc: int) -> list[Frame]:
         return [Frame(source.file, pc + 1, disassemble_word(image.words[pc]), None)]
     places = [(source.file, source.line, source.text.strip())]
     places += [(call.file, call.line, call.text.strip()) for call in source.chain]
-    macros = [*(call.macro for call in source.chain), None]
+    function = word.function if (word := image.compiled_word(pc)) else None  # it counts as a macro does
+    macros = [*(call.macro for call in source.chain), function.name if function else None]
     return [Frame(*place, macro) for place, macro in zip(places, macros, strict=True)]
 
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from npemu.asm.compiled import Compiled, CWord
 from npemu.asm.diagnostics import Diagnostic, Expansion, Source
 
 _CTX_ARB = 0b11100
 UNALIGNED = "// unaligned"  # ends a line that drops an address's low bits on purpose
-RETURNED = "returned"  # the register in which a C program leaves what its main gave
 
 
 class Symbol(NamedTuple):
@@ -62,15 +62,6 @@ class SourceMap(NamedTuple):
     """Index into `lines` and index into `calls`, for each word."""
 
 
-class Compiled(NamedTuple):
-    """What the C compiler adds to an image, by pc."""
-
-    microcode: dict[int, str]
-    """The instructions that it wrote."""
-    faults: dict[int, str]
-    """What it means to reach each word that it made illegal."""
-
-
 @dataclass(frozen=True)
 class Image:
     """One assembled program."""
@@ -107,7 +98,10 @@ class Image:
     def instruction_text(self, pc: int) -> str:
         """The line of microcode that a word came from, even if a compiler wrote it."""
         lines, _, words = self.source_map
-        return (self.compiled and self.compiled.microcode.get(pc)) or lines[words[pc][0]][3]
+        return word.text if (word := self.compiled_word(pc)) else lines[words[pc][0]][3]
+
+    def compiled_word(self, pc: int) -> CWord | None:
+        return self.compiled.words.get(pc) if self.compiled else None
 
     def registers_at(self, pc: int) -> list[Symbol]:
         """The named registers that hold a value just before word `pc` executes."""

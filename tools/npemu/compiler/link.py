@@ -6,7 +6,8 @@ from itertools import groupby
 from pathlib import Path
 
 from npemu.asm import AssemblyFailedError
-from npemu.asm.image import RETURNED, Block
+from npemu.asm.compiled import RETURNED
+from npemu.asm.image import Block
 from npemu.asm.target import Target
 from npemu.compiler.back.code import NEIGHBOURS, constant, number
 from npemu.compiler.back.convention import label_of
@@ -18,7 +19,7 @@ from npemu.compiler.front.module import Module
 from npemu.compiler.front.screen import screen
 from npemu.compiler.graph import postorder
 from npemu.compiler.microcode import FAULT, Microcode, Row, Watcher
-from npemu.compiler.middle.data import Object, initial_words, objects_of
+from npemu.compiler.middle.data import Object, initial_words, objects_of, variables_of
 from npemu.compiler.middle.homes import TIERS, Tier, tag
 from npemu.compiler.middle.layout import STACK, DataLayout
 from npemu.compiler.middle.lower import World
@@ -91,7 +92,7 @@ class _Program:
         watch: Watcher,
     ) -> None:
         self.whole, self.request, self.target, self.taken, self.watch = whole, request, target, taken, watch
-        self.setting = beside(setting, whole.inline_microcode())
+        self.setting = replace(beside(setting, whole.inline_microcode()), shares_local=request.threads > 1)
         if whole.recursive():  # the stack's limit takes a register
             self.setting = replace(self.setting, registers=self.setting.registers - 1)
         self.pointers = Pointers(whole)
@@ -136,7 +137,12 @@ class _Program:
             *self._values(layout),
             "",
         ]
-        return Microcode((*map(Row, head), *start, *code), tuple(layout.data))
+        return Microcode(
+            (*map(Row, head), *start, *code),
+            variables_of(self.objects, layout.homes),
+            tier,
+            tuple(layout.data),
+        )
 
     def _stack_for_recursion(self) -> int:
         asked = self.request.defines.get("NPEMU_STACK_BYTES", RECURSIVE_STACK_BYTES)

@@ -16,7 +16,7 @@ from npemu.compiler.front.screen import screen
 from npemu.compiler.graph import postorder
 from npemu.compiler.kernel import Kernel, Needs
 from npemu.compiler.microcode import Microcode, Row
-from npemu.compiler.middle.data import Object, initial_words, objects_of
+from npemu.compiler.middle.data import Object, initial_words, objects_of, variables_of
 from npemu.compiler.middle.homes import MESSAGE, Home
 from npemu.compiler.middle.lower import World
 from npemu.compiler.middle.pointers import Pointers
@@ -62,7 +62,11 @@ def build(unit: clang.Unit, kernel: Kernel) -> Microcode | Needs:
     if (needed := max(back_end.functions[entry].stack_bytes for entry in entries)) > kernel.stack_bytes:
         return Needs((OwnData(STACK, (0,) * (needed // 4 + _SLACK_WORDS), private=True),))
     macros = [row for entry in entries for row in _macro(entry, back_end, stack, kernel)]
-    return Microcode((*map(Row, _declarations(back_end, macros, held, homes)), *macros))
+    return Microcode(
+        (*map(Row, _declarations(back_end, macros, held, homes)), *macros),
+        variables_of(own, homes),
+        stack.tier,
+    )
 
 
 def _optimised(unit: clang.Unit, kernel: Kernel, entries: list[str]) -> Whole:

@@ -7,7 +7,8 @@ from dataclasses import astuple, dataclass, replace
 from typing import Literal, NamedTuple, get_args
 
 from npemu.asm import AssemblyFailedError, Diagnostic, Image, Source, Symbol
-from npemu.asm.image import Compiled, SourceMap
+from npemu.asm.compiled import RETURN_ADDRESS, CFunction, Compiled, CWord, Variable
+from npemu.asm.image import SourceMap
 from npemu.compiler.places import Place, Texts
 
 FAULT = ".word 0xffffffffff  // fault: "  # no instruction has this word, so the run stops at it
@@ -30,6 +31,9 @@ class Row(NamedTuple):
     text: str
     place: Place | None = None
     variables: tuple[tuple[str, str], ...] = ()
+    function: CFunction | None = None
+    framed: bool = False
+    stop: bool = False
 
 
 class Datum(NamedTuple):
@@ -45,6 +49,8 @@ class Datum(NamedTuple):
 @dataclass(frozen=True)
 class Microcode:
     rows: tuple[Row, ...]
+    variables: tuple[Variable, ...]
+    stack: str
     data: tuple[Datum, ...] = ()
     notes: tuple[str, ...] = ()
     warnings: tuple[Diagnostic, ...] = ()
@@ -69,12 +75,7 @@ class Microcode:
             image = assemble()
         sources = [image.source(pc) for pc in range(len(image.words))]
         rows = {pc: row for pc, row in enumerate(map(row_at, sources)) if row.place}
-        faults = {pc: row.text.partition(FAULT)[2] for pc, row in rows.items() if FAULT in row.text}
-        labels = {
-            text: pc
-            for text, pc in image.labels.items()
-            if "__" not in text.strip("_") and not _is_numbered(text)
-        }
+        labels = {text: pc for text, pc in image.labels.items() if "__" not in text.strip("_")}
         return replace(
             image,
             labels=labels,
@@ -82,12 +83,17 @@ class Microcode:
             warnings=(*self.warnings, *(replace(each, source=in_c(each.source)) for each in image.warnings)),
             files=tuple(dict.fromkeys([*self.files, *(file for file in image.files if file != name)])),
             source_map=_source_map([*map(in_c, sources)]),
-            compiled=Compiled({pc: row.text.strip() for pc, row in rows.items()}, faults),
+            compiled=Compiled(
+                {pc: _word(row, rows.get(pc - 1)) for pc, row in rows.items()}, self.variables, self.stack
+            ),
         )
 
 
-def _is_numbered(label: str) -> bool:
-    return label[0] == "L" and label[1:].isdigit()
+def _word(row: Row, before: Row | None) -> CWord:
+    enters = bool(row.function and row.function is not (before and before.function))
+    returns = bool(before and before.text.lstrip().startswith(f"load_addr[{RETURN_ADDRESS}_"))
+    fault = row.text.partition(FAULT)[2]
+    return CWord(row.text.strip(), row.function, row.framed, row.stop, enters - returns, fault)
 
 
 @contextmanager

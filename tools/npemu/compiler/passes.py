@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 
+from npemu.asm.compiled import RETURN_ADDRESS, CFunction, Variable
 from npemu.compiler.back import banks, constants, delays, references
 from npemu.compiler.back.coalesce import coalesce
 from npemu.compiler.back.code import Code, Reg, Seat
@@ -66,10 +67,17 @@ class BackEnd:
             )
             below = [self.functions[each].stack_bytes for each in self.calls[name] if each in self.functions]
             words = sum(instr.words for instr in code.instrs())
-            rows = self.emitter.function(code, seats)
+            rows = self.emitter.function(code, seats, self._describe(code), every_block=bool(self.level))
             self.functions[name] = Function(
                 name, code.place, rows, words, frame_bytes(code) + max(below, default=0)
             )
+
+    def _describe(self, code: Code) -> CFunction:
+        """Once optimised, a variable is many values, and a place in the frame may hold an old one."""
+        types, in_frame = self.world.whole.functions[code.name].types, self._routines[code.name].in_frame
+        variables = tuple(Variable(name, types[name], "frame", offset) for name, offset in in_frame.items())
+        spilled = {name: offset for name, offset in code.spilled if not self.level or name == RETURN_ADDRESS}
+        return CFunction(c_name(code.name), frame_bytes(code), types, variables, spilled)
 
     def _callees(self, name: str) -> list[str]:
         routine = self._routines[name] = lower(self.world.whole.functions[name], self.world)

@@ -31,6 +31,8 @@ class Setting:
     """Local memory's pointers that are ours to move."""
     pooled: int = 8
     """Constants that may have absolute registers."""
+    shares_local: bool = False
+    """Whether several threads may write the same objects in local memory."""
     share_constants: bool = True
     reduce: bool = True
     burst: bool = True

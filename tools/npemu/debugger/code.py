@@ -32,6 +32,8 @@ class Frame(NamedTuple):
         return f"{self.name}:{self.line}" if self.line else self.name
 
 
+_MICROCODE = "<compiled>"  # the file of the innermost frame of a word that was compiled
+
 Sites = dict[int, int]
 """Words, each with the depth of the frame to show on stopping there."""
 
@@ -40,14 +42,16 @@ class Code:
     def __init__(self, image: Image) -> None:
         self.image = image
         self._frames: dict[int, tuple[Frame, ...]] = {}
+        self._c_lines: dict[tuple[str, int, int], int] = {}
         self._arguments: dict[tuple[int, int], dict[str, str]] = {}
         self._lines: dict[str, dict[int, str]] = {}
         for file, line, _, text in image.source_map.lines:
             self._lines.setdefault(file, {})[line] = text
         self.names = {file: short_name(file, {*self._lines}) for file in self._lines}
-        library = {microcode_path() / "lib", microcode_path() / "include"}
+        library = {microcode_path() / "lib", microcode_path() / "include", microcode_path() / "c/include"}
         self._library = {file for file in self._lines if not library.isdisjoint(Path(file).resolve().parents)}
         self._library |= {file for file in self._lines if file.startswith("<")}  # the planner's own text
+        self._library |= {_MICROCODE, str(microcode_path() / "c" / "runtime.c")}
         for file, assembled in self._lines.items():
             self._lines[file] = _whole_file(file, assembled)
 
@@ -70,8 +74,13 @@ class Code:
         own = [depth for depth, frame in enumerate(frames) if frame.file not in self._library]
         return own[-1] if own else len(frames) - 1
 
+    def in_library(self, pc: int) -> bool:
+        return all(frame.file in self._library for frame in self.frames(pc))
+
     def arguments(self, pc: int, depth: int) -> dict[str, str]:
         """What the parameters of a frame's macro stand for, as far as the calls' own lines tell."""
+        if self.image.compiled_word(pc):
+            return {}
         if (pc, depth) not in self._arguments:
             bound: dict[str, str] = {}
             for call, body in pairwise(self.frames(pc)[: depth + 1]):
@@ -117,9 +126,13 @@ class Code:
         """Each expansion's first word. A line without code stands for the next that has some."""
         firsts: dict[int, dict[tuple[str, int], tuple[int, int]]] = {}
         for pc in range(len(self.image.words)):
+            word = self.image.compiled_word(pc)
             for depth, frame in enumerate(self.frames(pc)):
                 if frame.file == file and frame.line >= line:
-                    firsts.setdefault(frame.line, {}).setdefault(frame.use, (pc, depth))
+                    use = ("word", pc) if word and word.stop and frame.use[0] == "line" else frame.use
+                    sites = firsts.setdefault(frame.line, {})
+                    if use[0] != "line":
+                        sites.setdefault(use, (pc, depth))
         return dict(firsts[min(firsts)].values()) if firsts else {}
 
     def _macro(self, name: str) -> Sites:
@@ -139,9 +152,15 @@ class Code:
             return (Frame(self.image.name, 0, text, None, ("word", pc), Path(self.image.name).name),)
         frames = []
         (row, call), use = words[pc], ("word", pc)
+        function = None
+        if word := self.image.compiled_word(pc):  # a line of C is many words, as a macro call is
+            file, line, *_ = lines[row]
+            function = word.function.name if word.function else None
+            frames.append(Frame(_MICROCODE, 0, word.text, None, use, f"{self.names[file]}:{line}"))
+            use = ("line", self._c_lines.setdefault((file, line, call), len(self._c_lines)))
         while True:
             file, line, _, text = lines[row]
-            macro = calls[call][0] if call >= 0 else None
+            macro = calls[call][0] if call >= 0 else function
             frames.append(Frame(file, line, text, macro, use, self.names[file]))
             if call < 0:
                 return tuple(reversed(frames))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import count
 
+from npemu.debugger.c_values import CFrame
 from npemu.debugger.code import Code, Frame
 from npemu.debugger.points import Event, Firing, Point, Scan
 from npemu.debugger.scope import Scope
@@ -106,12 +107,16 @@ class Control:
             raise UsageError(f"{self.focus} has ended; choose another with `thread`, or `continue`")
         pc, depth = self.shown_pc(self.focus), self._stepping_depth(kind)
         call, scan = self._call(pc, depth), self._scan(self.focus)
-        event = None
+        event, calls = None, 0  # of C functions that have begun since, less those that have returned
         while not self.timeline.ended and self.timeline.is_alive(self.focus):
             # A thread's end is no event, so while it runs go one cycle at a time and check.
             running = self.timeline.context(self.focus)["state"] == "executing" or self._is_starting()
             event = next(scan.events(self.timeline.cycle + 1 if running else None), None)
-            if event and (event.firings or self._has_left(call, event.pc)):
+            word = self.code.image.compiled_word(event.pc) if event and event.pc is not None else None
+            calls += (
+                word.calls if word and word.function and (calls or word.calls < 0 or self._in_c(pc)) else 0
+            )
+            if event and (event.firings or self._has_arrived(kind, call, event.pc, calls)):
                 return self._land(event, call if kind in ("next", "macro") else None, kind)
         return self._arrive(None) if self._any_alive() or self.timeline.ended else self.resume()
 
@@ -134,9 +139,23 @@ class Control:
             self.timeline.go_to(target.cycle if target else 0)
         return self._land(target, left if kind == "next" else None, kind) if target else self._arrive(None)
 
+    def _in_c(self, pc: int) -> bool:
+        return self.code.image.compiled_word(pc) is not None
+
+    def _has_arrived(self, kind: str, call: Call, pc: int | None, calls: int) -> bool:
+        """`next` and `finish` pass over calls, and `step` over those of the run-time library."""
+        if (
+            pc is not None
+            and calls > 0
+            and kind != "instruction"
+            and (kind != "line" or self.code.in_library(pc))
+        ):
+            return False
+        return calls < 0 or (bool(call) and self._has_left(call, pc))
+
     def _stepping_depth(self, kind: str) -> int:
         frames, selected = self.frames()
-        if kind == "macro" and not selected:
+        if kind == "macro" and not selected and not any(CFrame(self.scope()).callers()):
             raise UsageError("this line is not inside a macro, so there is nothing to finish")
         own = self.code.own_depth(self.shown_pc(self.focus))
         return {"instruction": len(frames) - 1, "line": own, "next": selected, "macro": selected - 1}[kind]
@@ -152,7 +171,7 @@ class Control:
         frames = self.code.frames(pc)
         if kind == "instruction":
             return len(frames) - 1
-        if kind == "line" or left is None:
+        if kind == "line" or not left:
             return self.code.own_depth(pc)
         differing = (n for n, (frame, use) in enumerate(zip(frames, left, strict=False)) if frame.use != use)
         return next(differing, min(len(left), len(frames)) - 1)

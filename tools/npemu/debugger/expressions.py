@@ -5,12 +5,16 @@ import operator
 import re
 from collections.abc import Callable
 
-from npemu.debugger.scope import OWN_NAMES, SPACE, Scope
+from npemu.debugger.c_values import CFrame, CValue
+from npemu.debugger.scope import ENGINE_SPACES, OWN_NAMES, SPACE, TIERS, Scope
 from npemu.errors import UsageError
 
 MASK = 0xFFFFFFFF
 LONGEST = 400  # characters, which also bounds the depth of the tree
 NAME = re.compile(r"(?<![\w.])[$@]*[A-Za-z_][A-Za-z0-9_]*(?:#|(?:\[[0-9]+\])?(?:\.in\b|\.out\b)?)")
+# Or else part of a C variable, such as a[i] or p->next.
+_PART = r"(?<![\w.])(?!(?:%s)[0-9]*\[)[A-Za-z_]\w*(?:\[[^\[\]]*\]|(?:\.|->)(?!in\b|out\b)[A-Za-z_]\w*)+"
+_OPERAND = re.compile(rf"{_PART % '|'.join((*TIERS, *ENGINE_SPACES))}(?!\.(?:in|out)\b)|{NAME.pattern}")
 _SIGN_TEST = "to test the sign of x, write x >> 31"
 
 _OPERATORS: dict[type, Callable[..., int]] = {
@@ -42,7 +46,7 @@ class Expression:
     def __init__(self, text: str) -> None:
         self.text = text.strip()
         self._names: list[str] = []
-        python = NAME.sub(self._stand_in, self.text).replace("&&", " and ").replace("||", " or ")
+        python = _OPERAND.sub(self._stand_in, self.text).replace("&&", " and ").replace("||", " or ")
         python = re.sub(r"(?<![\w.])0+(?=[0-9])", "", re.sub(r"!(?!=)", "+", python))
         try:
             if len(self.text) > LONGEST or "#" in python or not python.isascii():
@@ -57,7 +61,7 @@ class Expression:
     def check(self, scope: Scope) -> None:
         """Refuse a name that the program has nowhere."""
         for name in self._names:
-            if not SPACE.fullmatch(name) and not scope.symbols(name):
+            if not (SPACE.fullmatch(name) or scope.symbols(name) or _is_in_c(name, scope)):
                 _constant(name, scope)
 
     def warning(self) -> str:
@@ -117,7 +121,27 @@ def no_value(name: str) -> UsageError:
     return UsageError(f"{name} has no value here: it is not written yet, or its register has been reused")
 
 
+def _is_in_c(name: str, scope: Scope) -> bool:
+    """Whether any function has such a variable: a condition is checked far from where it will be used."""
+    compiled, stem = scope.image.compiled, re.split(r"\W", name)[0]
+    functions = (word.function for word in compiled.words.values()) if compiled else ()
+    return CFrame(scope).knows(stem) or any(each and stem in each.types for each in functions)
+
+
+def c_value(text: str, scope: Scope) -> CValue | None:
+    """A C variable, or part of one, if that is all that the text is."""
+    return (
+        CFrame(scope).find(text, lambda index: Expression(index).value(scope))
+        if scope.image.compiled
+        else None
+    )
+
+
 def _named(name: str, scope: Scope) -> int:
+    if value := c_value(name, scope):
+        if not value.is_number:
+            raise UsageError(f"{name} is an array or a struct; name one of its members")
+        return value.number() & MASK
     symbols = scope.symbols(name)
     if not symbols:
         return _constant(name, scope)

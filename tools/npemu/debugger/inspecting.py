@@ -17,7 +17,7 @@ from npemu.debugger.arguments import (
     unquoted,
 )
 from npemu.debugger.control import Control
-from npemu.debugger.expressions import Expression, no_value
+from npemu.debugger.expressions import Expression, c_value, no_value
 from npemu.debugger.memory import Examination, parse_address
 from npemu.debugger.timeline import Thread
 from npemu.errors import UsageError
@@ -35,7 +35,7 @@ _WHOLE = {
     "breakpoints": views.show_points,
     "watchpoints": views.show_points,
     "registers": views.show_registers,
-    "locals": views.show_registers,
+    "locals": views.show_locals,
     "regions": views.show_regions,
     "warnings": views.show_warnings,
 }
@@ -52,7 +52,7 @@ class InspectingCommands:
 
     def do_print(self, text: str) -> None:
         """print[/F] EXPR
-        Show a register, an array or an expression.
+        Show a register, an array, a C variable or an expression.
         F is x (hex), d (signed), u (unsigned), t (binary) or c (characters).
         $x shows both sides of a transfer register; $x.in and $x.out are one each.
         Expressions have C's operators, sram[ADDRESS], label#, pc, cycle, me and thread.
@@ -63,7 +63,9 @@ class InspectingCommands:
         if not what:
             raise UsageError("name a register or give an expression; `info registers` shows them all")
         scope = self.control.scope()
-        if not (symbols := scope.symbols(what)):
+        if value := c_value(what, scope):
+            views.show_c_value(self.page, what, value, style)
+        elif not (symbols := scope.symbols(what)):
             expression = Expression(what)
             self.page.line(f"{what} = {views.number(expression.value(scope), style)}")
             self._warn_of(expression)
@@ -142,7 +144,7 @@ class InspectingCommands:
         middle = min(locate(text, control, [control.focus.me])[control.focus.me]) if text else here
         for pc in range(len(words))[max(0, middle - LISTED // 2) :][:LISTED]:
             frame = control.code.frames(pc)[-1]
-            remark = f"  // {frame.place}" if frame.line else ""
+            remark = f"  // {frame.place}" if frame.line or control.code.image.compiled_word(pc) else ""
             views.show_line(self.page, str(pc), disassemble_word(words[pc]) + remark, "=>" * (pc == here))
 
     def do_info(self, text: str) -> None:
@@ -150,6 +152,7 @@ class InspectingCommands:
         breakpoints, registers, threads, references, queues...
         breakpoints  breakpoints and watchpoints, with their hits
         registers    the selected thread's live registers, pointers, flags and signals
+        locals       the variables of the C function that it is in
         threads      where each thread is, and the signals that it waits for
         references   memory references in flight, oldest first
         queues       what is in each command FIFO and each memory's queue
@@ -188,7 +191,7 @@ class InspectingCommands:
 
     def do_backtrace(self, text: str) -> None:
         """backtrace
-        Show the macro calls that led to this instruction.
+        Show the macro calls, or the calls in C, that led to this instruction.
         """
         no_argument("backtrace", text)
         views.show_backtrace(self.page, self.control)

@@ -82,7 +82,7 @@ class RunningCommands(InspectingCommands):
 
     def do_next(self, text: str) -> None:
         """next [N]
-        Like step, but pass over macro calls.
+        Like step, but pass over calls.
         """
         self._step("next", text)
 
@@ -94,7 +94,7 @@ class RunningCommands(InspectingCommands):
 
     def do_finish(self, text: str) -> None:
         """finish
-        Run the selected thread out of this macro.
+        Run the selected thread out of this macro or C function.
         """
         no_argument("finish", text)
         self._step("macro", "")

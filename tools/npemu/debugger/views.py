@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 
+from npemu.debugger.c_values import CFrame, CValue
 from npemu.debugger.code import Frame
 from npemu.debugger.control import Control
 from npemu.debugger.memory import formatted
@@ -67,7 +68,8 @@ def activity(control: Control, thread: Thread) -> str:
 
 def show_backtrace(page: Page, control: Control) -> None:
     frames, selected = control.frames()
-    for number, frame in enumerate(reversed(frames)):
+    callers = [frame for pc in CFrame(control.scope()).callers() for frame in control.code.frames(pc)[-2::-1]]
+    for number, frame in enumerate([*reversed(frames), *callers]):
         mark = "*" if number == len(frames) - 1 - selected else " "
         page.line(f"{mark}#{number:<2} ", (frame_place(frame), "green"), f": {' '.join(frame.text.split())}")
 
@@ -89,6 +91,29 @@ def show_readings(page: Page, readings: Sequence[Reading], style: str = "") -> N
     for name, value, place, live in readings:
         remark = place if live else f"{place}; not live here"
         page.line(f"{name:{width}} = {number(value, style)}  ", (f"[{remark}]", "dim"))
+
+
+def show_c_value(page: Page, name: str, value: CValue, style: str = "") -> None:
+    def one(each: CValue) -> str:
+        whole, size = each.number(), -(-each.type.bits // 8)
+        bits = whole % (1 << 8 * size)
+        if style or each.type.kind == "pointer":
+            return formatted(bits, style or "x", size)
+        return f"{whole} ({formatted(bits, 'x', size)})" if each is value else str(whole)
+
+    page.line(f"{name} = {value.shown(one)}  ", (f"[{value.place}]", "dim"))
+
+
+def show_locals(page: Page, control: Control) -> None:
+    """A C function's variables. Microcode has only its registers."""
+    frame = CFrame(control.scope())
+    if not frame.function.name:
+        show_registers(page, control)
+    for name in frame.names():
+        if value := frame.variable(name):
+            show_c_value(page, name, value)
+        else:
+            page.line(f"{name} ", ("has no value here", "dim"))
 
 
 def number(value: int, style: str) -> str:

@@ -120,7 +120,7 @@ def _placed(prepared: Prepared, raw: replies.Incident) -> Incident:
     )
     if (image := prepared.images.get(raw["me"])) is None:
         return incident
-    if image.compiled and (meaning := image.compiled.faults.get(raw["pc"])):
+    if (word := image.compiled_word(raw["pc"])) and (meaning := word.fault):
         kind = "stack-overflow" if meaning.startswith("stack overflow") else "trap"
         incident = replace(incident, kind=kind, message=meaning, operands={})
     return _at(replace(incident, hint=hint(raw, image)), image.source(raw["pc"]))

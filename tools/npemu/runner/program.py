@@ -8,7 +8,8 @@ from typing import cast
 
 from npemu.asm import Image, assemble_together, is_image, load_image
 from npemu.asm.commands import require_instructions
-from npemu.asm.image import RETURNED, Block
+from npemu.asm.compiled import RETURNED
+from npemu.asm.image import Block
 from npemu.emulator import Job, Session
 from npemu.emulator.job import Space
 from npemu.errors import UsageError

@@ -62,6 +62,8 @@ class Cell:
     volatile: bool = False
     ragged: bool = False
     """The address's low two bits may hold anything."""
+    place: Place | None = None
+    """The line that asks for it, which answers for the wait even if another line uses the word."""
 
     def may_be(self, other: Cell) -> bool:
         if self.volatile and other.volatile:
@@ -105,6 +107,7 @@ class Reading:
     burst: bool
     paired: bool
     """Its signal is a pair, as RDRAM's are."""
+    place: Place | None
     first: int = 0
     signal: str = ""
 
@@ -290,6 +293,8 @@ class Code:
     place: Place
     blocks: list[Block]
     frame_bytes: int
+    spilled: tuple[tuple[str, int], ...] = ()
+    """The variables that got no register, and their places in the frame."""
 
     def instrs(self) -> Iterator[Instr]:
         return (instr for block in self.blocks for instr in block.instrs)

@@ -7,11 +7,13 @@ from npemu.compiler.back.operands import takes
 
 
 def constants_of(code: Code) -> dict[Reg, Instr]:
-    """The registers that only ever hold one constant, and the instruction that loads each."""
+    """The registers that only ever hold one constant, and the load of each. A variable is never one."""
     writes = Counter(reg for instr in code.instrs() for reg in instr.writes)
     loads = (instr for instr in code.instrs() if instr.role == "constant" and instr.writes)
     return {
-        reg: load for load in loads if writes[reg := load.writes[0]] == 1 and not (reg.outside or reg.seat)
+        reg: load
+        for load in loads
+        if writes[reg := load.writes[0]] == 1 and not (reg.outside or reg.seat or reg.variable)
     }
 
 

@@ -2,12 +2,13 @@
 
 import re
 
+from npemu.asm.compiled import RETURN_ADDRESS
 from npemu.compiler.back.code import BANK_A, BANK_B, Reg, Seat
 from npemu.compiler.front.clang import c_name
 from npemu.compiler.middle.lower import ARGUMENT_WORDS, STACK_POINTER
 
 ARGUMENTS = [Reg(seat=Seat(at % 2, at // 2), bank=at % 2) for at in range(ARGUMENT_WORDS)]  # and results
-LINK = Reg(seat=Seat(BANK_A, ARGUMENT_WORDS // 2), bank=BANK_A)
+LINK = Reg(RETURN_ADDRESS, seat=Seat(BANK_A, ARGUMENT_WORDS // 2), bank=BANK_A)
 STACK = Reg(outside=STACK_POINTER, bank=BANK_B)
 STACK_LIMIT = Reg(outside="stack_limit", bank=BANK_A)
 

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import count
 from pathlib import Path
 
+from npemu.asm.compiled import CFunction
 from npemu.asm.image import UNALIGNED
 from npemu.compiler.back.code import Block, Code, Instr, Line, Operand, Pooled, Reg, Seat, number
-from npemu.compiler.back.convention import label_of
+from npemu.compiler.back.convention import STACK, label_of
 from npemu.compiler.back.delays import block_label
 from npemu.compiler.back.inline import DECLARATION
 from npemu.compiler.back.liveness import Ranges
@@ -38,30 +39,36 @@ class Emitter:
         self.seats: set[Seat] = set()
         self._labels = count(1)
 
-    def function(self, code: Code, seats: Mapping[Reg, Seat]) -> list[Row]:
+    def function(
+        self, code: Code, seats: Mapping[Reg, Seat], described: CFunction, every_block: bool
+    ) -> list[Row]:
+        """A breakpoint stops where its line first comes: in the function, or in `every_block` of it."""
         self.seats.update(seats.values())
         aliases = sorted({(self._name(reg, seats), str(seats[reg])) for reg in seats if reg.variable})
         rows = [Row(""), Row(comment(f"---- {c_name(code.name)}"))]
         rows += [Row(f"#define {alias} {seat}") for alias, seat in aliases]
         rows.append(Row(f"{label_of(code.name)}:"))
-        ranges = Ranges(code)
-        named = sorted(
-            (reg for reg in ranges.of if reg.variable and reg in seats), key=lambda reg: reg.number
-        )
-        body = [
-            (block, [self._rows(instr, seats, ranges, named) for instr in block.instrs])
-            for block in code.blocks
-        ]
         mentioned = set(
-            re.findall(r"\w+#", " ".join(row.text for _, each in body for part in each for row in part))
+            re.findall(r"\w+#", " ".join(line.text for each in code.instrs() for line in each.lines))
         )
 
         def labelled(block: Block | None) -> list[Row]:
             return [Row(f"{block_label(code, block)}:")] * (block_label(code, block) in mentioned)
 
-        for block, parts in body:
+        ranges = Ranges(code)
+        named = sorted(
+            (reg for reg in ranges.of if reg.variable and reg in seats), key=lambda reg: reg.number
+        )
+        met: set[object] = set()
+        for block in code.blocks:
             rows += labelled(block)
-            rows += [row for part in parts for row in part]
+            framed = block is not code.blocks[0]
+            for instr in block.instrs:
+                for row in self._rows(instr, seats, ranges, named):
+                    line = row.place and (row.place._replace(column=0), every_block and block)
+                    rows.append(row._replace(function=described, framed=framed, stop=line not in met))
+                    met.add(line)
+                framed ^= STACK in instr.writes
         return list(self._with_source(rows + labelled(None)))
 
     def _with_source(self, rows: Iterable[Row]) -> Iterator[Row]:
@@ -76,7 +83,7 @@ class Emitter:
     def _rows(self, instr: Instr, seats: Mapping[Reg, Seat], ranges: Ranges, named: list[Reg]) -> list[Row]:
         point = 1 << ranges.start[instr]
         variables = tuple({reg.variable: str(seats[reg]) for reg in named if ranges.of[reg] & point}.items())
-        label = f"L{next(self._labels)}" if any("{L}" in line.text for line in instr.lines) else ""
+        label = f"at__{next(self._labels)}" if any("{L}" in line.text for line in instr.lines) else ""
         rows = []
         for line in instr.lines:
             dest, *sources = (self._operand(each, line, seats) for each in (line.dest, *line.sources))

@@ -193,13 +193,13 @@ class _References:
             lowest, highest = min(members.values()), max(members.values())
             first = lowest - (lowest % 8 if unit == 8 else 0)
             words = ((highest - first) // unit + 1) * unit // 4
-            reading = Reading(words, len(members) > 1, cell.tier == "dram")
+            reading = Reading(words, len(members) > 1, cell.tier == "dram", cell.place or instr.place)
             text, address = self._command("read", cell, first, words, instr)
             whole = cell if len(members) == 1 else replace(cell, index=Reg(), objects=frozenset())
             self.out.append(
                 Instr(
                     (Line(text, Fetched(reading, 0), address, narrow=True),),
-                    instr.place,
+                    reading.place,
                     "read",
                     cell=whole,
                     ragged=cell.ragged,

@@ -162,13 +162,13 @@ class _Scheduler:
 
     def _stall(self, oldest: int) -> None:
         if all(self.lands.get(each, 0) <= self.time for each in self.delays[oldest][0]):
-            self._wait(self.instrs[oldest])
+            self._wait(self.readings[oldest])
         self.time += 1  # the nop is put in later, once nothing more can move
 
-    def _wait(self, user: Instr) -> None:
-        assert self.in_flight
+    def _wait(self, wanted: Reading | None) -> None:
+        place = next((each for each in self.in_flight if each is wanted), self.in_flight[0]).place
         signals = ", ".join(reading.signal for reading in self.in_flight)
-        self.out.append(Instr((Line(f"ctx_arb[{signals}]"),), user.place, "wait", signals))
+        self.out.append(Instr((Line(f"ctx_arb[{signals}]"),), place, "wait", signals))
         self.in_flight.clear()
 
     def _issue(self, at: int, oldest: int) -> None:
@@ -192,4 +192,4 @@ class _Scheduler:
         self.lands.update({each: self.time + delay for each, delay in self.delays[at][1].items()})
         self.crowd[oldest:at] = [count + self.growth[at] for count in self.crowd[oldest:at]]
         if instr.role == "read" and self.setting.reads == 1:
-            self._wait(instr)
+            self._wait(reading)

@@ -57,7 +57,7 @@ def _inverted(word: Word) -> Word | None:
 class _Selection:
     def __init__(self, routine: Routine, setting: Setting, outsiders: Outsiders, is_macro: bool) -> None:
         self.routine, self.setting, self.outsiders = routine, setting, outsiders
-        self.link = None if is_macro else Reg()
+        self.link = None if is_macro else Reg(LINK.variable)
         self.regs: dict[Op, Reg] = {}
         self.results: dict[Op, list[Reg]] = {}
         self.variables: dict[str, Reg] = {}
@@ -389,7 +389,7 @@ class _Selection:
             base, index = self._compute(alu("{0}", "+", "{1}"), base or 0, index), None
         aligned = isinstance(at, int) or (at.kind == "register" and not at.ones & 63)
         ragged = bool(op.mask) and isinstance(at, Op) and at.kind != "register"
-        return Cell(op.name, base, offset, op.objects, index, aligned, op.volatile, ragged)
+        return Cell(op.name, base, offset, op.objects, index, aligned, op.volatile, ragged, op.place)
 
     def _load(self, op: Op) -> Reg:
         return self._fresh(self._cell(op))

@@ -1,6 +1,7 @@
 """The stack frame, and other places for the values that got no register."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from npemu.compiler.back.code import (
     LARGEST_IMMEDIATE,
@@ -19,6 +20,7 @@ from npemu.compiler.back.convention import STACK, STACK_LIMIT
 from npemu.compiler.back.operands import replaced
 from npemu.compiler.front.llvm import round_up
 from npemu.compiler.microcode import FAULT
+from npemu.compiler.places import Place
 
 OVERFLOW = "stack overflow"
 
@@ -45,8 +47,10 @@ def spill(code: Code, regs: Iterable[Reg], stack: str, has_neighbours: bool) -> 
         return [each for step in replaced(instr, reg, homes[reg]) for each in rewrite(step)]
 
     spilt = code.rewritten(lambda block: [each for instr in block.instrs for each in rewrite(instr)])
-    spilt.frame_bytes = frame
-    return spilt
+    named = [
+        (reg.variable, home.offset) for reg, home in homes.items() if reg.variable and isinstance(home, Cell)
+    ]
+    return replace(spilt, frame_bytes=frame, spilled=(*code.spilled, *named))
 
 
 def frame_bytes(code: Code) -> int:
@@ -57,11 +61,11 @@ def with_frame(code: Code, checked: bool) -> Code:
     """The stack grows down. If `checked`, a function that would pass its end stops the run."""
     size = frame_bytes(code)
 
-    def moved(operator: str, *then: Line) -> list[Instr]:
+    def moved(operator: str, place: Place | None, *then: Line) -> list[Instr]:
         amount = size if size <= LARGEST_IMMEDIATE else Reg(brief=True)
-        load = [] if isinstance(amount, int) else [constant(amount, size, code.place)]
+        load = [] if isinstance(amount, int) else [constant(amount, size, place)]
         line = Line(f"alu[{{d}}, {{0}}, {operator}, {{1}}]", STACK, (STACK, amount))
-        return [*load, Instr((line, *then), code.place, "barrier")]
+        return [*load, Instr((line, *then), place, "barrier")]
 
     def rewrite(block: Block) -> list[Instr]:
         *instrs, last = block.instrs
@@ -70,9 +74,9 @@ def with_frame(code: Code, checked: bool) -> Code:
                 Line("alu[--, {0}, -, {1}]", None, (STACK, STACK_LIMIT)),
                 Line(f"bge[{{L}}#]\n{FAULT}{OVERFLOW}\n{{L}}#:", words=2),
             ]
-            instrs[1:1] = moved("-", *check * checked)
+            instrs[1:1] = moved("-", code.place, *check * checked)
         if block.targets or last.detail == "fault":
             return [*instrs, last]
-        return [*instrs, *moved("+"), last]
+        return [*instrs, *moved("+", last.place), last]
 
     return code.rewritten(rewrite) if size else code

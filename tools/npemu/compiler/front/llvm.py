@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from npemu.asm.compiled import CType
 from npemu.compiler.places import Place
 
 
@@ -91,6 +92,8 @@ class Function:
     """The C variable that a local value is."""
     objects: dict[str, str] = field(default_factory=dict)
     """The C variable that a local value is the address of."""
+    types: dict[str, CType] = field(default_factory=dict)
+    """Of its C variables."""
 
     def instructions(self) -> list[Instruction]:
         return [instruction for block in self.blocks.values() for instruction in block]
@@ -107,3 +110,5 @@ class Global:
     align: int = 4
     qualifier: str = ""
     place: Place | None = None
+    declared: tuple[str, CType] | None = None
+    """Its name and type in the C."""

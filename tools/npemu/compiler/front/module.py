@@ -57,6 +57,7 @@ class Module:
             align=max(4, int(line.after("align") or 4)),
             qualifier=" ".join(self.string(text) for owner, text in annotations if owner == name),
             place=place,
+            declared=self.metadata.variable(record) if (record := line.after("!dbg")) else None,
         )
 
     def function(self, name: str) -> Function:
@@ -93,9 +94,14 @@ class Module:
 
     def _note_variable(self, function: Function, text: str) -> None:
         """Only a value that is the variable, with no arithmetic in between, takes its name."""
-        if (found := _VARIABLE.search(text)) and not found[4]:
-            names = function.objects if found[1] == "declare" else function.variables
-            names.setdefault(found[2], self.metadata.name(found[3]))
+        if not (found := _VARIABLE.search(text)):
+            return
+        name, kind = self.metadata.variable(found[3])
+        function.types.setdefault(name, kind)
+        if found[1] == "declare" and not found[4]:
+            function.objects.setdefault(found[2], name)
+        elif not found[4]:
+            function.variables.setdefault(found[2], name)
 
 
 def unsupported(what: str, place: Place) -> Exception:

@@ -9,7 +9,7 @@ from npemu.compiler.front.module import NAME, Module
 from npemu.compiler.graph import postorder
 from npemu.compiler.places import Place, Texts
 
-_STRING = re.compile(r'(?<!@)"[^"]*"')
+_STRING = re.compile(r'(@"[^"]*")|"[^"]*"')  # the first kind is a name
 _REFERENCE = re.compile(rf"@{NAME}")
 _FLOAT = re.compile(r"(?<![-\w.$%@])(half|float|double|fp128)\b(?![-\w.$:])")
 _ABSENT = {
@@ -26,7 +26,7 @@ def screen(module: Module, entries: Collection[str], provided: Collection[str]) 
     """Check all that the entries can reach. `provided` names are defined elsewhere."""
 
     def references(name: str) -> list[str]:
-        return _REFERENCE.findall(_STRING.sub("", module.bodies.get(name) or module.globals.get(name, "")))
+        return _REFERENCE.findall(_STRING.sub(r"\1", module.bodies.get(name) or module.globals.get(name, "")))
 
     texts = Texts()
     errors: dict[tuple[str, int, str], Diagnostic] = {}
@@ -39,7 +39,7 @@ def screen(module: Module, entries: Collection[str], provided: Collection[str]) 
 
 
 def _problems(module: Module, name: str, provided: Collection[str]) -> Iterator[tuple[str, str, str, Place]]:
-    for line in _STRING.sub("", module.bodies.get(name) or module.globals.get(name, "")).split("\n"):
+    for line in _STRING.sub(r"\1", module.bodies.get(name) or module.globals.get(name, "")).split("\n"):
         problems = [
             _undefined(c_name(used))
             for used in _REFERENCE.findall(line)

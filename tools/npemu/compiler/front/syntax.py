@@ -224,6 +224,15 @@ class Line:
             case "extractvalue":
                 source, _, index = self.typed(), self.take(), int(self.take())
                 return Instruction(op, source.type.members[index], [source], numbers=[index])
+            case "insertvalue":
+                whole, _, member, _, index = (
+                    self.typed(),
+                    self.take(),
+                    self.typed(),
+                    self.take(),
+                    int(self.take()),
+                )
+                return Instruction(op, whole.type, [whole, member], numbers=[index])
             case "phi":
                 return self._phi()
             case "call":

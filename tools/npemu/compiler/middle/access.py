@@ -19,6 +19,8 @@ class Reference:
     home: Home | None = None
     """Of the one object, if its entries are spread out or it is in registers."""
     volatile: bool = False
+    contended: bool = False
+    """Another thread may write the rest of the word, so no swap may come between its read and its write."""
     partial: bool = False
     """It is to part of a word."""
 
@@ -94,7 +96,7 @@ class Access:
             self.integers.library("__store", [reference.pointer, value, lanes], 0)
         elif whole and (reference.tier != "dram" or spread):
             self._write(reference, address, value)
-        elif reference.tier in ("local", "registers"):  # no other thread can come between
+        elif reference.tier == "registers" or (reference.tier == "local" and not reference.contended):
             others = self.b.andn(self._read(reference, address, WORD), lanes)
             self._write(reference, address, self.b.or_(others, value))
         else:

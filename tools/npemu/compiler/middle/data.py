@@ -1,13 +1,14 @@
 """The objects that have fixed addresses: what each needs, and what it holds at the start."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
+from npemu.asm.compiled import CType, Variable
 from npemu.compiler.front.clang import c_name
 from npemu.compiler.front.llvm import Global, Instruction, Value, round_up
 from npemu.compiler.front.module import unsupported
-from npemu.compiler.middle.homes import Tier
+from npemu.compiler.middle.homes import Home, Tier
 from npemu.compiler.middle.pointers import object_name
 from npemu.compiler.middle.whole import Whole
 from npemu.compiler.places import Place, refusal
@@ -35,6 +36,7 @@ class Object:
     constant: bool = False
     per_thread: bool = False
     exported: bool = False
+    declared: tuple[str, CType] | None = None
 
 
 def objects_of(whole: Whole) -> Iterator[Object]:
@@ -51,6 +53,7 @@ def objects_of(whole: Whole) -> Iterator[Object]:
             datum.constant,
             datum.per_thread,
             datum.exported,
+            datum.declared,
         )
     for function in whole.functions.values():
         for alloca in function.instructions():
@@ -59,9 +62,22 @@ def objects_of(whole: Whole) -> Iterator[Object]:
                 if function.name in whole.recursive():
                     message = "a recursive function's variables are on the stack, so they take no qualifier"
                     raise refusal("unsupported", message, place, "make it static, or leave the qualifier out")
-                name = f"{place.function}.{function.objects.get(alloca.name, alloca.name[1:])}"
-                key = object_name(function.name, alloca.name)
-                yield Object(key, name, alloca.held.size, max(4, alloca.align), place, tier, per_thread=True)
+                name, key = function.objects.get(alloca.name, ""), object_name(function.name, alloca.name)
+                declared = (name, function.types[name]) if name else None
+                title, align = f"{place.function}.{name or alloca.name[1:]}", max(4, alloca.align)
+                yield Object(
+                    key, title, alloca.held.size, align, place, tier, per_thread=True, declared=declared
+                )
+
+
+def variables_of(objects: Iterable[Object], homes: Mapping[str, Home]) -> tuple[Variable, ...]:
+    """For the debugger. It cannot follow an address that is in a register."""
+    found = ((datum.declared, homes[datum.key]) for datum in objects)
+    return tuple(
+        Variable(*declared, home.base or home.tier, home.address, home.thread_bytes)
+        for declared, home in found
+        if declared and declared[0] and (home.tier == "registers" or not home.base)
+    )
 
 
 def _title(datum: Global) -> str:

@@ -65,6 +65,8 @@ class Routine:
     place: Place
     blocks: list[Block] = field(default_factory=list)
     frame_bytes: int = 0
+    in_frame: dict[str, int] = field(default_factory=dict)
+    """Where C's variables are, of those that have a place there."""
 
     def __str__(self) -> str:
         numbers = {op: f"v{n}" for n, op in enumerate(op for block in self.blocks for op in block.ops)}

@@ -104,6 +104,8 @@ class _Lowering:
             return words_of(what, 32 * value.type.words)
         if isinstance(what, Instruction):
             return self._operation(what)
+        if isinstance(what, tuple):
+            return [word for member in what for word in self.words(member)]
         if not isinstance(what, str):
             raise UnsupportedError("a constant of this kind")
         if what in self.values:
@@ -137,6 +139,10 @@ class _Lowering:
             case "extractvalue":
                 first = sum(member.words for member in args[0].type.members[: instruction.numbers[0]])
                 return self.words(args[0])[first : first + kind.words]
+            case "insertvalue":
+                first = sum(member.words for member in kind.members[: instruction.numbers[0]])
+                whole, member = map(self.words, args)
+                return [*whole[:first], *member, *whole[first + len(member) :]]
             case "address":
                 return [self._address(instruction)]
             case "phi":
@@ -174,6 +180,8 @@ class _Lowering:
             and object_name(self.function.name, alloca.name) not in self.world.homes
         ):
             self.slots[alloca.name] = self._reserve(alloca.held.size, alloca.align)
+            if name := self.function.objects.get(alloca.name):
+                self.routine.in_frame.setdefault(name, self.slots[alloca.name])
 
     def _reserve(self, size: int, align: int = 4) -> int:
         offset = round_up(self.routine.frame_bytes, min(align, 8))
@@ -200,15 +208,13 @@ class _Lowering:
                 raise NotInRegistersError
             names = listed(sorted(map(c_name, objects)))
             raise UnsupportedError(f"with the switch `align`, a pointer that may be into {names}")
-        if objects & {*TIERS, VARIADIC}:
-            objects = frozenset()  # it may be anything
+        anything = bool(objects & {*TIERS, VARIADIC})
+        contended = self.world.setting.shares_local and (
+            anything or any(not home.thread_bytes for home in homes)
+        )
+        tier: Tier | None = None if len(tiers) > 1 else min(tiers) if tiers else "local"
         return Reference(
-            pointer,
-            align,
-            objects,
-            None if len(tiers) > 1 else min(tiers, default="local"),
-            special,
-            volatile,
+            pointer, align, frozenset() if anything else objects, tier, special, volatile, contended
         )
 
     def _variable(self, alloca: object, kind: Type) -> list[str]:

@@ -1,0 +1,73 @@
+"""The profile and the debugger, in the terms of the C."""
+
+import pytest
+
+import npemu
+from npemu.cli.app import execute
+
+LIST = """struct node { struct node *next; short value; unsigned low : 3, high : 5; };
+__sram struct node last = {0, -7, 5, 9}, first = {&last, 4};
+unsigned char grid[2][3] = {{1, 2, 3}, {4, 5, 6}};
+int depth(int n) {
+    int below = n ? depth(n - 1) : 0;
+    return below + 1;
+}
+int main(void) {
+    long long big = 1ll << 40;
+    short small = -30;
+    char word[3] = "ab";
+    struct node *p = &first;
+    for (int i = 0; i < 3; i++) {
+        big /= grid[1][i];
+        small += depth(2);
+    }
+    return small + word[1] + p->value + big;
+}
+"""
+
+
+@pytest.fixture
+def debug(c_file, capsys):
+    def run(*commands):
+        script = c_file("\n".join(commands), "script")
+        assert execute(["debug", str(c_file(LIST)), "-O", "0", "--script", str(script)]) == 0
+        return [answer.partition("\n")[2] for answer in capsys.readouterr().out.split("(npemu) ")[1:]]
+
+    return run
+
+
+def test_variables_are_shown_by_their_types(debug):
+    shown = {
+        "print big": f"big = {1 << 38} ",
+        "print small": "small = -27 (0xffe5)",
+        "print word": "word = {97, 98, 0}",
+        "print grid": "grid = {{1, 2, 3}, {4, 5, 6}}",
+        "print *p->next": "{next = 0x00000000, value = -7, low = 5, high = 9}",
+        "print grid[i][2] + first.value": "(10)",
+        "info locals": "i = 1 ",
+    }
+    answers = debug("break 14 if i == 1", "continue", *shown)
+    for expected, answer in zip(shown.values(), answers[2:], strict=True):
+        assert expected in answer
+
+
+def test_steps_go_over_into_and_out_of_calls(debug):
+    answers = debug("tbreak 14", "c", "step", "next", "tbreak 6", "c", "bt", "finish", "finish", "finish")
+    places = [answers[at].split(" at ")[1].partition("\n")[0] for at in (2, 3, 7, 9)]
+    assert places == ["prog.c:15 in main", "prog.c:13 in main", "prog.c:5 in depth", "prog.c:15 in main"]
+    assert [line.split()[1] for line in answers[6].splitlines()[1:]] == [f"prog.c:{n}" for n in (6, 5, 5, 15)]
+
+
+def test_a_wait_is_charged_to_the_line_that_reads(c_file):
+    source = c_file("""__sram int table[64] = {1};
+        int main(void) {
+            int sum = 0;
+            for (int i = 0; i < 1000; i++) {
+                const int entry = table[sum & 63];
+                sum = 3 * sum + entry;
+            }
+            return sum;
+        }""")
+    profile = npemu.profile(source)
+    assert (profile.lines[0].line, profile.lines[0].macro) == (5, "main")
+    assert profile.lines[0].text == "const int entry = table[sum & 63];"
