@@ -1,9 +1,10 @@
 """Seeded random jobs, as raw words: MEs and threads that race on registers, memory and signals."""
 
 import random
+from itertools import accumulate
 
-from npemu.emulator import Job, Load, Program
-from npemu.machine import load_machine
+from npemu.emulator import Job, Load, Program, Region
+from npemu.machine import Machine, load_machine
 
 NOP, KILL = 0xF0000C0300, 0xE000010000
 ALU_OPS = [0, 1, 3, 4, 5, 6, 8, 9, 11, 12, 13, 14, 15, 16, 17, 19, 20, 21, 23, 24, 25, 27, 31]
@@ -14,6 +15,8 @@ CSRS = [
 EXTENSIONS = {
     f"extensions.{name}": True for name in ("rotate", "rotate_xor", "mulmod", "sbox", "sbox_cache", "xbox")
 }
+EXTENDED = load_machine("ixp2800", EXTENSIONS)
+REGIONS = [(name, tier) for name in ("input", "table") for tier in ("scratch", "sram", "dram")]
 SETTINGS = {
     "extensions.sbox_cache_tables": [1],
     "extensions.rotate_latency": [3],
@@ -21,7 +24,9 @@ SETTINGS = {
     "me.command_fifo_depth": [1, 2, 8],
     "me.command_delay": [1, 5],
     "me.swap_penalty": [0, 5],
-    "me.csr_delay": [0, 6],
+    "me.csr_delay": [0, 1, 6],
+    "me.flag_branch_penalty": [0, 1],
+    "me.local_memory_words": [16384],
     "links.nn_latency": [1, 30],
     "links.neighbor_signal_latency": [1, 40],
     "links.same_me_signal_latency": [1],
@@ -43,10 +48,13 @@ SETTINGS = {
     "scratch.ring_status_latency": [1],
     "scratch.ring_full_percent": [5],
     "sram.clock_mhz": [233, 3000],
+    "sram.words_per_clock": [3],
     "sram.latency": [0, 400],
     "sram.queue_depth": [1],
     "dram.clock_mhz": [533, 9000],
     "dram.channels": [1, 2],
+    "dram.bytes_per_clock": [3],
+    "dram.banks": [3],
     "dram.pull_delay": [0],
     "dram.bank_recovery": [0],
     "dram.queue_depth": [1],
@@ -54,8 +62,43 @@ SETTINGS = {
 }
 
 
+class Dice(random.Random):
+    """Three times as quick to choose, for a bias of one part in 2**53."""
+
+    def choice(self, items):
+        return items[int(self.random() * len(items))]
+
+    def below(self, limit):
+        return int(self.random() * limit)
+
+
 def restricted_immediate(value):
     return 0x20 | value & 0x1F | (value >> 5 & 3) << 6
+
+
+def alu(op, dest, sources):
+    return 0b101 << 37 | op << 31 | dest << 20 | sources
+
+
+def immed(register, value, bank_b=False):
+    low = 0x300 + (value & 0xFF)
+    return 0b11110 << 35 | value >> 8 << 20 | (register << 10 | low if bank_b else low << 10 | register)
+
+
+def write_csr(address, source):
+    return 0b1111110 << 33 | address // 4 << 22 | 1 << 21 | 0x300 << 10 | source
+
+
+class Loop(list):
+    """Words of which the one at `branch` goes back to the second."""
+
+    def __init__(self, words, branch):
+        super().__init__(words)
+        self.branch = branch
+
+
+class Call(list):
+    """Words of which the first loads the address of their end."""
 
 
 class Writer:
@@ -67,55 +110,46 @@ class Writer:
 
     def operand(self, written=False):
         n = self.rng.choice(self.registers)
-        plain = [n, n, n, 0x300 + self.rng.randrange(256), 0x180 + n, 0x1C0 + n, 0x200 + n % 16, 0x220]
+        plain = [n, n, n, 0x300 + self.rng.below(256), 0x180 + n, 0x1C0 + n, 0x200 + n % 16, 0x220]
         rare = [0x080 + 17 * (n % 4), 0x140, 0x142, 0x104, 0x280 + n, 0x243, 0x243 if written else 0x241]
         return self.rng.choice(plain if self.rng.random() < 0.85 else rare)
 
     def narrow_operand(self):
         n = self.rng.choice(self.registers)
         return self.rng.choice(
-            [n, n, n, 0x80 + n, 0xC0 + n, 0x50 + n % 8, restricted_immediate(self.rng.randrange(128))]
+            [n, n, n, 0x80 + n, 0xC0 + n, 0x50 + n % 8, restricted_immediate(self.rng.below(128))]
         )
+
+    def wide_sources(self):
+        return self.operand() << 10 | self.operand()
+
+    def narrow_sources(self):
+        """With the amount of a shift."""
+        bits = self.rng.getrandbits
+        amount = bits(1) * bits(5)
+        return amount << 28 | bits(2) << 18 | self.narrow_operand() << 10 | self.narrow_operand()
 
     def data(self):
         rng, bits = self.rng, self.rng.getrandbits
-        wide = self.operand() << 10 | self.operand()
-        narrow = bits(2) << 18 | self.narrow_operand() << 10 | self.narrow_operand()
-        amount = rng.choice([0, bits(5)]) << 28
-        op, kind = rng.choice([(rng.randrange(6), rng.randrange(3))] * 4 + [(0, 3), (6, 1), (7, 1), (7, 2)])
-        alu = rng.choice(ALU_OPS)
-        lookup = 0x300 << 10 | self.operand()
-        return rng.choice(
-            [
-                0b101 << 37
-                | bits(1) << 36
-                | alu << 31
-                | self.operand(True) << 20
-                | (lookup if alu == 23 else bits(1) << 30 | wide),
-                0b100 << 37
-                | bits(1) << 36
-                | op << 33
-                | amount
-                | self.narrow_operand() << 20
-                | narrow
-                | kind << 8,
-                0b11000 << 35
-                | bits(1) << 34
-                | amount
-                | bits(4) << 24
-                | bits(1) << 20
-                | narrow
-                | rng.randrange(3) << 8,
-                0b11110 << 35
-                | bits(2) << 33
-                | rng.randrange(3) << 29
-                | bits(8) << 20
-                | (0x300 + bits(8)) << 10
-                | self.operand(True),
-                0b1111100 << 33 | bits(2) << 31 | bits(2) << 20 | wide,
-                0b1111100 << 33 | 3 << 31 | rng.choice([4, 5]) << 20 | 0x300 << 10 | self.operand(True),
-            ]
-        )
+        match rng.below(6):
+            case 0:
+                op = rng.choice(ALU_OPS)
+                sources = 0x300 << 10 | self.operand() if op == 23 else bits(1) << 30 | self.wide_sources()
+                return alu(op, self.operand(True), sources) | bits(1) << 36
+            case 1:
+                usual = (rng.below(6), rng.below(3))
+                op, kind = rng.choice([usual] * 4 + [(0, 3), (6, 1), (7, 1), (7, 2)])
+                fields = op << 33 | self.narrow_operand() << 20 | self.narrow_sources() | kind << 8
+                return 0b100 << 37 | bits(1) << 36 | fields
+            case 2:
+                fields = bits(1) << 34 | bits(4) << 24 | bits(1) << 20 | rng.below(3) << 8
+                return 0b11000 << 35 | fields | self.narrow_sources()
+            case 3:
+                fields = bits(2) << 33 | rng.below(3) << 29 | bits(8) << 20 | (0x300 + bits(8)) << 10
+                return 0b11110 << 35 | fields | self.operand(True)
+            case 4:
+                return 0b1111100 << 33 | bits(2) << 31 | bits(2) << 20 | self.wide_sources()
+        return 0b1111100 << 33 | 3 << 31 | rng.choice([4, 5]) << 20 | 0x300 << 10 | self.operand(True)
 
     def some_data(self, count):
         return [self.data() for _ in range(count)]
@@ -152,20 +186,19 @@ class Writer:
             0b1111110 << 33 | self.rng.choice([0x064, 0x06C]) // 4 << 22 | 1 << 21 | address << 10 | address
         )
         step = 0b101 << 37 | 1 << 31 | self.rng.choice([0x210, 0x211, 0x230]) << 20 | 0x301 << 10 | 0x210
-        return [write, *self.some_data(self.rng.randrange(5)), *[step] * self.rng.randrange(2)]
+        return [write, *self.some_data(self.rng.below(5)), *[step] * self.rng.below(2)]
 
     def csr(self):
         csr = self.rng.choice(CSRS)
         if self.rng.random() < 0.4:
             return [
                 0b1111110 << 33 | csr // 4 << 22 | 0x300 << 10,
-                0b11110 << 35 | 0x300 << 10 | self.rng.randrange(4),
+                0b11110 << 35 | 0x300 << 10 | self.rng.below(4),
             ]
-        return [0b1111110 << 33 | csr // 4 << 22 | 1 << 21 | 0x300 << 10 | self.operand()]
+        return [write_csr(csr, self.operand())]
 
     def flags_off_and_on(self):
-        write = 0b1111110 << 33 | 0x01C // 4 << 22 | 1 << 21 | 0x300 << 10
-        return [write | 0x300, *self.compute(), *self.set_address(1 << 13), write | 5]
+        return [write_csr(0x01C, 0x300), *self.compute(), *self.set_address(1 << 13), write_csr(0x01C, 5)]
 
     def set_address(self, value):
         """Into register A5, which nothing else writes."""
@@ -190,22 +223,22 @@ class Writer:
         opcode = rng.choice(
             [0x00, 0x01, 0x10, 0x11, 0x28, 0x29] * 3 + [0x02, 0x03, 0x05, 0x07, 0x12, 0x15, 0x16, 0x17]
         )
-        address = rng.choice([0, 4, 16, 120, 384]) | (rng.randrange(2) << 30 if opcode < 0x10 else 0)
+        address = rng.choice([0, 4, 16, 120, 384]) | (rng.below(2) << 30 if opcode < 0x10 else 0)
         words = self.command(opcode, token=1)
         if rng.random() < 0.9:
             return self.set_address(address) + words
         override = (
-            0b100 << 37 | 11 << 28 | 0x20 << 20 | restricted_immediate(16 + rng.randrange(16)) << 10 | 2 << 8
+            0b100 << 37 | 11 << 28 | 0x20 << 20 | restricted_immediate(16 + rng.below(16)) << 10 | 2 << 8
         )
         if "redirect" in self.features and opcode == 0x10:
-            override = 0b11110 << 35 | 2 << 33 | (0x80 | rng.randrange(3) << 2) << 20 | 0x300 << 10 | 0x300
+            override = 0b11110 << 35 | 2 << 33 | (0x80 | rng.below(3) << 2) << 20 | 0x300 << 10 | 0x300
             words = self.command(opcode, signals_itself=False)
         return [*self.set_address(address), override, words[0] | 1 << 38, *words[1:]]
 
     def ring_or_hash(self):
         if self.rng.random() < 0.2:
-            return self.command(0x36, token=self.rng.randrange(3), count=self.rng.randint(1, 3))
-        return self.set_address(4 * self.rng.randrange(2)) + self.command(self.rng.choice([0x19, 0x1A]))
+            return self.command(0x36, token=self.rng.below(3), count=self.rng.randint(1, 3))
+        return self.set_address(4 * self.rng.below(2)) + self.command(self.rng.choice([0x19, 0x1A]))
 
     def cap(self):
         rng = self.rng
@@ -214,12 +247,12 @@ class Writer:
             address, data = rng.choice(
                 [
                     (0x4B10, 3 << 4 | 4),
-                    (0x4B00, me << 7 | rng.randrange(8) << 4 | 2),
+                    (0x4B00, me << 7 | rng.below(8) << 4 | 2),
                     (0x4A04, rng.choice([0, 0x80])),
                 ]
             )
             return [0x33 << 32 | data << 18 | address >> 8 << 10 | 3 << 8 | address & 0xFF]
-        token = rng.randrange(3)
+        token = rng.below(3)
         address = (
             0x8000 | me << 10 | rng.getrandbits(1) << 9 | rng.choice([0, 1, 18]) << 2 | rng.getrandbits(1)
         )
@@ -234,52 +267,176 @@ class Writer:
     def branch(self):
         """The target is filled in later."""
         condition = self.rng.choice([*range(12), 16, 17, 18, 19, 18, 19, 20, 21, 20, 21])
-        number = self.rng.choice([2, 4, 6]) if condition in (18, 19) else self.rng.randrange(4)
-        defer = self.rng.randrange(3)
+        number = self.rng.choice([2, 4, 6]) if condition in (18, 19) else self.rng.below(4)
+        defer = self.rng.below(3)
         return [0b11011 << 35 | defer << 20 | number << 14 | condition, *self.some_data(defer)]
 
     def swap(self):
-        defer = self.rng.randrange(3)
+        defer = self.rng.below(3)
         return [
             0b11100 << 35 | defer << 20 | self.rng.choice([1, 1, 1, 1, 0x10055, 0x100FC]),
             *self.some_data(defer),
         ]
 
-    def program(self):
+    def prologue(self):
+        return [self.pointer()[0] & ~(1 << 23), NOP, NOP, NOP]
+
+    def makers(self):
         makers = [self.compute] * 4 + [self.memory] * 4 + [self.branch, self.swap, self.csr] * 2
         makers += [self.pointer, self.ring_or_hash, self.cap, self.cap]
-        makers += [self.extension] * 3 * ("extensions" in self.features)
-        pieces = [[self.pointer()[0] & ~(1 << 23), NOP, NOP, NOP]]
+        return makers + [self.extension] * 3 * ("extensions" in self.features)
+
+    def program(self):
+        makers = self.makers()
+        pieces = [self.prologue()]
         pieces += [self.rng.choice(makers)() for _ in range(self.rng.randint(10, 50))]
         if self.rng.random() < 0.2:
-            pieces.insert(self.rng.randrange(len(pieces)), self.flags_off_and_on())
+            pieces.insert(self.rng.below(len(pieces)), self.flags_off_and_on())
         pieces.append(self.rng.choice([[KILL], [0xE000000001, 0b11011 << 35 | 24]]))
-        starts = [sum(map(len, pieces[:index])) for index in range(len(pieces))]
+        starts = [0, *accumulate(map(len, pieces[:-1]))]
         for index, piece in enumerate(pieces[:-1]):
-            if piece[0] >> 35 == 0b11011:
+            if isinstance(piece, Loop):
+                piece[piece.branch] |= starts[index] + 1 << 22
+            elif isinstance(piece, Call):
+                piece[0] = immed(10, starts[index + 1])
+            elif piece[0] >> 35 == 0b11011:
                 piece[0] |= self.rng.choice(starts[index + 1 : index + 4]) << 22
         return tuple(word for piece in pieces for word in piece)
 
 
+class StretchWriter(Writer):
+    """Long straight runs of what the fast path resolves, fuses or assumes, with little to break them up.
+
+    A6 and A7 are for pointers, A9 and B9 keep them in range, A8 counts a loop's turns, and A10 is for jumps.
+    """
+
+    def __init__(self, rng, contexts, features):
+        super().__init__(rng, contexts, features)
+        self.share_of_local = rng.choice([0.1, 0.4])
+        self.share_of_neighbor = 0.15 * ("neighbors" in features)
+        self.pointer_bits = rng.choice([0x1C0, 0x1C0, 0x1FC, 0x1FF])
+        self.last = 0
+
+    def operand(self, written=False):
+        rng = self.rng
+        n, luck = rng.choice(self.registers), rng.random()
+        if luck < self.share_of_local:
+            return 0x200 | rng.getrandbits(1) << 5 | rng.choice([0, 0, 0, 1, 2, 15, 0x10, 0x10, 0x11])
+        if luck < self.share_of_local + self.share_of_neighbor and not (written and rng.random() < 0.8):
+            return 0x280 + n
+        if written:
+            self.last = n
+            return rng.choice([n] * 9 + [0x080 + 16 * rng.below(2) + n % 4])
+        return rng.choice([n, n, self.last, self.last, 0x080 + 17 * (n % 4), 0x300 + rng.below(256)])
+
+    def narrow_operand(self):
+        if self.rng.random() < self.share_of_local:
+            return 0x50 | self.rng.getrandbits(1) << 3 | self.rng.choice([0, 0, 1, 7])
+        return self.rng.choice([self.last, self.last, self.rng.choice(self.registers)])
+
+    def data(self):
+        """Mostly the few everyday instructions, so that each pair of them turns up."""
+        rng, bits = self.rng, self.rng.getrandbits
+        luck = rng.random()
+        if luck < 0.15:
+            return super().data()
+        if luck < 0.6:
+            sources = bits(1) << 30 | self.wide_sources()
+            return alu(rng.choice([0, 1, 1, 8, 20, 21, 24, 24]), self.operand(True), sources) | bits(1) << 36
+        sources = bits(1) << 19 | self.narrow_operand() << 10 | self.narrow_operand()
+        dest = self.narrow_operand()
+        shift = rng.choice([0, 0, 2, 5]) << 33 | rng.randint(1, 31) << 28 | rng.below(3) << 8
+        self.last = dest if dest < 0x50 else self.last
+        return 0b100 << 37 | bits(1) << 36 | shift | dest << 20 | sources
+
+    def pointer(self):
+        """Writes in a pipeline, from registers that may change before the writes land."""
+        rng, words = self.rng, []
+        for _ in range(rng.choice([1, 2, 4, 9])):
+            register = rng.choice([6, 7])
+            if rng.random() < 0.6:
+                words += self.new_pointer(register)
+            words += [write_csr(rng.choice([0x064, 0x064, 0x06C]), register)]
+            words += self.some_data(rng.choice([0, 0, 0, 1, 4]))
+        return words
+
+    def new_pointer(self, register):
+        """Far enough above 0 that stepping down seldom leaves local memory."""
+        source = self.rng.choice(self.registers) << 10
+        return [alu(8, register, source | 9), alu(1, register, 9 << 10 | register)]
+
+    def loop(self):
+        rng = self.rng
+        body = rng.choice([self.compute, self.pointer, self.pointer])()
+        slots = [rng.choice([self.data(), write_csr(0x064, 6)]) for _ in range(rng.below(4))]
+        count_down = alu(21, 8, 0x301 << 10 | 8)
+        again = 0b11011 << 35 | len(slots) << 20 | 1
+        return Loop([immed(8, rng.randint(1, 6)), *body, count_down, again, *slots], len(body) + 2)
+
+    def call(self):
+        """A jump over a few words, by a register."""
+        slots, skipped = self.some_data(self.rng.below(4)), self.some_data(self.rng.below(3))
+        jump = 0b11101 << 35 | len(slots) << 20 | 0x300 << 10 | 10
+        return Call([immed(10, 0), jump, *slots, *skipped])
+
+    def change_modes(self):
+        """Global pointers, NN_MODE and the number of contexts: a stretch cannot take them for granted."""
+        rng = self.rng
+        four = len(self.registers) > 4 or rng.random() < 0.2
+        enables = (
+            four << 31
+            | rng.getrandbits(1) << 20
+            | rng.getrandbits(2) << 16
+            | 0x1100
+            | rng.getrandbits(8) << 8
+        )
+        return [*self.set_address(enables), write_csr(0x018, 5)]
+
+    def prologue(self):
+        constants = [immed(9, self.pointer_bits), immed(9, 0x300, bank_b=True)]
+        pointers = [*self.new_pointer(6), *self.new_pointer(7), write_csr(0x064, 6), write_csr(0x06C, 7)]
+        return [*constants, *pointers, *[NOP] * 6]
+
+    def makers(self):
+        makers = [self.compute] * 3 + [self.pointer] * 5 + [self.branch, self.swap, self.memory, self.call]
+        makers += [self.change_modes] * ("modes" in self.features)
+        return makers + [self.loop] * 5 * ("loops" in self.features) + [self.rng.choice(super().makers())]
+
+
+def machine_with(settings):
+    """What load_machine() would give, in a fraction of the time."""
+    sections = EXTENDED.model_dump()
+    for name, value in settings.items():
+        section, field = name.split(".")
+        sections[section][field] = value
+    return Machine.model_validate(sections)
+
+
 def random_job(seed):
-    rng = random.Random(seed)
+    """Every other seed writes for the fast path."""
+    rng = Dice(seed)
     changed = rng.sample(sorted(SETTINGS), rng.choice([0, 3, 12]))
-    machine = load_machine("ixp2800", EXTENSIONS | {name: rng.choice(SETTINGS[name]) for name in changed})
+    writer = StretchWriter if seed % 2 else Writer
+    if writer is StretchWriter and rng.random() < 0.3:
+        changed.append("me.csr_delay")
+    machine = machine_with({name: rng.choice(SETTINGS[name]) for name in changed})
     features = rng.choice(
         [set(), set(), {"reflector"}, {"reflector"}, {"redirect"}, {"reflector", "computed"}]
     )
-    features |= rng.choice([set(), {"extensions"}])
+    features |= {name for name in ("extensions", "neighbors", "loops", "modes") if rng.random() < 0.5}
     programs = []
     loads = [Load(tier, 0, rng.randbytes(512)) for tier in ("scratch", "sram", "dram")]
     for me in rng.choice([[0, 1], [0, 1, 2, 8], [0, 1, 2, 3, 7, 8, 15]]):
         contexts = rng.choice([8, 8, 4])
-        words = Writer(rng, contexts, features).program()
-        programs.append(Program(me, words, rng.randint(1, contexts), contexts, nn_self=rng.random() < 0.2))
-        loads += [Load(space, 0, rng.randbytes(512), me) for space in ("gpr_a", "gpr_b", "local", "s_out")]
+        words = writer(rng, contexts, features).program()
+        programs.append(Program(me, words, rng.randint(1, contexts), contexts, nn_self=rng.random() < 0.3))
+        loads.append(Load("local", 0, rng.randbytes(2560), me))
+        loads += [Load(space, 0, rng.randbytes(512), me) for space in ("gpr_a", "gpr_b", "nn", "s_out")]
     return Job(
         machine,
         tuple(programs),
         tuple(loads),
+        tuple(Region(name, tier, rng.randrange(0, 400, 4), rng.choice([4, 200])) for name, tier in REGIONS),
         max_cycles=rng.randint(3000, 12000),
         strict=rng.random() < 0.05,
     )
@@ -287,13 +444,13 @@ def random_job(seed):
 
 def garbage_job(seed):
     """A good job with a few bits flipped, or with words of pure noise."""
-    rng = random.Random(seed)
+    rng = Dice(seed)
     job = random_job(seed)
     programs = []
     for program in job.programs:
         words = list(program.words)
         for _ in range(rng.choice([1, 4, 40])):
-            place = rng.randrange(len(words))
-            words[place] ^= rng.choice([1 << rng.randrange(40), rng.getrandbits(40)])
+            place = rng.below(len(words))
+            words[place] ^= rng.choice([1 << rng.below(40), rng.getrandbits(40)])
         programs.append(Program(program.me, tuple(words), program.threads, program.contexts, program.nn_self))
-    return Job(job.machine, tuple(programs), job.loads, max_cycles=job.max_cycles)
+    return Job(job.machine, tuple(programs), job.loads, job.regions, max_cycles=job.max_cycles)
