@@ -3,7 +3,8 @@ add_library(npemu_chip STATIC
   isa/command.cpp isa/decode.cpp isa/operand.cpp isa/polynomial.cpp
   engine/compose.cpp engine/control_store.cpp engine/datapath.cpp engine/execute.cpp engine/inspect.cpp
   engine/issue.cpp engine/local_csrs.cpp engine/messages.cpp engine/microengine.cpp engine/operands.cpp
-  engine/dependences.cpp engine/sbox.cpp engine/stretch.cpp
+  engine/dependences.cpp engine/micro_ops.cpp engine/sbox.cpp engine/shortcuts.cpp engine/stretch.cpp
+  engine/stretch_compiler.cpp
   fabric/calendar.cpp fabric/command_arbiter.cpp fabric/data_bus.cpp
   memory/cap.cpp memory/controller.cpp memory/dram_channel.cpp memory/scratch_rings.cpp
   memory/scratch_unit.cpp memory/sram_channel.cpp

@@ -111,20 +111,24 @@ std::optional<Detail> check_memory_address(const Reference& ref, const AddressMa
 
 }  // namespace
 
-bool compose_plain(Reference& ref, const isa::Command& command, const Issuer& issuer,
-                   const AddressMap& addresses) {
-    if (command.indirect || command.action > Action::Write || !is_memory(command.target)) {
-        return false;
+bool is_plain_command(const isa::Instruction& inst) {
+    const isa::Command& command = inst.command;
+    return inst.kind == isa::Kind::Command && is_memory(command.target) && !command.indirect &&
+           (command.action == Action::Read || command.action == Action::Write);
+}
+
+PlainCommand::PlainCommand(const isa::Instruction& inst, const AddressMap& addresses)
+    : a(inst.a.cell),
+      b(inst.b.cell),
+      ignored_bits(row_of(inst.command.target).alignment - 1U),
+      pulls(inst.command.pulls),
+      swaps(inst.command.swaps) {
+    for (const bool four_contexts : {false, true}) {
+        Reference ref;
+        compose(ref, inst.command, {Site{}, four_contexts, 0, 0}, addresses);
+        first_cell[four_contexts ? 1 : 0] = (pulls ? ref.pull : ref.push).cell;
+        prototype = static_cast<const Route&>(ref);
     }
-    describe(ref, command, issuer, {});
-    const Endpoint own = own_end(command, issuer, {}, ref.words);
-    if (command.pulls) {
-        ref.pull = out_registers(own);
-    } else {
-        ref.push = own;
-    }
-    assign_signals(ref, command);
-    return addresses.holds(ref.target, ref.address, ref.words * kWordBytes);
 }
 
 std::optional<Detail> compose(Reference& ref, const isa::Command& command, const Issuer& issuer,

@@ -12,6 +12,8 @@ namespace {
 using isa::Instruction;
 using Code = std::vector<Instruction>;
 
+constexpr std::size_t kMostMicroOps = 1 << 16;
+
 // How far the programs' commands can reach into other MEs. Run-ahead stays clear of all of it.
 struct Reach {
     std::array<isa::TransferMask, kEngines> exposed{};
@@ -89,7 +91,58 @@ std::vector<std::uint8_t> watched_bits(const Program& program) {
     return watched;
 }
 
+Shortcut shortcut_for(const Code& code, std::size_t pc, Surroundings surroundings,
+                      const AddressMap& addresses) {
+    const Instruction& inst = code[pc];
+    if (!inst.plain || inst.wide || pc + inst.defer >= code.size()) {
+        return {};
+    }
+    Shortcut shortcut;
+    if (inst.kind == isa::Kind::Branch || inst.kind == isa::Kind::Jump || inst.kind == isa::Kind::Swap) {
+        shortcut.kind = Shortcut::Kind::Redirect;
+    } else if (is_plain_command(inst)) {
+        shortcut.kind = Shortcut::Kind::Command;
+        shortcut.command = std::make_unique<PlainCommand>(inst, addresses);
+    }
+    if (inst.defer != 0) {
+        const Stretch slots =
+            find_stretches(std::span{code}.subspan(pc + 1, inst.defer), surroundings).front();
+        shortcut.stretch = slots.length == inst.defer ? slots : Stretch{};
+    }
+    return shortcut;
+}
+
 }  // namespace
+
+ControlStore::ControlStore(Code instructions, Surroundings around, const Machine& machine)
+    : code(std::move(instructions)), surroundings(around), csr_delay_(machine.me.csr_delay) {
+    const AddressMap addresses(machine);
+    const std::vector<Stretch> stretches = find_stretches(code, surroundings);
+    for (std::size_t pc = 0; pc < code.size(); ++pc) {
+        shortcuts.push_back(stretches[pc].length != 0
+                                ? Shortcut{.kind = Shortcut::Kind::Stretch, .stretch = stretches[pc]}
+                                : shortcut_for(code, pc, surroundings, addresses));
+    }
+}
+
+// Stretches that start at different words share nothing, so a program that jumps to every word could fill
+// the host's memory. Past a limit, all are forgotten.
+void ControlStore::compile(Stretch& stretch, unsigned first) {
+    if (compiled_ops_ > kMostMicroOps) {
+        for (Shortcut& shortcut : shortcuts) {
+            shortcut.stretch.ops = std::vector<MicroOp>();
+        }
+        compiled_ops_ = 0;
+    }
+    stretch.ops = compile_stretch(std::span{code}.subspan(first, stretch.length), first, csr_delay_);
+    stretch.nn_writers.clear();
+    for (unsigned pc = first; pc < first + stretch.length; ++pc) {
+        if (code[pc].dest.mode == isa::Mode::Neighbor) {
+            stretch.nn_writers.push_back(static_cast<std::uint16_t>(pc));
+        }
+    }
+    compiled_ops_ += stretch.ops.capacity();
+}
 
 std::array<EngineLoad, kEngines> prepare_engines(const std::vector<Program>& programs,
                                                  const Machine& machine) {
@@ -112,13 +165,14 @@ std::array<EngineLoad, kEngines> prepare_engines(const std::vector<Program>& pro
         add_program(reach, place->second, program.me);
     }
 
-    std::map<std::pair<const Code*, isa::TransferMask>, std::shared_ptr<const ControlStore>> stores;
+    std::map<std::pair<const Code*, Surroundings>, std::shared_ptr<ControlStore>> stores;
     for (unsigned me = 0; me < kEngines; ++me) {
         const isa::TransferMask exposed =
             reach.computes_cap_addresses || reach.redirects ? ~isa::TransferMask{0} : reach.exposed[me];
-        auto& store = stores[{code_of[me], exposed}];
+        const Surroundings surroundings{exposed, isa::CtxEnables{loads[me].ctx_enables}.nn_self()};
+        auto& store = stores[{code_of[me], surroundings}];
         if (!store) {
-            store = std::make_shared<ControlStore>(*code_of[me], exposed);
+            store = std::make_shared<ControlStore>(*code_of[me], surroundings, machine);
         }
         loads[me].store = store;
         loads[me].reports_nn_get = me != 0 && tests_nn_full(*code_of[me - 1]);

@@ -5,6 +5,7 @@
 #include <memory>
 #include <vector>
 
+#include "engine/compose.hpp"
 #include "engine/stretch.hpp"
 
 namespace npemu {
@@ -19,19 +20,34 @@ struct Program {
     std::vector<std::pair<unsigned, unsigned>> trusted{};
 };
 
-// MEs that run the same words share one of these.
-struct ControlStore {
-    ControlStore(std::vector<isa::Instruction> instructions, isa::TransferMask exposed_registers)
-        : code(std::move(instructions)), exposed(exposed_registers), stretches(code, exposed) {}
+// How a word can run without the checks of execute().
+struct Shortcut {
+    enum class Kind : std::uint8_t { None, Stretch, Command, Redirect };
 
+    Kind kind = Kind::None;
+    std::unique_ptr<PlainCommand> command{};
+    Stretch stretch{};  // that starts here, or else that fills this word's defer slots
+};
+
+// MEs that run the same words in the same surroundings share one of these.
+class ControlStore {
+public:
+    ControlStore(std::vector<isa::Instruction> instructions, Surroundings around, const Machine& machine);
+
+    [[gnu::noinline]] void compile(Stretch& stretch, unsigned first);
+
+    std::vector<Shortcut> shortcuts;  // one for each word
     std::vector<isa::Instruction> code;
-    isa::TransferMask exposed;  // the transfer registers that another ME's commands can reach
-    Stretches stretches;
+    Surroundings surroundings;
+
+private:
+    unsigned csr_delay_;
+    std::size_t compiled_ops_ = 0;
 };
 
 struct EngineLoad {
     std::vector<std::uint8_t> watched_bits;  // by word: the address bits that it may not drop unreported
-    std::shared_ptr<const ControlStore> store;
+    std::shared_ptr<ControlStore> store;
     Word ctx_enables = 0;
     bool reports_nn_get = false;  // the previous ME tests NN_FULL
     bool csrs_exposed = false;    // some program computes CAP addresses, which can reach any local CSR

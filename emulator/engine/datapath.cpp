@@ -25,6 +25,7 @@ Datapath::Datapath(const Machine& machine, Incidents& incidents, unsigned me,
       local(machine.me.local_memory_words),
       me_(static_cast<std::uint8_t>(me)),
       lm_address_mask_(address_mask(machine.me.local_memory_words)),
+      local_bytes_(machine.me.local_memory_words * kWordBytes),
       csr_delay_(machine.me.csr_delay),
       watched_bits_(std::move(watched_bits)),
       incidents_(incidents) {
@@ -49,19 +50,18 @@ void Datapath::report_early_use(DelayedCsrs::Slot slot, unsigned pc) {
     });
 }
 
-Word& Datapath::report_lost_offset(unsigned pointer, Word base, unsigned offset, unsigned pc) {
+void Datapath::report_lost_offset(unsigned pointer, Word address, Word offset, unsigned pc) {
     incidents_.warn("lm-offset", site(pc), cycle_at(pc), [&] {
         return Detail(
             "*l$index{pointer}[{offset}] reaches {used:#x}, not {meant:#x}: the offset is ORed into the "
             "pointer, which is {address:#x}",
             {{"pointer", pointer},
-             {"offset", offset},
+             {"offset", offset / kWordBytes},
              {"space", "local"},
-             {"address", base * kWordBytes},
-             {"used", (base | offset) * kWordBytes},
-             {"meant", (base + offset) * kWordBytes}});
+             {"address", address},
+             {"used", address | offset},
+             {"meant", address + offset}});
     });
-    return local_at(base | offset, pc);
 }
 
 Word& Datapath::report_missing_word(Word index, unsigned pc) {

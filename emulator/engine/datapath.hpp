@@ -16,9 +16,10 @@ public:
     Datapath(const Machine& machine, Incidents& incidents, unsigned me,
              std::vector<std::uint8_t> watched_bits);
 
-    isa::AluState alu;
     DelayedCsrs csrs;
-    std::array<Word, isa::kCells> cells{};
+    alignas(
+        64) std::array<Word, isa::kCells> cells{};  // a frame of each file is one of the host's cache lines
+    isa::AluState alu;
     std::vector<Word> local;
 
     // In straight-line code the cycle follows from the word's address, so nothing counts instruction by
@@ -32,6 +33,7 @@ public:
     }
     [[nodiscard]] unsigned context() const { return context_; }
     [[nodiscard]] unsigned frame() const { return context_ * isa::kFrameCells; }
+    Word* frame_cells() { return &cells[frame()]; }
     [[nodiscard]] Site site(unsigned pc) const { return {me_, context_, static_cast<std::uint16_t>(pc)}; }
 
     Word use_pointer(DelayedCsrs::Slot slot, unsigned pc) {
@@ -42,25 +44,22 @@ public:
         return pointer.value;
     }
 
-    // The offset is ORed into the pointer, not added.
-    Word& local_word(unsigned pointer, unsigned offset, unsigned pc) {
-        const Word base = use_pointer(pointers_[pointer], pc) / kWordBytes;
-        if ((base & offset) != 0) [[unlikely]] {
-            return report_lost_offset(pointer, base, offset, pc);
+    // The offset is ORed into the pointer's address, not added. Both are in bytes.
+    Word& local_word(unsigned pointer, Word address, Word offset, unsigned pc) {
+        if ((address & offset) != 0) [[unlikely]] {
+            report_lost_offset(pointer, address, offset, pc);
         }
-        return local_at(base | offset, pc);
+        return local_at((address | offset) / kWordBytes, pc);
     }
 
-    // The same word if local_word() would have nothing to report, and otherwise none.
-    Word* plain_local_word(unsigned pointer, unsigned offset, unsigned pc) {
-        const Cycle now = cycle_at(pc);
-        DelayedCsrs::Register& address = csrs.at(pointers_[pointer], now);
-        const Word base = address.value / kWordBytes;
-        if (address.use_is_early(now) || (base & offset) != 0 || (base | offset) >= local.size())
-            [[unlikely]] {
-            return nullptr;
-        }
-        return &local[base | offset];
+    Word& local_word(const isa::Operand& operand, unsigned pc) {
+        const Word address = use_pointer(pointers_[operand.pointer], pc);
+        return local_word(operand.pointer, address, operand.cell * kWordBytes, pc);
+    }
+
+    // True if local_word() would have nothing to report.
+    [[nodiscard]] bool is_plain_local(Word address, Word offset) const {
+        return (address & offset) == 0 && (address | offset) < local_bytes_;
     }
 
     Word& local_at(Word index, unsigned pc) {
@@ -97,11 +96,19 @@ public:
 
     [[nodiscard]] Word lm_address(Word value) const { return value & lm_address_mask_; }
 
+    // A stretch has the pointers that it touches (a bit each) to itself, once no write is on its way to them.
+    bool lm_pointers_have_landed(unsigned pointers, Cycle now) {
+        return (!bit(pointers, 0) || csrs.at(pointers_[0], now).in_flight == 0) &&
+               (!bit(pointers, 1) || csrs.at(pointers_[1], now).in_flight == 0);
+    }
+    DelayedCsrs::Register& lm_pointer(unsigned pointer) { return csrs[pointers_[pointer]]; }
+    void report_early_lm_use(unsigned pointer, unsigned pc) { report_early_use(pointers_[pointer], pc); }
+
 private:
     [[gnu::cold, gnu::noinline]] void report_unaligned(Word address, unsigned pc);
     [[gnu::cold, gnu::noinline]] void report_early_use(DelayedCsrs::Slot slot, unsigned pc);
-    [[gnu::cold, gnu::noinline]] Word& report_lost_offset(unsigned pointer, Word base, unsigned offset,
-                                                          unsigned pc);
+    [[gnu::cold, gnu::noinline]] void report_lost_offset(unsigned pointer, Word address, Word offset,
+                                                         unsigned pc);
     [[gnu::cold, gnu::noinline]] Word& report_missing_word(Word index, unsigned pc);
 
     Cycle origin_ = 0;
@@ -109,6 +116,7 @@ private:
     std::uint8_t me_;
     std::uint8_t context_ = 0;
     Word lm_address_mask_;
+    Word local_bytes_;
     unsigned csr_delay_;
     std::vector<std::uint8_t> watched_bits_;  // by word of the program
     Incidents& incidents_;

@@ -26,10 +26,12 @@ public:
         return static_cast<Slot>(2 * context + pointer);
     }
 
+    static constexpr Cycle kLongAgo = -1;
+
     struct Register {
         Word value = 0;
         unsigned in_flight = 0;
-        Cycle first_use = -1;  // of the present value
+        Cycle first_use = kLongAgo;  // of the present value
 
         // Writes may be pipelined on purpose, each landing for one use. Using a value again while a newer
         // one is on its way is the mistake.
@@ -57,6 +59,9 @@ public:
         }
         return registers_[slot];
     }
+
+    // As the last call of at() left it.
+    Register& operator[](Slot slot) { return registers_[slot]; }
 
 private:
     static constexpr unsigned kPipeline = 16;  // more than can be written within the longest delay

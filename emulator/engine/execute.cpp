@@ -48,18 +48,6 @@ bool redirects(const Instruction& inst) {
     if (values_) [[unlikely]] {
         probe_values(inst);
     }
-    if (store_.stretches.from(pc_).length > 1) {
-        --by_word_[pc_ + 1].starts;  // it has not run the rest of its stretch
-    }
-    retire(inst);
-    return true;
-}
-
-// execute(), for a command that needs none of its checks.
-bool Microengine::execute_command(const Instruction& inst) {
-    if (!issue(inst)) {
-        return false;
-    }
     retire(inst);
     return true;
 }
@@ -69,12 +57,8 @@ bool Microengine::dispatch(const Instruction& inst) {
     case Kind::Compute: compute(inst); return true;
     case Kind::Command: return issue(inst);
     case Kind::Branch: return branch(inst);
-    case Kind::Jump:
-        return begin_redirect(inst, machine_.me.jump_penalty, inst.target + read(inst.a) + read(inst.b),
-                              false);
-    case Kind::Swap:
-        sleep(inst, inst.keeps_wakeup ? std::nullopt : std::optional{inst.constant});
-        return true;
+    case Kind::Jump: return jump(inst);
+    case Kind::Swap: swap(inst); return true;
     case Kind::Halt: halt(inst); return true;
     case Kind::CsrRead:
     case Kind::CsrWrite: return access_csr(inst);
@@ -93,7 +77,6 @@ void Microengine::retire(const Instruction& inst) {
     if (inst.kind != Kind::CsrRead) {
         csr_read_.reset();
     }
-    ++by_word_[pc_].starts;
     record(Span::State::Executing, pc_, 1);
     ++pc_;
     ++cycle_;
@@ -193,6 +176,10 @@ bool Microengine::branch(const Instruction& inst) {
            begin_redirect(inst, branch_penalty(machine_.me, inst.condition), inst.target, false);
 }
 
+bool Microengine::jump(const Instruction& inst) {
+    return begin_redirect(inst, machine_.me.jump_penalty, inst.target + read(inst.a) + read(inst.b), false);
+}
+
 bool Microengine::test(const Instruction& inst) {
     switch (inst.condition) {
     case Condition::Always: return true;
@@ -227,9 +214,12 @@ bool Microengine::test_input(unsigned input) {
     return state;
 }
 
-void Microengine::sleep(const Instruction& inst, std::optional<Word> wakeup) {
-    Context& context = active();
-    context.wakeup = wakeup.value_or(context.wakeup);
+void Microengine::swap(const Instruction& inst) {
+    sleep(inst, inst.keeps_wakeup ? active().wakeup : inst.constant);
+}
+
+void Microengine::sleep(const Instruction& inst, Word wakeup) {
+    active().wakeup = wakeup;
     begin_redirect(inst, machine_.me.swap_penalty,
                    inst.resumes_at_target ? std::optional<unsigned>{inst.target} : std::nullopt, true);
 }
@@ -260,7 +250,7 @@ void Microengine::end_redirect() {
     counters_.profile.aborted[redirect_.from] += redirect_.lost;
     record(Span::State::Aborted, redirect_.from, redirect_.lost);
     cycle_ += redirect_.lost;
-    pc_ = redirect_.target.value_or(pc_);
+    go_to(redirect_.target.value_or(pc_));
     if (redirect_.swaps) {
         active().signals |= active().wakeup & isa::kVoluntary;
         csr_read_.reset();

@@ -11,11 +11,12 @@ namespace npemu {
 class Inbox {
 public:
     void insert(const Message& message) {
-        std::size_t place = messages_.size();
-        messages_.push(message);
+        unsigned place = messages_.size();
+        messages_.extend();
         for (; place != 0 && comes_before(message, messages_[place - 1]); --place) {
-            std::swap(messages_[place], messages_[place - 1]);
+            messages_[place] = messages_[place - 1];
         }
+        messages_[place] = message;
         next_ = std::min(next_, message.at);
     }
 
@@ -23,8 +24,9 @@ public:
     [[nodiscard]] bool has_due(Cycle now) const { return next_ <= now; }
     [[nodiscard]] std::size_t size() const { return messages_.size(); }
 
-    Message take() {
-        const Message message = messages_.front();
+    // The message stays where it is until the next insert().
+    const Message& take() {
+        const Message& message = messages_.front();
         messages_.pop();
         next_ = messages_.empty() ? kNever : messages_.front().at;
         return message;
@@ -43,13 +45,14 @@ public:
     }
 
     void cancel_timer(unsigned context) {
-        Inbox kept;
-        while (size() != 0) {
-            if (const Message each = take(); each.kind != Message::Kind::Timer || each.context != context) {
-                kept.insert(each);
+        unsigned kept = 0;
+        for (unsigned place = 0; place < messages_.size(); ++place) {
+            if (messages_[place].kind != Message::Kind::Timer || messages_[place].context != context) {
+                messages_[kept++] = messages_[place];
             }
         }
-        *this = std::move(kept);
+        messages_.truncate(kept);
+        next_ = messages_.empty() ? kNever : messages_.front().at;
     }
 
 private:
@@ -57,8 +60,8 @@ private:
         return a.at != b.at ? a.at < b.at : a.rank < b.rank;
     }
 
-    Queue<Message> messages_;
     Cycle next_ = kNever;
+    Queue<Message> messages_;
 };
 
 }  // namespace npemu

@@ -49,14 +49,10 @@ EngineCounters Microengine::counters(Cycle until) const {
     EngineCounters counters = counters_;
     Profile& profile = counters.profile;
 
-    // A stretch runs to its end, so a word ran once for every run that began at it or before it.
     Count runs = 0;
     for (unsigned pc = 0; pc < store_.code.size(); ++pc) {
-        const WordCounts& word = by_word_[pc];
-        runs += word.starts;
-        profile.executing.push_back(runs);
-        profile.stalled.push_back(word.stalled);
-        runs = store_.stretches.from(pc).length > 1 ? runs : 0;
+        runs += run_edges_[pc];
+        profile.executing.push_back(runs + (pc >= run_start_ && pc < pc_ ? 1 : 0));
     }
 
     if (cycle_ > until) {

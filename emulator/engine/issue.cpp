@@ -3,7 +3,7 @@
 
 namespace npemu {
 
-bool Microengine::issue(const isa::Instruction& inst) {
+[[gnu::flatten]] bool Microengine::issue(const isa::Instruction& inst) {
     const isa::Command& command = inst.command;
     if (command.action == isa::Action::Unmodelled) [[unlikely]] {
         return fail("not-modelled", "this command needs {unit}, which the emulator does not model",
@@ -15,28 +15,6 @@ bool Microengine::issue(const isa::Instruction& inst) {
     Reference& ref = services_.pool.take();
     const Word address = command.named ? inst.constant : read(inst.a) + read(inst.b);
     const Issuer issuer{site(), enables_.four_contexts(), address, datapath_.alu.result};
-    if (!compose_plain(ref, command, issuer, services_.addresses) && !compose_special(ref, command, issuer)) {
-        return false;
-    }
-    if (datapath_.is_first_unaligned(address ^ ref.address, pc_)) [[unlikely]] {
-        warn_unaligned(ref, address);
-    }
-    enqueue(ref);
-    if (command.swaps) {
-        sleep(inst, signal_mask(command.signal));
-    }
-    return true;
-}
-
-// An ME that is ahead may find the FIFO fuller than it will be by its cycle. granted() then charges no stall.
-bool Microengine::stalls_on_fifo() {
-    if (fifo_.size() >= machine_.me.command_fifo_depth) {
-        state_ = State::Stalled;
-    }
-    return state_ == State::Stalled;
-}
-
-bool Microengine::compose_special(Reference& ref, const isa::Command& command, const Issuer& issuer) {
     if (command.indirect && isa::Overrides{issuer.previous_result}.has_engine() && !load_.may_redirect) {
         return fail("illegal-instruction",
                     "an indirect_ref word that names an ME must be made by the instruction just before");
@@ -45,7 +23,60 @@ bool Microengine::compose_special(Reference& ref, const isa::Command& command, c
         return fail("bad-address", *problem);
     }
     count_links(ref);
+    if (datapath_.is_first_unaligned(address ^ ref.address, pc_)) [[unlikely]] {
+        warn_unaligned(ref, address);
+    }
+    services_.traffic.classify(ref);
+    enqueue(ref);
+    if (command.swaps) {
+        sleep(inst, signal_mask(command.signal));
+    }
     return true;
+}
+
+// The same, unless there is something to report.
+bool Microengine::issue_plain(PlainCommand& command) {
+    if (stalls_on_fifo()) {
+        return false;
+    }
+    const Word* frame = datapath_.frame_cells();
+    const Word sum = frame[command.a] + frame[command.b];
+    const Word address = sum & ~command.ignored_bits;
+    if (datapath_.watches(sum ^ address, pc_) ||
+        (address - command.first >= command.span && !aim(command, address))) [[unlikely]] {
+        return false;
+    }
+    Reference& ref = services_.pool.take(command.prototype);
+    command.complete(ref, site(), enables_.four_contexts(), address);
+    enqueue(ref);
+    if (command.swaps) {
+        const isa::Instruction& inst = store_.code[pc_];
+        sleep(inst, signal_mask(inst.command.signal));
+    }
+    return true;
+}
+
+// A command nearly always stays within one table or buffer, so its address is looked up only when it leaves.
+bool Microengine::aim(PlainCommand& command, Word address) const {
+    Route& route = command.prototype;
+    if (!services_.addresses.holds(route.target, address, route.words * kWordBytes)) {
+        return false;
+    }
+    route.address = address;
+    const auto [first, last] = services_.addresses.window(route.target, address, route.words * kWordBytes);
+    const auto [start, end] = services_.traffic.classify(route);
+    command.first = static_cast<Word>(std::max<std::uint64_t>(first, start));
+    command.span = std::min(std::uint64_t{last} + 1, end) - command.first;
+    return true;
+}
+
+// An ME that is ahead may find the FIFO fuller than it will be by its cycle. granted() then charges no stall.
+bool Microengine::stalls_on_fifo() {
+    if (fifo_.size() >= machine_.me.command_fifo_depth) {
+        state_ = State::Stalled;
+        return true;
+    }
+    return false;
 }
 
 void Microengine::warn_unaligned(const Reference& ref, Word address) {
@@ -58,7 +89,6 @@ void Microengine::enqueue(Reference& ref) {
     ref.issued = cycle_;
     ref.cluster = cluster_;
     ref.controller = services_.addresses.controller(ref.target, ref.address);
-    services_.traffic.classify(ref);
     transfers_.reserve(ref.pull);
     transfers_.reserve(ref.push);
     if (ref.target == isa::Target::Dram) {
@@ -88,15 +118,21 @@ void Microengine::offer_head() {
 }
 
 [[gnu::flatten]] void Microengine::granted(Cycle now, bool held) {
-    if (state_ == State::Stalled) {
+    const bool stalled = state_ == State::Stalled;
+    if (stalled) {
         stall(stall_cause(held), pc_, std::max<Cycle>(0, now - cycle_));
         state_ = State::Active;
-        services_.calendar.wake(*this, cycle_);
     }
     last_grant_ = now;
     fifo_.pop();
     if (!fifo_.empty()) {
         offer_head();
+    }
+    // Only arbiters and MEs have yet to act in this cycle, so an ME that runs ahead need not wait its turn.
+    if (stalled && lockstep_) {
+        services_.calendar.wake(*this, cycle_);
+    } else if (stalled) {
+        step(now);
     }
 }
 

@@ -205,6 +205,7 @@ bool Microengine::write_context_csr(Csr csr, Word value, Cycle now) {
         break;
     default: return false;
     }
+    update_ready(id);
     return true;
 }
 
@@ -212,9 +213,7 @@ void Microengine::write_timestamp(Csr csr, Word value, Cycle now) {
     const unsigned shift = csr == Csr::TimestampHigh ? 32 : 0;
     const std::uint64_t kept = timestamp_.read(now) & ~(std::uint64_t{0xffffffff} << shift);
     timestamp_.write(kept | std::uint64_t{value} << shift, now);
-    for (unsigned context = 0; context < kContexts; ++context) {
-        arm_timer(context, now);
-    }
+    arm_timers(now);
 }
 
 }  // namespace npemu

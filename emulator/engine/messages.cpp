@@ -7,6 +7,15 @@ namespace {
 // An ME that never looks at its inbox must not let it grow without end.
 constexpr std::size_t kMostUnread = 256;
 
+Message completion(const Reference& ref, const Endpoint& end, Cycle done) {
+    return {.at = done,
+            .cause = cause_of(ref),
+            .context = end.context,
+            .signals = end.signals,
+            .from = ref.site,
+            .traffic = ref.traffic};
+}
+
 }  // namespace
 
 [[gnu::flatten]] void Microengine::post(const Message& message) {
@@ -22,30 +31,44 @@ constexpr std::size_t kMostUnread = 256;
 
 void Microengine::clear_backlog() { settle(services_.calendar.now()); }
 
-void Microengine::pull(Reference& ref) {
+[[gnu::flatten]] void Microengine::push(Reference& ref, Cycle done) {
+    Message message = completion(ref, ref.push, done);
+    message.kind = Message::Kind::Push;
+    message.reference = &ref;
+    post(message);
+}
+
+[[gnu::flatten]] void Microengine::pull(Reference& ref, Cycle done) {
     for (unsigned word = 0; word < ref.pull.words; ++word) {
         ref.data[word] = datapath_.cells[isa::burst_cell(ref.pull.cell, word)];
     }
     transfers_.release(ref.pull);
+    if (ref.pull.signals != 0) {
+        post(completion(ref, ref.pull, done));
+    }
 }
 
 void Microengine::apply(const Message& message) {
+    if (message.signals != 0) {
+        deliver_signals(message);
+    }
+    if (message.kind == Message::Kind::Push) [[likely]] {
+        land_push(*message.reference, message.at);
+    } else if (message.kind != Message::Kind::Signal) {
+        apply_other(message);
+    }
+}
+
+void Microengine::apply_other(const Message& message) {
     switch (message.kind) {
-    case Message::Kind::Signal: break;
-    case Message::Kind::Push: land_push(*message.reference, message.at); break;
     case Message::Kind::Timer: contexts_[message.context].future_signal = 0; break;
     case Message::Kind::NnGetMove: nn_get_seen_ = message.index; break;
     case Message::Kind::NnOwnGetMove: nn_get_ = message.index; break;
     case Message::Kind::Timestamp:
         timestamp_.set_running(message.value != 0, message.at);
-        for (unsigned context = 0; context < kContexts; ++context) {
-            arm_timer(context, message.at);
-        }
+        arm_timers(message.at);
         break;
     default: land_nn(message);
-    }
-    if (message.signals != 0) {
-        deliver_signals(message);
     }
 }
 
@@ -66,6 +89,7 @@ void Microengine::land_push(Reference& ref, Cycle at) {
 
 // NN_MODE picks whose writes the NN registers take: the ME's own, or the previous ME's.
 void Microengine::land_nn(const Message& message) {
+    own_nn_writes_ -= message.from.me == id_ ? 1 : 0;
     if (enables_.nn_self() != (message.from.me == id_)) {
         return;
     }
@@ -99,6 +123,7 @@ void Microengine::deliver_signals(const Message& message) {
     context.signals |= message.signals;
     context.woken_by = message.cause;
     context.waited_on = message.traffic;
+    update_ready(id);
 }
 
 void Microengine::send(EngineIf& receiver, Message message, Cycle at) {
@@ -110,6 +135,7 @@ void Microengine::send(EngineIf& receiver, Message message, Cycle at) {
 
 // The last ME has no next neighbour, and what it writes goes nowhere.
 void Microengine::send_nn(Message::Kind kind, Word index, Word value, Cycle from) {
+    own_nn_writes_ += enables_.nn_self() ? 1 : 0;
     if (enables_.nn_self() || next_neighbor.size() != 0) {
         send(enables_.nn_self() ? *this : *next_neighbor[0],
              {.kind = kind, .index = static_cast<std::uint8_t>(index), .value = value},
@@ -137,6 +163,12 @@ void Microengine::send_signal(isa::Csr csr, Word value, Cycle now) {
         send(*this, message, now + machine_.links.same_me_signal_latency);
     } else if (neighbor.size() != 0) {
         send(*neighbor[0], message, now + machine_.links.neighbor_signal_latency);
+    }
+}
+
+void Microengine::arm_timers(Cycle now) {
+    for (unsigned context = 0; context < kContexts; ++context) {
+        arm_timer(context, now);
     }
 }
 

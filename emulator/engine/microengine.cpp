@@ -13,22 +13,25 @@ constexpr Cycle kLongestSlice = 1024;
 Microengine::Microengine(const sc_core::sc_module_name& name, const Services& services, unsigned id,
                          EngineLoad load, bool lockstep)
     : sc_module(name),
-      services_(services),
-      machine_(services.machine),
+      trace_(services.trace != nullptr && services.trace->follows(id) ? services.trace : nullptr),
+      enables_{load.ctx_enables},
       id_(static_cast<std::uint8_t>(id)),
-      cluster_(static_cast<std::uint8_t>(id / machine_.cluster_size())),
+      cluster_(static_cast<std::uint8_t>(id / services.machine.cluster_size())),
       lockstep_(lockstep),
       stepwise_(lockstep),
+      csrs_exposed_(load.csrs_exposed),
+      services_(services),
+      machine_(services.machine),
+      shortcuts_(load.store->shortcuts),
+      lookahead_(machine_.shortest_link()),
       load_(std::move(load)),
       store_(*load_.store),
-      lookahead_(machine_.shortest_link()),
-      trace_(services.trace != nullptr && services.trace->follows(id) ? services.trace : nullptr),
-      enables_{load_.ctx_enables},
       sbox_cache_(machine_.extensions.sbox_cache_tables),
-      by_word_(store_.code.size()),
+      run_edges_(store_.code.size() + 1),
       datapath_(machine_, services.incidents, id, load_.watched_bits) {
     counters_.id = id;
     counters_.profile.aborted.resize(store_.code.size());
+    counters_.profile.stalled.resize(store_.code.size());
     counters_.profile.idle.resize(store_.code.size());
     csr(DelayedCsrs::CcEnable) = isa::kCcEnabled;
     select_context(0);
@@ -46,7 +49,7 @@ void Microengine::start_value_probe() {
     unseen_from_ = now + lookahead_;
     const Cycle limit = farthest(now);
     const Cycle slice_end = std::min(limit, now + kLongestSlice);
-    while (cycle_ < slice_end && advance(limit)) {
+    while (cycle_ < slice_end && advance(slice_end, limit)) {
     }
     if (state_ == State::Active) {
         services_.calendar.wake(*this, cycle_);
@@ -55,56 +58,46 @@ void Microengine::start_value_probe() {
 
 // The first cycle that this slice may not execute.
 Cycle Microengine::farthest(Cycle now) const {
-    if (lockstep_ || (load_.csrs_exposed && status->remote_csr_pending())) {
+    if (lockstep_ || (csrs_exposed_ && status->remote_csr_pending())) {
         return now + 1;
     }
     // A fault that is found late can put the horizon in the past, but this cycle must still end.
     const Cycle horizon = std::max(services_.calendar.horizon(), now + 1);
-    return load_.csrs_exposed ? std::min(horizon, now + machine_.bus_cycles(machine_.bus.command_latency))
-                              : horizon;
+    return csrs_exposed_ ? std::min(horizon, now + machine_.bus_cycles(machine_.bus.command_latency))
+                         : horizon;
 }
 
-bool Microengine::advance(Cycle limit) {
+bool Microengine::advance(Cycle slice_end, Cycle limit) {
     if (!running_ && !swap_in()) {
         return false;
     }
-    if (pc_ >= store_.code.size()) [[unlikely]] {
-        pc_ = static_cast<unsigned>(std::max<std::size_t>(store_.code.size(), 1) - 1);
+    // Stretches assume that the flags are enabled, and that no CSR has just been read.
+    if (!stepwise_ && !redirect_.pending && !csr_read_ && cycle_ >= stretches_from_) {
+        take_shortcuts(slice_end, limit);
+        if (state_ != State::Active || !running_ || cycle_ >= slice_end) {
+            return state_ == State::Active;
+        }
+    }
+    if (pc_ >= shortcuts_.size()) [[unlikely]] {
+        go_to(static_cast<unsigned>(std::max<std::size_t>(store_.code.size(), 1) - 1));
         return fail("end-of-code", "the thread ran off the end of the program; end it with ctx_arb[kill]");
     }
-    if (const Stretch& stretch = store_.stretches.from(pc_); stretch.length != 0) {
-        return run_stretch(stretch, limit) || execute();
-    }
-    const isa::Instruction& inst = store_.code[pc_];
-    return inst.is_plain_command() && !redirect_.pending && !stepwise_ ? execute_command(inst) : execute();
+    return execute();
 }
 
-// Lock-step never takes this path, so it is a check on it as well.
-bool Microengine::run_stretch(const Stretch& stretch, Cycle limit) {
-    if (stepwise_ || redirect_.pending || csr_read_ || cycle_ < stretches_from_ ||
-        cycle_ + stretch.length > limit) {
-        return false;
+// Words are not counted one by one: only where each straight run of them begins and ends.
+void Microengine::go_to(unsigned pc) {
+    if (pc_ != run_start_) {
+        ++run_edges_[run_start_];
+        --run_edges_[pc_];
     }
-    const unsigned context = datapath_.context();
-    if ((stretch.transfers & transfers_.in_frame(context)) != 0) {
-        return false;
-    }
-    if (stretch.wide && (!enables_.four_contexts() || context % 2 != 0 ||
-                         (stretch.wide_transfers & transfers_.in_frame(context + 1)) != 0)) {
-        return false;
-    }
-    datapath_.set_clock(cycle_, pc_);
-    store_.stretches.run(stretch, datapath_);
-    ++by_word_[pc_].starts;
-    record(Span::State::Executing, pc_, stretch.length);
-    pc_ += stretch.length;
-    cycle_ += stretch.length;
-    return true;
+    pc_ = pc;
+    run_start_ = pc;
 }
 
 void Microengine::stall(unsigned cause, unsigned pc, Cycle cycles) {
     counters_.stalled_by[cause] += cycles;
-    by_word_[pc].stalled += cycles;
+    counters_.profile.stalled[pc] += cycles;
     record(Span::State::Stalled, pc, cycles);
     cycle_ += cycles;
 }
@@ -122,8 +115,12 @@ bool Microengine::see() {
 }
 
 std::optional<unsigned> Microengine::next_ready() const {
-    return turn_.first(enables_.contexts(),
-                       [this](unsigned context) { return contexts_[context].is_ready(); });
+    const Word ready = ready_ & enables_.contexts();
+    return ready != 0 ? std::optional{turn_.first(ready)} : std::nullopt;
+}
+
+void Microengine::update_ready(unsigned context) {
+    ready_ = (ready_ & ~(1U << context)) | (contexts_[context].is_ready() ? 1U : 0U) << context;
 }
 
 bool Microengine::swap_in() {
@@ -139,7 +136,7 @@ bool Microengine::swap_in() {
     previous_context_ = datapath_.context();
     select_context(*context);
     active().swap_in();
-    pc_ = active().pc;
+    go_to(active().pc);
     running_ = true;
     return true;
 }
@@ -149,6 +146,7 @@ void Microengine::swap_out() {
     context.pc = pc_;
     context.swap_pc = redirect_.from;
     running_ = false;
+    update_ready(datapath_.context());
     ++counters_.swaps;
     if (context.is_killed() || !bit(enables_.contexts(), datapath_.context())) {
         counters_.finished[datapath_.context()] = cycle_;

@@ -15,6 +15,7 @@
 #include "engine/inbox.hpp"
 #include "engine/sbox_cache.hpp"
 #include "engine/transfers.hpp"
+#include "fabric/command_arbiter.hpp"
 #include "fabric/ports.hpp"
 #include "fabric/round_robin.hpp"
 #include "isa/cam.hpp"
@@ -24,11 +25,11 @@
 
 namespace npemu {
 
-class Microengine final : public sc_core::sc_module, public EngineIf, public Unit {
+class Microengine final : public Unit, public sc_core::sc_module, public EngineIf {
 public:
     using NeighborPort = sc_core::sc_port<EngineIf, 1, sc_core::SC_ZERO_OR_MORE_BOUND>;
 
-    MultiPort<ArbiterIf> command_buses{"command_buses"};  // in the order of kCommandBuses
+    MultiPort<CommandArbiter> command_buses{"command_buses"};  // in the order of kCommandBuses
     sc_core::sc_port<StatusIf> status{"status"};
     NeighborPort next_neighbor{"next_neighbor"};
     NeighborPort previous_neighbor{"previous_neighbor"};
@@ -37,10 +38,11 @@ public:
                 bool lockstep);
 
     void start_value_probe();
-    void step(Cycle now) override;
+    [[gnu::noinline]] void step(Cycle now) override;
 
     void granted(Cycle now, bool held) override;
-    void pull(Reference& ref) override;
+    void push(Reference& ref, Cycle done) override;
+    void pull(Reference& ref, Cycle done) override;
     void post(const Message& message) override;
     std::optional<Word> read_remote_csr(Word address, Cycle now) override;
     bool write_remote_csr(Word address, Word value, Cycle now) override;
@@ -73,22 +75,17 @@ private:
         std::optional<unsigned> target{};
     };
 
-    // The counts that nearly every word has, kept small: sixteen MEs' worth must stay in the host's cache.
-    struct WordCounts {
-        Count starts = 0;  // of runs from this word to the end of its stretch, or of the word alone
-        Count stalled = 0;
-    };
-
     // microengine.cpp: slices, swaps and waiting.
     bool resume(Cycle now);
     [[nodiscard]] Cycle farthest(Cycle now) const;
-    bool advance(Cycle limit);
-    bool run_stretch(const Stretch& stretch, Cycle limit);
+    bool advance(Cycle slice_end, Cycle limit);
+    void go_to(unsigned pc);
     bool swap_in();
     void swap_out();
     void go_idle();
     void select_context(unsigned context);
     [[nodiscard]] std::optional<unsigned> next_ready() const;
+    void update_ready(unsigned context);
     void stall(unsigned cause, unsigned pc, Cycle cycles);
     [[gnu::noinline]] void catch_up();
     bool see();
@@ -96,21 +93,30 @@ private:
                                            std::initializer_list<Detail::Operand> operands = {});
     [[gnu::cold, gnu::noinline]] bool fail(std::string_view kind, const Detail& detail);
 
+    // shortcuts.cpp: the fast path. A function that returns false leaves the rest to execute().
+    void take_shortcuts(Cycle slice_end, Cycle limit);
+    bool start_plain(const Shortcut& shortcut);
+    bool fill_slots(Stretch& slots, Cycle limit);
+    bool run_stretch(Stretch& stretch, Cycle limit);
+    void send_results(const Stretch& stretch);
+    bool is_clear(const Stretch& stretch);
+
     // messages.cpp: what comes in, and what goes to other threads.
     [[gnu::noinline]] void clear_backlog();
     void apply(const Message& message);
+    void apply_other(const Message& message);
     void land_push(Reference& ref, Cycle at);
-    [[gnu::noinline]] void land_nn(const Message& message);
+    void land_nn(const Message& message);
     void deliver_signals(const Message& message);
     void send(EngineIf& receiver, Message message, Cycle at);
-    [[gnu::noinline]] void send_nn(Message::Kind kind, Word index, Word value, Cycle from);
+    void send_nn(Message::Kind kind, Word index, Word value, Cycle from);
     [[gnu::noinline]] void report_nn_get(Word index, Cycle from);
     void send_signal(isa::Csr csr, Word value, Cycle now);
+    [[gnu::noinline]] void arm_timers(Cycle now);
     [[gnu::noinline]] void arm_timer(unsigned context, Cycle now);
 
     // execute.cpp: one instruction at a time. A function that returns false has changed nothing.
     [[gnu::noinline]] bool execute();
-    bool execute_command(const isa::Instruction& inst);
     bool dispatch(const isa::Instruction& inst);
     void retire(const isa::Instruction& inst);
     void compute(const isa::Instruction& inst);
@@ -119,10 +125,12 @@ private:
     [[gnu::noinline]] void cam(const isa::Instruction& inst);
     [[gnu::noinline]] bool illegal(const isa::Instruction& inst);
     bool branch(const isa::Instruction& inst);
+    bool jump(const isa::Instruction& inst);
     bool test(const isa::Instruction& inst);
     bool test_signal(unsigned signal);
     bool test_input(unsigned input);
-    void sleep(const isa::Instruction& inst, std::optional<Word> wakeup);
+    void swap(const isa::Instruction& inst);
+    void sleep(const isa::Instruction& inst, Word wakeup);
     void halt(const isa::Instruction& inst);
     bool begin_redirect(const isa::Instruction& inst, unsigned penalty, std::optional<unsigned> target,
                         bool swaps);
@@ -134,6 +142,7 @@ private:
     Word& transfer_register(const isa::Operand& operand, bool written);
     [[gnu::noinline]] Word read_special(const isa::Operand& operand);
     Word neighbor_register(const isa::Operand& operand);
+    void write_neighbor(const isa::Operand& operand, Word value, Cycle at);
     void write_special(const isa::Operand& operand, Word value);
     [[gnu::noinline]] void step_pointers(const isa::Instruction& inst);
     void step_pointer(const isa::Operand& operand, bool written);
@@ -154,12 +163,13 @@ private:
     [[nodiscard]] DelayedCsrs::Slot lm_slot(unsigned context, unsigned pointer) const;
 
     // issue.cpp: the command FIFO.
-    bool issue(const isa::Instruction& inst);
+    [[gnu::noinline]] bool issue(const isa::Instruction& inst);
+    bool issue_plain(PlainCommand& command);
+    [[gnu::noinline]] bool aim(PlainCommand& command, Word address) const;
     bool stalls_on_fifo();
-    [[gnu::noinline]] bool compose_special(Reference& ref, const isa::Command& command, const Issuer& issuer);
     void enqueue(Reference& ref);
     void offer_head();
-    [[nodiscard]] int bus_of_head() const { return row_of(fifo_.front()->target).command_bus; }
+    [[nodiscard]] unsigned bus_of_head() const { return row_of(fifo_.front()->target).command_bus; }
     [[gnu::cold, gnu::noinline]] void warn_unaligned(const Reference& ref, Word address);
     void count_links(const Reference& ref);
     [[nodiscard]] unsigned stall_cause(bool held) const;
@@ -186,37 +196,44 @@ private:
         }
     }
 
-    Services services_;
-    const Machine& machine_;
+    // Sixteen MEs take turns in the host's cache, so what each reference needs is packed into a few lines.
+    alignas(64) Cycle cycle_ = 0;  // of its next instruction, or at which it stalled or went idle
+    Cycle unseen_from_ = 0;        // messages for this cycle and later may not have been sent yet
+    Cycle stretches_from_ = 0;     // the flags are enabled from this cycle on
+    Cycle last_grant_ = -1;
+    Trace* trace_;  // or none
+    unsigned pc_ = 0;
+    isa::CtxEnables enables_;
+    std::optional<Word> csr_read_;  // for the immed that follows
+    State state_ = State::Active;
+    bool running_ = false;  // a context has the datapath
     std::uint8_t id_;
     std::uint8_t cluster_;
     bool lockstep_;
     bool stepwise_;  // it takes every instruction through execute()
-    EngineLoad load_;
-    const ControlStore& store_;
+    bool csrs_exposed_;
+
+    const Services& services_;
+    const Machine& machine_;
+    std::span<Shortcut> shortcuts_;
     Cycle lookahead_;
-    Trace* trace_;  // or none
 
-    State state_ = State::Active;
-    Cycle cycle_ = 0;           // of its next instruction, or at which it stalled or went idle
-    Cycle unseen_from_ = 0;     // messages for this cycle and later may not have been sent yet
-    Cycle stretches_from_ = 0;  // stretches assume that the flags are enabled
-    unsigned pc_ = 0;
-    bool running_ = false;  // a context has the datapath
+    Queue<Reference*> fifo_;
     Redirect redirect_;
-    Cycle extra_until_ = 0;  // when the last instruction with extra cycles let go of the ME
-    unsigned extra_pc_ = 0;
-    std::optional<Word> csr_read_;  // for the immed that follows
-
-    std::array<Context, kContexts> contexts_{};
-    isa::CtxEnables enables_;
+    unsigned run_start_ = 0;              // it has come straight from this word
+    Word ready_ = (1U << kContexts) - 1;  // a bit for each context; that of a running one is out of date
     RoundRobin turn_;
     unsigned previous_context_ = 0;
-    Inbox inbox_;
     TransfersInFlight transfers_;
-    Queue<Reference*> fifo_;
-    Cycle last_grant_ = -1;
+    Inbox inbox_;
+    std::array<Context, kContexts> contexts_{};
 
+    EngineLoad load_;
+    ControlStore& store_;
+    Cycle extra_until_ = 0;  // when the last instruction with extra cycles let go of the ME
+    unsigned extra_pc_ = 0;
+
+    unsigned own_nn_writes_ = 0;  // to its own NN registers, that are still in its inbox
     Word nn_get_ = 0;
     Word nn_put_seen_ = 0;  // how far this ME's ring has been filled
     Word nn_get_seen_ = 0;  // how far the next ME's ring has been emptied
@@ -230,7 +247,8 @@ private:
     bool sbox_filled_ = false;                            // for the instruction that missed
 
     EngineCounters counters_;
-    std::vector<WordCounts> by_word_;
+    // By word: the straight runs that began there, less those that ended just before it.
+    std::vector<Count> run_edges_;
     std::unique_ptr<ValueProbe> values_;                          // or none
     std::array<unsigned, DelayedCsrs::TIndex> pointer_writes_{};  // counted for that probe
     Datapath datapath_;

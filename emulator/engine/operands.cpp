@@ -28,7 +28,7 @@ bool Microengine::is_settled(const Operand& operand, bool written) {
         return true;
     }
     const unsigned cell = transfer_cell(operand);
-    if (!transfers_.includes(cell) && (isa::transfer_bit(cell) & store_.exposed) == 0) {
+    if (!transfers_.includes(cell) && (isa::transfer_bit(cell) & store_.surroundings.exposed) == 0) {
         return true;
     }
     // A pull gives no notice: it reads the registers when the calendar gets there.
@@ -59,7 +59,7 @@ Word& Microengine::transfer_register(const Operand& operand, bool written) {
 // ahead.
 Word Microengine::neighbor_register(const Operand& operand) {
     const unsigned index = (datapath_.frame() + operand.cell) % isa::kFileCells;
-    if (enables_.nn_self() && inbox_.has_nn_write(id_, index)) [[unlikely]] {
+    if (enables_.nn_self() && own_nn_writes_ != 0 && inbox_.has_nn_write(id_, index)) [[unlikely]] {
         services_.incidents.hazard("early-read", site(), cycle_, [&] {
             return Detail(
                 "next-neighbour register {number} is read before this ME's write to it has landed, which "
@@ -73,21 +73,23 @@ Word Microengine::neighbor_register(const Operand& operand) {
 Word Microengine::read_special(const Operand& operand) {
     switch (operand.mode) {
     case Mode::Absolute: return datapath_.cells[operand.cell];
-    case Mode::Local: return datapath_.local_word(operand.pointer, operand.cell, pc_);
+    case Mode::Local: return datapath_.local_word(operand, pc_);
     case Mode::Neighbor: return neighbor_register(operand);
     case Mode::NeighborRing: return datapath_.cells[isa::cell(isa::File::Nn, nn_get_)];
     default: return transfer_register(operand, false);
     }
 }
 
+void Microengine::write_neighbor(const Operand& operand, Word value, Cycle at) {
+    ++counters_.links.nn_words;
+    send_nn(Message::Kind::NnWrite, (datapath_.frame() + operand.cell) % isa::kFileCells, value, at);
+}
+
 void Microengine::write_special(const Operand& operand, Word value) {
     switch (operand.mode) {
     case Mode::Absolute: datapath_.cells[operand.cell] = value; break;
-    case Mode::Local: datapath_.local_word(operand.pointer, operand.cell, pc_) = value; break;
-    case Mode::Neighbor:
-        ++counters_.links.nn_words;
-        send_nn(Message::Kind::NnWrite, (datapath_.frame() + operand.cell) % isa::kFileCells, value, cycle_);
-        break;
+    case Mode::Local: datapath_.local_word(operand, pc_) = value; break;
+    case Mode::Neighbor: write_neighbor(operand, value, cycle_); break;
     case Mode::NeighborRing:
         ++counters_.links.nn_words;
         send_nn(Message::Kind::NnPut, csr(DelayedCsrs::NnPut), value, cycle_);

@@ -42,6 +42,7 @@ void Microengine::fetch_sector(isa::Target tier, Word address) {
     ref.words = SboxCache::kSectorWords;
     ref.push = {.me = id_, .context = ref.site.context, .words = ref.words};
     ref.fills_sbox = true;
+    services_.traffic.classify(ref);
     enqueue(ref);
     state_ = State::Filling;
 }

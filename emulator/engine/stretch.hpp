@@ -1,61 +1,44 @@
 // The fast path. A stretch is a straight run of instructions that nothing outside the ME can affect, so it
-// runs to its end with no checks, as a chain of small handlers that each jump to the next.
+// is checked once and then runs to its end, as a chain of micro-ops.
 #pragma once
 
 #include <span>
 #include <vector>
 
-#include "engine/datapath.hpp"
+#include "engine/micro_ops.hpp"
 #include "isa/instruction.hpp"
 
 namespace npemu {
 
-// One step of a stretch. Most instructions need one; an operand in local memory or an absolute register
-// goes through a temporary, with a step of its own.
-struct MicroOp {
-    using Handler = void (*)(const MicroOp*, Word* frame, Datapath&, Word last_result);
-
-    Handler run = nullptr;
-    std::uint16_t a = 0, b = 0, dest = 0;
-    std::uint16_t pc = 0;
-    Word constant = 0;
-    std::uint8_t amount = 0;
-    bool indirect = false;
-    bool sets_flags = false;
-};
-
-// The rest of a stretch, from one of its words on.
+// What must be clear before a stretch runs.
 struct Stretch {
     isa::TransferMask transfers = 0;       // the transfer registers that it uses
     isa::TransferMask wide_transfers = 0;  // and those of the next frame, in 4-context mode
-    std::uint32_t first_op = 0;
-    std::uint16_t length = 0;       // 0: the word is not in a stretch
-    std::uint16_t last_result = 0;  // the cell that the instruction before this one wrote
+    std::uint32_t nn_written = 0;          // the next ME's registers that it writes, each only once
+    std::uint16_t length = 0;              // 0: there is no stretch here
+    std::uint16_t looks_for = 0;           // its first so many words read what a message may change
+    std::uint8_t pointers = 0;             // the local-memory pointers that it uses or writes, a bit each
     bool wide = false;
+    bool uses_nn = false;
+
+    // These are filled in when it first runs.
+    std::vector<MicroOp> ops{};
+    std::vector<std::uint16_t> nn_writers{};  // the words whose results go to the next ME
 };
 
-class Stretches {
-public:
-    // Other MEs can reach the `exposed` registers, so no stretch uses them.
-    Stretches(std::span<const isa::Instruction> code, isa::TransferMask exposed);
+// What the stretches of a program may take for granted.
+struct Surroundings {
+    isa::TransferMask exposed = 0;  // the transfer registers that another ME's commands can reach
+    bool nn_self = false;           // the ME starts as its own next neighbour
 
-    [[nodiscard]] const Stretch& from(unsigned pc) const { return by_pc_[pc]; }
-
-    void run(const Stretch& stretch, Datapath& datapath) const {
-        const MicroOp& op = ops_[stretch.first_op];
-        Word* const frame = &datapath.cells[datapath.frame()];
-        op.run(&op, frame, datapath, frame[stretch.last_result]);
-    }
-
-private:
-    void compile(std::span<const isa::Instruction> code, unsigned first, unsigned end);
-    void emit(const isa::Instruction& inst, unsigned pc, bool observed);
-    std::uint16_t emit_fetch(const isa::Operand& source, std::uint16_t temporary, std::uint16_t pc);
-    void emit_store(const isa::Operand& dest, std::uint16_t temporary, std::uint16_t pc);
-
-    std::vector<MicroOp> ops_;
-    std::vector<Stretch> by_pc_;
-    std::uint16_t last_result_ = 0;  // while compiling
+    auto operator<=>(const Surroundings&) const = default;
 };
+
+// For each word, the longest stretch that starts there.
+std::vector<Stretch> find_stretches(std::span<const isa::Instruction> code, Surroundings surroundings);
+
+// `words` start at `first`. When they run, no write to a pointer that they touch may be on its way.
+std::vector<MicroOp> compile_stretch(std::span<const isa::Instruction> words, unsigned first,
+                                     unsigned csr_delay);
 
 }  // namespace npemu

@@ -13,14 +13,25 @@ public:
     static constexpr unsigned kSramChannelShift = 30;
 
     explicit AddressMap(const Machine& machine)
-        : machine_(machine), block_(machine.dram.interleave_bytes), channels_(machine.dram.channels) {}
+        : machine_(machine), block_(machine.dram.interleave_bytes), channels_(machine.dram.channels) {
+        extents_[index_of(isa::Target::Scratch)] = {std::uint64_t{machine.scratch.size_kb} << 10};
+        extents_[index_of(isa::Target::Dram)] = {std::uint64_t{machine.dram.size_mb} << 20};
+        extents_[index_of(isa::Target::Sram)] = {std::uint64_t{machine.sram.channel_mb} << 20,
+                                                 std::uint64_t{machine.sram.channels} << kSramChannelShift,
+                                                 (1U << kSramChannelShift) - 1};
+    }
 
     [[nodiscard]] bool holds(isa::Target memory, std::uint64_t address, std::uint64_t bytes) const {
-        if (memory != isa::Target::Sram) {
-            return address + bytes <= capacity(memory);
-        }
-        return address >> kSramChannelShift < machine_.sram.channels &&
-               bits(address, kSramChannelShift - 1, 0) + bytes <= capacity(memory);
+        const Extent& extent = extents_[index_of(memory)];
+        return address < extent.end && (address & extent.offset_mask) + bytes <= extent.bytes;
+    }
+
+    // The first and last addresses round this one at which so many bytes can start. It must be one of them.
+    [[nodiscard]] std::pair<Word, Word> window(isa::Target memory, Word address, Word bytes) const {
+        const Extent& extent = extents_[index_of(memory)];
+        const Word base = address & ~extent.offset_mask;
+        return {base,
+                base + static_cast<Word>(std::min<std::uint64_t>(extent.bytes - bytes, extent.offset_mask))};
     }
 
     // Why holds() is false.
@@ -59,6 +70,13 @@ public:
     }
 
 private:
+    // A memory has this many bytes in each of its windows, which lie below `end`. Only SRAM has several.
+    struct Extent {
+        std::uint64_t bytes = 0;
+        std::uint64_t end = std::uint64_t{1} << 32;
+        Word offset_mask = ~0U;
+    };
+
     // Which of its target's controllers serves an address.
     [[nodiscard]] unsigned channel(isa::Target target, Word address) const {
         switch (target) {
@@ -68,15 +86,8 @@ private:
         }
     }
 
-    [[nodiscard]] std::uint64_t capacity(isa::Target memory) const {
-        switch (memory) {
-        case isa::Target::Scratch: return std::uint64_t{machine_.scratch.size_kb} << 10;
-        case isa::Target::Sram: return std::uint64_t{machine_.sram.channel_mb} << 20;
-        default: return std::uint64_t{machine_.dram.size_mb} << 20;
-        }
-    }
-
     const Machine& machine_;
+    std::array<Extent, isa::kMemories> extents_{};
     Divisor block_;
     Divisor channels_;
     std::array<unsigned, isa::kTargets> first_controller_{};

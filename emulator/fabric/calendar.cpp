@@ -12,11 +12,11 @@ Calendar::Calendar(const sc_core::sc_module_name& name, unsigned me_clock_mhz)
 }
 
 void Calendar::enrol(Unit& unit) {
-    if (units_.size() == 64) {
+    if (enrolled_ == units_.size()) {
         throw std::length_error("the calendar holds at most 64 units");
     }
-    unit.calendar_bit_ = std::uint64_t{1} << units_.size();
-    units_.push_back(&unit);
+    unit.calendar_bit_ = std::uint64_t{1} << enrolled_;
+    units_[enrolled_++] = &unit;
 }
 
 void Calendar::run_until(Cycle horizon) {
@@ -25,9 +25,19 @@ void Calendar::run_until(Cycle horizon) {
     resumed_.notify(sc_core::SC_ZERO_TIME);
 }
 
-void Calendar::wake_much_later(const Unit& unit, Cycle at) { distant_.emplace(at, unit.calendar_bit_); }
+void Calendar::wake_much_later(const Unit& unit, Cycle at) {
+    distant_.emplace(at, unit.calendar_bit_);
+    next_distant_ = distant_.top().first;
+}
 
-void Calendar::drain() {
+void Calendar::admit_distant() {
+    for (; !distant_.empty() && distant_.top().first == now_; distant_.pop()) {
+        due_[static_cast<std::size_t>(now_) % kSlots] |= distant_.top().second;
+    }
+    next_distant_ = distant_.empty() ? kNever : distant_.top().first;
+}
+
+[[gnu::flatten]] void Calendar::drain() {
     const Cycle last = last_unobserved_cycle();
     Cycle next = next_due();
     for (; next <= last && next < horizon_; next = next_due()) {
@@ -52,11 +62,11 @@ sc_core::sc_time Calendar::time_until(Cycle cycle) const {
     return time > sc_core::sc_time_stamp() ? time - sc_core::sc_time_stamp() : sc_core::SC_ZERO_TIME;
 }
 
-[[gnu::flatten]] void Calendar::run_cycle() {
+void Calendar::run_cycle() {
     const auto slot = static_cast<std::size_t>(now_) % kSlots;
     std::uint64_t& due = due_[slot];
-    for (; !distant_.empty() && distant_.top().first == now_; distant_.pop()) {
-        due |= distant_.top().second;
+    if (now_ == next_distant_) [[unlikely]] {
+        admit_distant();
     }
     while (due != 0) {
         Unit* unit = units_[static_cast<std::size_t>(std::countr_zero(due))];
@@ -64,25 +74,20 @@ sc_core::sc_time Calendar::time_until(Cycle cycle) const {
         unit->step(now_);
     }
     occupied_[slot / 64] &= ~(std::uint64_t{1} << slot % 64);
-    if (occupied_[slot / 64] == 0) {
-        groups_ &= ~(1U << slot / 64);
-    }
 }
 
 Cycle Calendar::next_due() const {
-    const Cycle distant = distant_.empty() ? kNever : distant_.top().first;
     const auto slot = static_cast<std::size_t>(now_) % kSlots;
-    if (const std::uint64_t rest = occupied_[slot / 64] >> slot % 64; rest != 0) {
-        return std::min(distant, now_ + std::countr_zero(rest));
+    if (const std::uint64_t rest = occupied_[slot / 64] >> slot % 64; rest != 0) [[likely]] {
+        return std::min(next_distant_, now_ + std::countr_zero(rest));
     }
-    // Once round the wheel, ending with the part of this group that lies behind the present slot.
-    const std::uint32_t groups = std::rotr(groups_, static_cast<int>(slot / 64 + 1));
-    if (groups == 0) {
-        return distant;
+    // Once round the wheel, ending with the part of this word that lies behind the present slot.
+    for (Cycle first = (now_ | 63) + 1; first <= now_ + kSlots; first += 64) {
+        if (const std::uint64_t word = occupied_[static_cast<std::size_t>(first) % kSlots / 64]; word != 0) {
+            return std::min(next_distant_, first + std::countr_zero(word));
+        }
     }
-    const Cycle group = (now_ | 63) + 1 + Cycle{64} * std::countr_zero(groups);
-    return std::min(distant,
-                    group + std::countr_zero(occupied_[static_cast<std::size_t>(group) % kSlots / 64]));
+    return next_distant_;
 }
 
 }  // namespace npemu

@@ -37,10 +37,7 @@ public:
             return;
         }
         const auto slot = static_cast<std::size_t>(at) % kSlots;
-        if (due_[slot] == 0) {
-            occupied_[slot / 64] |= std::uint64_t{1} << slot % 64;
-            groups_ |= 1U << slot / 64;
-        }
+        occupied_[slot / 64] |= std::uint64_t{1} << slot % 64;
         due_[slot] |= unit.calendar_bit_;
     }
 
@@ -59,25 +56,27 @@ public:
     [[nodiscard]] Cycle work_until() const { return work_until_; }
 
 private:
-    static constexpr Cycle kSlots = 2048;
+    static constexpr Cycle kSlots = 512;
     static constexpr Cycle kLongestBatch = 1 << 20;
     using Distant = std::pair<Cycle, std::uint64_t>;
 
     [[gnu::noinline]] void wake_much_later(const Unit& unit, Cycle at);
     void drain();
     void run_cycle();
+    [[gnu::noinline]] void admit_distant();
     [[nodiscard]] Cycle last_unobserved_cycle() const;
     [[nodiscard]] sc_core::sc_time time_until(Cycle cycle) const;
 
     Cycle now_ = 0;
     Cycle horizon_ = kNever;
     Cycle work_until_ = 0;
+    Cycle next_distant_ = kNever;
     bool hosted_ = false;
     std::array<std::uint64_t, kSlots> due_{};            // a wheel: for each coming cycle, one bit per unit
     std::array<std::uint64_t, kSlots / 64> occupied_{};  // a bit for each slot that has any
-    std::uint32_t groups_ = 0;                           // and a bit for each of those words
     std::priority_queue<Distant, std::vector<Distant>, std::greater<>> distant_;
-    std::vector<Unit*> units_;
+    std::array<Unit*, 64> units_{};
+    std::size_t enrolled_ = 0;
     sc_core::sc_time period_;
     sc_core::sc_event resumed_;
 };

@@ -12,27 +12,28 @@ namespace npemu {
 // Edges are counted from 0, in a clock's own period.
 using Edge = std::int64_t;
 
-// A constant to divide by. Most are powers of two, and a shift is far cheaper than a division.
+// A constant to divide by, as a multiplication by its reciprocal. That is exact for any number from 0 up
+// (Granlund and Montgomery), and needs no test.
 class Divisor {
 public:
     explicit Divisor(std::int64_t value)
         : value_(value),
-          shift_(std::has_single_bit(static_cast<std::uint64_t>(value))
-                     ? std::countr_zero(static_cast<std::uint64_t>(value))
-                     : -1) {}
+          shift_(std::bit_width(static_cast<std::uint64_t>(value - 1))),
+          reciprocal_(static_cast<std::uint64_t>(((Wide{1} << (63 + shift_)) + value - 1) / value)) {}
 
     [[nodiscard]] std::int64_t value() const { return value_; }
     [[nodiscard]] std::int64_t floor(std::int64_t number) const {
-        if (shift_ >= 0) [[likely]] {
-            return number >> shift_;
-        }
-        return number / value_;
+        const Wide product = Wide{static_cast<std::uint64_t>(number) * 2} * reciprocal_;
+        return static_cast<std::int64_t>(static_cast<std::uint64_t>(product >> 64) >> shift_);
     }
     [[nodiscard]] std::int64_t ceil(std::int64_t number) const { return floor(number + value_ - 1); }
 
 private:
+    using Wide = __uint128_t;
+
     std::int64_t value_;
     int shift_;
+    std::uint64_t reciprocal_;
 };
 
 // A clock with exactly `edges` edges in every `cycles` ME cycles, so nothing drifts. An edge takes effect
@@ -59,14 +60,21 @@ private:
 // The same for a clock that divides the ME's, as the buses' does, with less arithmetic.
 class BusClock {
 public:
-    explicit BusClock(unsigned divider) : period_(divider) {}
+    explicit BusClock(unsigned divider)
+        : period_(divider), mask_(std::has_single_bit(divider) ? -Cycle{divider} : 0) {}
 
     [[nodiscard]] Cycle cycle_of(Edge edge) const { return edge * period_.value(); }
     [[nodiscard]] Edge first_edge(Cycle cycle) const { return period_.ceil(cycle); }
-    [[nodiscard]] Cycle align(Cycle cycle) const { return cycle_of(first_edge(cycle)); }
+    [[nodiscard]] Cycle align(Cycle cycle) const {
+        if (mask_ != 0) [[likely]] {
+            return (cycle + ~mask_) & mask_;
+        }
+        return cycle_of(first_edge(cycle));
+    }
 
 private:
     Divisor period_;
+    Cycle mask_;  // if the period is a power of two
 };
 
 // A bus or memory port that moves `width` units on each edge, for one transfer after another.
@@ -79,7 +87,10 @@ public:
 
     // The first edge from this cycle on that has room for a transfer to start.
     [[nodiscard]] Edge next_edge(Cycle now) const { return std::max(clock_.first_edge(now), free_edge_); }
-    [[nodiscard]] Cycle next_start(Cycle now) const { return clock_.cycle_of(next_edge(now)); }
+    [[nodiscard]] Cycle next_start(Cycle now) const { return std::max(clock_.align(now), free_at_); }
+
+    // No transfer can start before this cycle.
+    [[nodiscard]] Cycle free_at() const { return free_at_; }
 
     // The edge by which the last transfer has ended.
     [[nodiscard]] Edge end() const { return end_; }
@@ -87,8 +98,13 @@ public:
     Edge transfer(Edge start, unsigned units) {
         free_slot_ = std::max(free_slot_, start * width_.value()) + units;
         units_ += units;
-        free_edge_ = width_.floor(free_slot_);
-        end_ = free_edge_ + (free_edge_ * width_.value() < free_slot_ ? 1 : 0);
+        free_edge_ = free_slot_;
+        end_ = free_slot_;
+        if (width_.value() != 1) {
+            free_edge_ = width_.floor(free_slot_);
+            end_ = width_.ceil(free_slot_);
+        }
+        free_at_ = clock_.cycle_of(free_edge_);
         return end_;
     }
 
@@ -107,6 +123,7 @@ private:
     Divisor width_;
     std::int64_t free_slot_ = 0;
     Edge free_edge_ = 0;
+    Cycle free_at_ = 0;
     Edge end_ = 0;
     std::int64_t units_ = 0;
 };

@@ -11,21 +11,25 @@ CommandArbiter::CommandArbiter(const sc_core::sc_module_name& name, const Servic
       hold_cycles_(services.machine.bus_cycles(hold_)),
       latency_(services.machine.bus_cycles(services.machine.bus.command_latency)),
       width_(services.machine.bus.commands_per_cycle),
+      cluster_(cluster),
       policy_(make_policy(services.machine.bus)),
       counters_{.name = basename(), .cluster = cluster} {}
 
-unsigned CommandArbiter::attach(isa::Target target, ControllerIf& controller) {
+unsigned CommandArbiter::attach(isa::Target target, CommandQueue& controller) {
     serves_.insert(target);
     controllers(controller);
-    queueing_.push_back(0);
-    return static_cast<unsigned>(queueing_.size() - 1);
+    destinations_.push_back({&controller});
+    return static_cast<unsigned>(destinations_.size() - 1);
 }
 
 void CommandArbiter::request(Reference& ref, Cycle from) {
     const Cycle edge = clock_.align(from);
-    heads_[ref.site.me] = &ref;
-    since_[ref.site.me] = edge;
-    coming_ |= 1U << ref.site.me;
+    const unsigned me = ref.site.me;
+    Destination& destination = ref.action == isa::Action::FastWrite ? bypass_ : destinations_[ref.controller];
+    destination.wanted_by |= 1U << me;
+    heads_[me] = {&ref, &destination};
+    since_[me] = edge;
+    coming_ |= 1U << me;
     calendar_.wake(*this, edge);
 }
 
@@ -37,7 +41,7 @@ void CommandArbiter::request(Reference& ref, Cycle from) {
         calendar_.wake(*this, free_at_);
         return;
     }
-    counters_.idle_queue_full += blocked_edges(now);
+    blocked_cycles_ += blocked_ ? now - last_step_ : 0;
     last_step_ = now;
     admit_requests(now);
 
@@ -65,65 +69,54 @@ void CommandArbiter::request(Reference& ref, Cycle from) {
 }
 
 void CommandArbiter::admit_requests(Cycle now) {
+    std::uint32_t arrived = 0;
     for (std::uint32_t rest = coming_; rest != 0; rest &= rest - 1) {
         const auto me = static_cast<unsigned>(std::countr_zero(rest));
-        if (since_[me] <= now) {
-            coming_ &= ~(1U << me);
-            waiting_ |= 1U << me;
-            queueing_for(*heads_[me]) |= 1U << me;
-        }
+        arrived |= (since_[me] <= now ? 1U : 0U) << me;
     }
+    coming_ ^= arrived;
+    waiting_ |= arrived;
 }
 
 // The MEs to pass over: none if this ME's command has room, or else all that want the same full queue.
 std::uint32_t CommandArbiter::held_with(unsigned me) {
-    const Reference& ref = *heads_[me];
-    if (ref.action == isa::Action::FastWrite) {
-        return 0;
+    const auto [ref, destination] = heads_[me];
+    if (destination->queue != nullptr && !destination->queue->has_room(cluster_, *this)) {
+        return destination->wanted_by & waiting_;
     }
-    if (!controllers[ref.controller]->has_room(ref.cluster, *this)) {
-        return queueing_for(ref);
-    }
-    const Reference* other = ref.other_half;
-    return other == nullptr || controllers[other->controller]->has_room(ref.cluster, *this) ? 0 : 1U << me;
-}
-
-std::uint32_t& CommandArbiter::queueing_for(const Reference& ref) {
-    return ref.action == isa::Action::FastWrite ? bypassing_ : queueing_[ref.controller];
+    const Reference* other = ref->other_half;
+    return other == nullptr || destinations_[other->controller].queue->has_room(cluster_, *this) ? 0
+                                                                                                 : 1U << me;
 }
 
 void CommandArbiter::grant(unsigned me, Cycle now) {
-    Reference& ref = *heads_[me];
+    Reference& ref = *heads_[me].ref;
     const bool held = is_holding(me);
     waiting_ &= ~(1U << me);
     held_ &= waiting_;
-    queueing_for(ref) &= waiting_;
+    heads_[me].destination->wanted_by &= ~(1U << me);
     policy_->served(me);
     send(ref, now);
     if (ref.other_half != nullptr) {
         ref.other_half->headed = ref.headed;
         send(*ref.other_half, now);
     }
-    engines[static_cast<int>(me)]->granted(now, held);
+    engines[me]->granted(now, held);
 }
 
 void CommandArbiter::send(Reference& ref, Cycle now) {
     ref.place = Route::Place::Queue;
     ref.granted = now;
     ref.arrives = now + latency_;
-    controllers[ref.controller]->accept(ref);
-}
-
-// A blocked arbiter sleeps, and stays blocked until something wakes it.
-std::int64_t CommandArbiter::blocked_edges(Cycle until) const {
-    return blocked_ ? clock_.first_edge(until) - clock_.first_edge(last_step_) : 0;
+    destinations_[ref.controller].queue->accept(ref);
 }
 
 ArbiterCounters CommandArbiter::counters(Cycle until) const {
     ArbiterCounters counters = counters_;
     counters.cycles = clock_.first_edge(until);
     counters.granted -= std::max<Edge>(0, clock_.first_edge(free_at_) - counters.cycles);
-    counters.idle_queue_full += blocked_edges(until);
+    // A blocked arbiter sleeps, and stays blocked until something wakes it.
+    counters.idle_queue_full = clock_.first_edge(blocked_cycles_ + (blocked_ ? until - last_step_ : 0));
     counters.idle_empty = counters.cycles - counters.granted - counters.idle_queue_full;
     return counters;
 }

@@ -20,29 +20,38 @@ struct ArbiterCounters {
                    (Count, commands, "commands", "granted"))
 };
 
-class CommandArbiter final : public sc_core::sc_module, public ArbiterIf, public Unit {
+class CommandArbiter final : public Unit, public sc_core::sc_module, public virtual sc_core::sc_interface {
 public:
     MultiPort<EngineIf> engines{"engines"};
-    MultiPort<ControllerIf> controllers{"controllers"};
+    MultiPort<CommandQueue> controllers{"controllers"};
 
     CommandArbiter(const sc_core::sc_module_name& name, const Services& services, unsigned cluster);
 
-    void request(Reference& ref, Cycle from) override;
-    [[nodiscard]] bool is_holding(unsigned me) const override { return bit(held_, me); }
+    // An ME's FIFO has a new head, which may be granted from that cycle on.
+    void request(Reference& ref, Cycle from);
+    [[nodiscard]] bool is_holding(unsigned me) const { return bit(held_, me); }
     void step(Cycle now) override;
 
     // Binds the next of a target's controllers, and returns its number on this bus.
-    unsigned attach(isa::Target target, ControllerIf& controller);
+    unsigned attach(isa::Target target, CommandQueue& controller);
     [[nodiscard]] const std::set<isa::Target>& serves() const { return serves_; }
     [[nodiscard]] ArbiterCounters counters(Cycle until) const;
 
 private:
+    struct Destination {
+        CommandQueue* queue = nullptr;
+        std::uint32_t wanted_by = 0;  // MEs, a bit each, whether or not their request has arrived
+    };
+
+    struct Head {
+        Reference* ref = nullptr;
+        Destination* destination = nullptr;
+    };
+
     void admit_requests(Cycle now);
     std::uint32_t held_with(unsigned me);
-    std::uint32_t& queueing_for(const Reference& ref);
     void grant(unsigned me, Cycle now);
     void send(Reference& ref, Cycle now);
-    [[nodiscard]] std::int64_t blocked_edges(Cycle until) const;
 
     Calendar& calendar_;
     BusClock clock_;
@@ -50,21 +59,23 @@ private:
     Cycle hold_cycles_;
     Cycle latency_;
     unsigned width_;
-    std::array<Reference*, kEngines> heads_{};
-    Policy::Since since_{};
+    unsigned cluster_;
 
     // Sets of MEs, a bit each.
     std::uint32_t coming_ = 0;  // their request has not reached the arbiter yet
     std::uint32_t waiting_ = 0;
-    std::uint32_t held_ = 0;               // their command has found its queue full
-    std::vector<std::uint32_t> queueing_;  // the waiting ones, by controller
-    std::uint32_t bypassing_ = 0;          // and those with a fast write, which needs no place in a queue
+    std::uint32_t held_ = 0;  // their command has found its queue full
 
     std::unique_ptr<Policy> policy_;
     Cycle last_step_ = -1;
     Cycle free_at_ = 0;
     bool blocked_ = false;  // at its last step, every request was for a full queue
+    Cycle blocked_cycles_ = 0;
     ArbiterCounters counters_;
+    std::array<Head, kEngines> heads_{};
+    Policy::Since since_{};
+    std::vector<Destination> destinations_;  // by controller
+    Destination bypass_;                     // for fast writes, which need no place in a queue
     std::set<isa::Target> serves_;
 };
 

@@ -3,18 +3,6 @@
 #include <utility>
 
 namespace npemu {
-namespace {
-
-Message completion(const Reference& ref, const Endpoint& end, Cycle done) {
-    return {.at = done,
-            .cause = cause_of(ref),
-            .context = end.context,
-            .signals = end.signals,
-            .from = ref.site,
-            .traffic = ref.traffic};
-}
-
-}  // namespace
 
 DataBus::DataBus(const sc_core::sc_module_name& name, const Services& services, Wiring wiring)
     : sc_module(name),
@@ -28,29 +16,37 @@ DataBus::DataBus(const sc_core::sc_module_name& name, const Services& services, 
                                                     : services.machine.bus.pull_latency),
       queue_words_(wiring_.side == DataSide::S ? services.machine.bus.s_push_queue_words
                                                : services.machine.bus.d_push_queue_words),
-      policy_(make_policy(services.machine.bus)) {}
+      policy_(make_policy(services.machine.bus)) {
+    since_.fill(kNever);
+}
 
 unsigned DataBus::add_lane(isa::Target target) {
-    if (lanes_.size() == kLanes) {
+    if (lanes_given_ == kLanes) {
         throw std::length_error(text(basename(), " holds at most ", kLanes, " lanes"));
     }
     wiring_.serves.insert(target);
-    lanes_.emplace_back();
-    return static_cast<unsigned>(lanes_.size() - 1);
+    return lanes_given_++;
 }
 
 void DataBus::offer(unsigned lane, Reference& ref, Cycle ready) {
-    lanes_[lane].transfers.push(
-        {&ref, ready, wiring_.direction == Direction::Push ? ref.push.words : ref.pull.words});
+    const unsigned words = wiring_.direction == Direction::Push ? ref.push.words : ref.pull.words;
+    lanes_[lane].transfers.push({&ref, ready, words});
+    lanes_[lane].words += words;
     if (!bit(in_use_, lane)) {
+        if (ready < first_ready()) {
+            calendar_.wake(*this, port_.next_start(ready));
+        }
         in_use_ |= 1U << lane;
         since_[lane] = ready;
-        calendar_.wake(*this, port_.next_start(ready));
+        others_ready_ = lane == leader_ ? others_ready_ : std::min(others_ready_, ready);
     }
 }
 
 bool DataBus::is_full(unsigned lane, Cycle now, Unit& unit) {
     Lane& fifo = lanes_[lane];
+    if (fifo.words < queue_words_) {
+        return false;
+    }
     for (; fifo.waiting < fifo.transfers.size() && fifo.transfers[fifo.waiting].ready <= now;
          ++fifo.waiting) {
         fifo.waiting_words += fifo.transfers[fifo.waiting].words;
@@ -64,13 +60,16 @@ bool DataBus::is_full(unsigned lane, Cycle now, Unit& unit) {
 
 [[gnu::flatten]] void DataBus::step(Cycle now) {
     while (in_use_ != 0) {
-        const Edge edge = port_.next_edge(std::max(now, first_ready()));
-        if (const Cycle start = port_.clock().cycle_of(edge); start > now) {
+        if (const Cycle start = port_.next_start(std::max(now, first_ready())); start > now) {
             calendar_.wake(*this, start);
             return;
         }
-        const Transfer transfer = take(policy_->choose(ready_lanes(now), since_), now);
-        const Cycle done = port_.clock().cycle_of(port_.transfer(edge, transfer.words) + latency_);
+        if (others_ready_ <= now) {
+            choose_leader(now);
+        }
+        const Transfer transfer = take(now);
+        const Edge end = port_.transfer(port_.clock().first_edge(now), transfer.words);
+        const Cycle done = port_.clock().cycle_of(end + latency_);
         if (wiring_.direction == Direction::Push) {
             finish_push(*transfer.ref, transfer.ready, done);
         } else {
@@ -79,32 +78,29 @@ bool DataBus::is_full(unsigned lane, Cycle now, Unit& unit) {
     }
 }
 
-Cycle DataBus::first_ready() const {
-    Cycle first = kNever;
-    for (std::uint32_t rest = in_use_; rest != 0; rest &= rest - 1) {
-        first = std::min(first, since_[static_cast<std::size_t>(std::countr_zero(rest))]);
-    }
-    return first;
-}
-
-std::uint32_t DataBus::ready_lanes(Cycle now) const {
+void DataBus::choose_leader(Cycle now) {
     std::uint32_t ready = 0;
+    Cycle first_later = kNever;
     for (std::uint32_t rest = in_use_; rest != 0; rest &= rest - 1) {
         const auto lane = static_cast<unsigned>(std::countr_zero(rest));
-        ready |= since_[lane] <= now ? 1U << lane : 0;
+        ready |= (since_[lane] <= now ? 1U : 0U) << lane;
+        first_later = std::min(first_later, since_[lane] <= now ? kNever : since_[lane]);
     }
-    return ready;
+    leader_ = policy_->choose(ready, since_);
+    others_ready_ = ready == 1U << leader_ ? first_later : now;
 }
 
-DataBus::Transfer DataBus::take(unsigned index, Cycle now) {
-    Lane& lane = lanes_[index];
+DataBus::Transfer DataBus::take(Cycle now) {
+    Lane& lane = lanes_[leader_];
     const Transfer transfer = lane.transfers.front();
     lane.transfers.pop();
-    policy_->served(index);
+    lane.words -= transfer.words;
+    policy_->served(leader_);
     if (lane.transfers.empty()) {
-        in_use_ &= ~(1U << index);
+        in_use_ &= ~(1U << leader_);
+        since_[leader_] = kNever;
     } else {
-        since_[index] = lane.transfers.front().ready;
+        since_[leader_] = lane.transfers.front().ready;
     }
     if (lane.waiting != 0) {
         --lane.waiting;
@@ -120,19 +116,12 @@ DataBus::Transfer DataBus::take(unsigned index, Cycle now) {
 void DataBus::finish_push(Reference& ref, Cycle ready, Cycle done) {
     traffic_.record(ref, ready, done);
     ref.place = Route::Place::Bus;
-    Message message = completion(ref, ref.push, done);
-    message.kind = Message::Kind::Push;
-    message.reference = &ref;
-    engines[ref.push.me]->post(message);
+    engines[ref.push.me]->push(ref, done);
 }
 
 // The whole burst is read when it gets the bus. The signal does not wait for memory to be written.
 void DataBus::finish_pull(Reference& ref, Cycle ready, Cycle done) {
-    EngineIf& engine = *engines[ref.pull.me];
-    engine.pull(ref);
-    if (ref.pull.signals != 0) {
-        engine.post(completion(ref, ref.pull, done));
-    }
+    engines[ref.pull.me]->pull(ref, done);
     if (ref.push.words == 0) {
         ref.started = ready;
         traffic_.record(ref, ready, done);

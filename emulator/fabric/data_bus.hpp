@@ -1,5 +1,5 @@
-// A push bus carries data into MEs' in-registers, and a pull bus out of their out-registers. Lanes take
-// turns, and a burst keeps the bus to its end.
+// A push bus carries data into MEs' in-registers, and a pull bus out of their out-registers. Each unit on
+// it has a lane of its own, a FIFO. Lanes take turns, and a burst keeps the bus to its end.
 #pragma once
 
 #include <set>
@@ -18,7 +18,7 @@ struct BusCounters {
                    (double, busy, "bus cycles", "spent moving words"), (Count, words, "words", "moved"))
 };
 
-class DataBus final : public sc_core::sc_module, public DataBusIf, public Unit {
+class DataBus final : public Unit, public sc_core::sc_module, public virtual sc_core::sc_interface {
 public:
     enum class Direction : std::uint8_t { Push, Pull };
     static constexpr unsigned kLanes = Policy::kMostRequesters;
@@ -38,8 +38,9 @@ public:
     unsigned add_lane(isa::Target target);
     [[nodiscard]] const Wiring& wiring() const { return wiring_; }
 
-    void offer(unsigned lane, Reference& ref, Cycle ready) override;
-    bool is_full(unsigned lane, Cycle now, Unit& unit) override;
+    void offer(unsigned lane, Reference& ref, Cycle ready);
+    // If the lane is full, the unit is woken when something leaves it.
+    bool is_full(unsigned lane, Cycle now, Unit& unit);
     void step(Cycle now) override;
 
     [[nodiscard]] BusCounters counters(Cycle until) const;
@@ -52,18 +53,19 @@ private:
     };
 
     // Transfers that are not ready yet are still in their unit's pipeline, and take no room in the FIFO.
-    struct Lane {
-        Queue<Transfer> transfers;
-        std::size_t waiting = 0;
+    struct alignas(64) Lane {
+        unsigned words = 0;    // of them all
+        unsigned waiting = 0;  // the first so many have been seen to be ready
         unsigned waiting_words = 0;
         Unit* stopped = nullptr;
+        Queue<Transfer> transfers;
     };
 
-    Transfer take(unsigned index, Cycle now);
+    [[nodiscard]] Cycle first_ready() const { return std::min(since_[leader_], others_ready_); }
+    void choose_leader(Cycle now);
+    Transfer take(Cycle now);
     void finish_push(Reference& ref, Cycle ready, Cycle done);
     void finish_pull(Reference& ref, Cycle ready, Cycle done);
-    [[nodiscard]] Cycle first_ready() const;
-    [[nodiscard]] std::uint32_t ready_lanes(Cycle now) const;
 
     Calendar& calendar_;
     TrafficProbe& traffic_;
@@ -72,9 +74,12 @@ private:
     Edge latency_;
     unsigned queue_words_;
     std::uint32_t in_use_ = 0;
+    unsigned leader_ = 0;          // the lane that was served last, which usually goes again
+    Cycle others_ready_ = kNever;  // no other lane is ready before this
     std::unique_ptr<Policy> policy_;
-    std::vector<Lane> lanes_;
-    Policy::Since since_{};  // when the first transfer in each lane is ready
+    Policy::Since since_{};  // when the first transfer in each lane is ready, if ever
+    std::array<Lane, kLanes> lanes_;
+    unsigned lanes_given_ = 0;
 };
 
 }  // namespace npemu

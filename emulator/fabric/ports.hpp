@@ -27,32 +27,43 @@ struct Services {
 struct EngineIf : virtual sc_core::sc_interface {
     // The command at the head of its FIFO has left. It was `held` if it once found its queue full.
     virtual void granted(Cycle now, bool held) = 0;
-    // Copies the out-registers of the reference's pull end into its data.
-    virtual void pull(Reference& ref) = 0;
+    // The reference's data lands in the in-registers of its push end at `done`, together with its signal.
+    virtual void push(Reference& ref, Cycle done) = 0;
+    // Copies the out-registers of the reference's pull end into its data now, and signals at `done`.
+    virtual void pull(Reference& ref, Cycle done) = 0;
     virtual void post(const Message& message) = 0;
     // Its local CSRs, for the reflector. These fail on an address that holds none.
     virtual std::optional<Word> read_remote_csr(Word address, Cycle now) = 0;
     virtual bool write_remote_csr(Word address, Word value, Cycle now) = 0;
 };
 
-struct ArbiterIf : virtual sc_core::sc_interface {
-    // An ME's FIFO has a new head, which may be granted from that cycle on.
-    virtual void request(Reference& ref, Cycle from) = 0;
-    [[nodiscard]] virtual bool is_holding(unsigned me) const = 0;
-};
-
-// The command queue of a memory controller.
-struct ControllerIf : virtual sc_core::sc_interface {
+// The command queue of a memory controller. Each cluster has its own share of it.
+class CommandQueue : public virtual sc_core::sc_interface {
+public:
     // If there is no room, the arbiter is woken when there is.
-    virtual bool has_room(unsigned cluster, Unit& arbiter) = 0;
-    virtual void accept(Reference& ref) = 0;
-};
+    bool has_room(unsigned cluster, Unit& arbiter) {
+        if (shares_[cluster].free_places != 0) {
+            return true;
+        }
+        shares_[cluster].held_arbiter = &arbiter;
+        return false;
+    }
 
-// A push or pull bus. Each unit on it has a lane of its own, a FIFO.
-struct DataBusIf : virtual sc_core::sc_interface {
-    virtual void offer(unsigned lane, Reference& ref, Cycle ready) = 0;
-    // If the lane is full, the unit is woken when something leaves it.
-    virtual bool is_full(unsigned lane, Cycle now, Unit& unit) = 0;
+    virtual void accept(Reference& ref) = 0;
+
+protected:
+    struct Share {
+        unsigned free_places;
+        Unit* held_arbiter = nullptr;
+    };
+
+    explicit CommandQueue(unsigned depth) { shares_.fill({depth}); }
+    Share& share_of(const Reference& ref) { return shares_[ref.cluster]; }
+
+private:
+    static constexpr unsigned kMostClusters = 4;
+
+    std::array<Share, kMostClusters> shares_{};
 };
 
 // The wires from the scratch unit to every ME.
@@ -62,7 +73,22 @@ struct StatusIf : virtual sc_core::sc_interface {
     [[nodiscard]] virtual bool remote_csr_pending() const = 0;
 };
 
+// sc_port's own operator[] makes three tests, one of which the host cannot predict.
 template <typename Interface>
-using MultiPort = sc_core::sc_port<Interface, 0>;
+class MultiPort : public sc_core::sc_port<Interface, 0> {
+public:
+    using sc_core::sc_port<Interface, 0>::sc_port;
+
+    Interface* operator[](std::size_t index) const { return bound_[index]; }
+
+private:
+    void end_of_elaboration() override {
+        for (int index = 0; index < this->size(); ++index) {
+            bound_.push_back(this->get_interface(index));
+        }
+    }
+
+    std::vector<Interface*> bound_;
+};
 
 }  // namespace npemu

@@ -74,13 +74,15 @@ struct alignas(64) Reference : Route {
 // Recycles references, so that a run allocates nothing once it is under way.
 class ReferencePool {
 public:
-    Reference& take() {
+    Reference& take() { return take(blank_); }
+
+    Reference& take(const Route& route) {
         if (free_.empty()) [[unlikely]] {
-            return create();
+            create();
         }
         Reference& ref = *free_.back();
         free_.pop_back();
-        static_cast<Route&>(ref) = blank_;
+        static_cast<Route&>(ref) = route;
         return ref;
     }
 
@@ -93,7 +95,7 @@ public:
     [[nodiscard]] bool all_returned() const { return free_.size() == all_.size(); }
 
 private:
-    [[gnu::noinline]] Reference& create() { return all_.emplace_back(); }
+    [[gnu::noinline]] void create() { free_.push_back(&all_.emplace_back()); }
 
     Route blank_;  // copying this is quicker than the block fill that `= {}` compiles to
     std::deque<Reference> all_;

@@ -3,6 +3,7 @@
 
 #include "isa/command.hpp"
 #include "isa/compute.hpp"
+#include "isa/csr.hpp"
 #include "isa/operand.hpp"
 
 namespace npemu::isa {
@@ -94,7 +95,13 @@ struct Instruction {
     bool plain = true;  // every operand is Mode::Plain
     bool wide = false;  // it names a register that only 4-context mode has
 
-    [[nodiscard]] bool is_plain_command() const { return kind == Kind::Command && plain && !wide; }
+    // Which of the running thread's local-memory pointers it writes, if that is all that it does.
+    [[nodiscard]] std::optional<unsigned> written_pointer() const {
+        const auto csr = static_cast<Csr>(constant);
+        const bool writes =
+            kind == Kind::CsrWrite && (csr == Csr::ActiveLmAddr0 || csr == Csr::ActiveLmAddr1);
+        return writes ? std::optional{lm_pointer_of(csr)} : std::nullopt;
+    }
     [[nodiscard]] bool aligns_bytes() const { return op == Op::AlignBig || op == Op::AlignLittle; }
 };
 

@@ -7,8 +7,9 @@ namespace npemu::isa {
 
 // All of an ME's registers form one array of cells, file after file. A context's frame starts 16 cells
 // per context into that array, so a relative register is a fixed offset from the frame. The constants
-// 0 to 255 are laid out the same way, which lets an immediate be read like a register.
-enum class File : std::uint8_t { A, B, SIn, DIn, SOut, DOut, Nn, Temporary, Constants };
+// 0 to 255 are laid out the same way, which lets an immediate be read like a register. While a stretch runs,
+// NnOut holds what it writes to the next ME, and Pointers the local-memory pointers.
+enum class File : std::uint8_t { A, B, SIn, DIn, SOut, DOut, Nn, NnOut, Pointers, Temporary, Constants };
 
 constexpr unsigned kFileCells = 128;
 constexpr unsigned kFrameCells = kFileCells / kContexts;
@@ -21,6 +22,7 @@ constexpr std::uint16_t constant_cell(unsigned value) {
     return cell(File::Constants, value / kFrameCells * kFileCells + value % kFrameCells);
 }
 constexpr unsigned kCells = cell(File::Constants, kConstants / kFrameCells * kFileCells);
+constexpr std::uint16_t outgoing_cell(unsigned nn_cell) { return cell(File::NnOut, nn_cell % kFileCells); }
 constexpr std::uint16_t kDiscardCell = cell(File::Temporary, 0);
 
 enum class Mode : std::uint8_t {

@@ -69,7 +69,7 @@ bool Cap::access_local(const Reference& ref, Word address, Word& data, Cycle now
     if (!me) {
         return false;
     }
-    EngineIf& engine = *engines_[static_cast<int>(*me)];
+    EngineIf& engine = *engines_[*me];
     if (ref.action != isa::Action::Read) {
         return engine.write_remote_csr(place.local_csr(), data, now);
     }
@@ -116,10 +116,10 @@ void Cap::signal_thread(const Reference& ref, Word value, Cycle now) {
             Detail("INTERTHREAD_SIG names ME {id:#x}, which does not exist", {{"id", id}}));
         return;
     }
-    engines_[static_cast<int>(engine_of(id))]->post({.at = delivery(now),
-                                                     .context = static_cast<std::uint8_t>(bits(value, 6, 4)),
-                                                     .signals = signal_mask(bits(value, 3, 0)),
-                                                     .from = ref.site});
+    engines_[engine_of(id)]->post({.at = delivery(now),
+                                   .context = static_cast<std::uint8_t>(bits(value, 6, 4)),
+                                   .signals = signal_mask(bits(value, 3, 0)),
+                                   .from = ref.site});
 }
 
 // The value has the number of threads to wait for in bits 11:4, and the writer's signal in 3:0.
@@ -137,7 +137,7 @@ void Cap::join_barrier(const Reference& ref, Word value, Cycle now) {
 }
 
 void Cap::run_timestamps(bool run, Cycle now) {
-    for (int me = 0; me < engines_.size(); ++me) {
+    for (unsigned me = 0; me < kEngines; ++me) {
         engines_[me]->post({.at = delivery(now), .kind = Message::Kind::Timestamp, .value = run ? 1U : 0U});
     }
 }

@@ -7,29 +7,21 @@ namespace npemu {
 Controller::Controller(const sc_core::sc_module_name& name, const Services& services, unsigned queue_depth,
                        unsigned pull_delay)
     : sc_module(name),
+      CommandQueue(queue_depth),
       services_(services),
       bus_clock_(services.machine.bus.clock_divider),
-      queue_depth_(queue_depth),
       pull_delay_(services.machine.bus_cycles(pull_delay)) {}
 
 void Controller::end_of_elaboration() {
     for (unsigned me = 0; me < kEngines; ++me) {
-        const int bus = static_cast<int>(me) * push_buses.size() / static_cast<int>(kEngines);
+        const unsigned bus = me * static_cast<unsigned>(push_buses.size()) / kEngines;
         push_bus_of_[me] = push_buses[bus];
         pull_bus_of_[me] = pull_buses[bus];
     }
 }
 
-bool Controller::has_room(unsigned cluster, Unit& arbiter) {
-    if (places_taken_[cluster] < queue_depth_) {
-        return true;
-    }
-    held_arbiters_[cluster] = &arbiter;
-    return false;
-}
-
 void Controller::take_place(Reference& ref) {
-    ++places_taken_[ref.cluster];
+    --share_of(ref).free_places;
     count_queued(1);
     ref.order = arrivals_++;
     ref.owner = this;
@@ -37,8 +29,9 @@ void Controller::take_place(Reference& ref) {
 }
 
 void Controller::free_place(const Reference& ref, Cycle now) {
-    --places_taken_[ref.cluster];
-    if (Unit* arbiter = std::exchange(held_arbiters_[ref.cluster], nullptr); arbiter != nullptr) {
+    Share& share = share_of(ref);
+    ++share.free_places;
+    if (Unit* arbiter = std::exchange(share.held_arbiter, nullptr); arbiter != nullptr) {
         services_.calendar.wake(*arbiter, bus_clock_.align(now));
     }
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "fabric/clock.hpp"
+#include "fabric/data_bus.hpp"
 #include "fabric/ports.hpp"
 #include "fabric/queue.hpp"
 #include "memory/storage.hpp"
@@ -24,16 +25,15 @@ struct ChannelCounters {
     Readings own{};       // counters that only this kind of controller has
 };
 
-class Controller : public sc_core::sc_module, public ControllerIf, public Unit {
+class Controller : public Unit, public sc_core::sc_module, public CommandQueue {
 public:
     // One for each cluster, or one for all.
-    MultiPort<DataBusIf> push_buses{"push_buses"};
-    MultiPort<DataBusIf> pull_buses{"pull_buses"};
+    MultiPort<DataBus> push_buses{"push_buses"};
+    MultiPort<DataBus> pull_buses{"pull_buses"};
 
     // Its lane on the push and pull buses, for one of the targets that it serves.
     void set_lane(isa::Target target, unsigned lane) { lanes_[index_of(target)] = lane; }
 
-    bool has_room(unsigned cluster, Unit& arbiter) override;
     [[nodiscard]] virtual ChannelCounters counters(Cycle until) const = 0;
     // How many commands were waiting, over time. It is kept only while tracing.
     [[nodiscard]] LevelSeries queue_depth(Cycle until) const;
@@ -42,7 +42,7 @@ protected:
     Controller(const sc_core::sc_module_name& name, const Services& services, unsigned queue_depth,
                unsigned pull_delay);
 
-    // Each cluster has its own share of the queue. A place is taken at the grant, so it is there on arrival.
+    // A place in the queue is taken at the grant, so it is there on arrival.
     void take_place(Reference& ref);
     void free_place(const Reference& ref, Cycle now);
 
@@ -51,14 +51,19 @@ protected:
     bool has_arrived(const Reference& ref, Cycle now);
     // True if the result, if any, has somewhere to go. If not, this unit is woken when that may have changed.
     bool can_push(const Reference& ref, Cycle now);
-    // True if the port can start now. If not, this unit is woken when it can.
+    // The edge at which the port can start, if that is now. If not, this unit is woken when it can.
     template <typename ClockType>
-    bool is_free(const Port<ClockType>& port, Cycle now) {
-        const Cycle start = port.next_start(now);
-        if (start > now) {
-            services_.calendar.wake(*this, start);
+    std::optional<Edge> free_edge(const Port<ClockType>& port, Cycle now) {
+        Cycle start = port.free_at();
+        if (start <= now) {
+            const Edge edge = port.next_edge(now);
+            start = port.clock().cycle_of(edge);
+            if (start <= now) {
+                return edge;
+            }
         }
-        return start <= now;
+        services_.calendar.wake(*this, start);
+        return std::nullopt;
     }
 
     // Hands a served reference to the push bus, or retires it.
@@ -71,19 +76,14 @@ protected:
     [[nodiscard]] ChannelCounters common_counters(Edge clocks, Cycle until) const;
 
 private:
-    static constexpr unsigned kMostClusters = 4;
-
     void end_of_elaboration() override;
     void count_queued(int change);
 
     Services services_;
     BusClock bus_clock_;
-    unsigned queue_depth_;
     Cycle pull_delay_;
-    std::array<unsigned, kMostClusters> places_taken_{};
-    std::array<Unit*, kMostClusters> held_arbiters_{};
-    std::array<DataBusIf*, kEngines> push_bus_of_{};
-    std::array<DataBusIf*, kEngines> pull_bus_of_{};
+    std::array<DataBus*, kEngines> push_bus_of_{};
+    std::array<DataBus*, kEngines> pull_bus_of_{};
     std::array<unsigned, isa::kTargets> lanes_{};
     std::uint64_t arrivals_ = 0;
     Count queued_ = 0;

@@ -18,7 +18,7 @@ void DramChannel::accept(Reference& ref) {
 }
 
 [[gnu::flatten]] void DramChannel::step(Cycle now) {
-    for (fill_banks(now); in_use_ != 0 && is_free(pins_, now); fill_banks(now)) {
+    for (fill_banks(now); in_use_ != 0 && free_edge(pins_, now); fill_banks(now)) {
         const std::uint32_t ready = ready_banks(now);
         if (ready == 0) {
             return;

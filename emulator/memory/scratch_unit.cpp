@@ -58,18 +58,17 @@ bool ScratchUnit::serve_next(Cycle now) {
         return false;
     }
     Reference& ref = *queue_.front();
-    if (!has_arrived(ref, now) || !is_free(port_, now) || !can_push(ref, now) ||
-        (ref.target == isa::Target::Hash && !is_free(hash_array_, now))) {
+    const std::optional<Edge> start = has_arrived(ref, now) ? free_edge(port_, now) : std::nullopt;
+    if (!start || !can_push(ref, now) || (ref.target == isa::Target::Hash && !free_edge(hash_array_, now))) {
         return false;
     }
     queue_.pop();
     free_place(ref, now);
-    const Edge start = port_.next_edge(now);
     Edge ready = 0;
     switch (ref.target) {
-    case isa::Target::Cap: ready = serve_cap(ref, start, now); break;
-    case isa::Target::Hash: ready = serve_hash(ref, start); break;
-    default: ready = serve_scratch(ref, start, now);
+    case isa::Target::Cap: ready = serve_cap(ref, *start, now); break;
+    case isa::Target::Hash: ready = serve_hash(ref, *start); break;
+    default: ready = serve_scratch(ref, *start, now);
     }
     finish(ref, now, port_.clock().cycle_of(port_.end()), port_.clock().cycle_of(ready));
     return true;

@@ -20,7 +20,7 @@ SramChannel::SramChannel(const sc_core::sc_module_name& name, const Services& se
                  services.machine.sram.words_per_clock),
       write_port_(read_port_) {}
 
-void SramChannel::accept(Reference& ref) {
+[[gnu::flatten]] void SramChannel::accept(Reference& ref) {
     take_place(ref);
     request_pull(ref, ref.arrives);
     Queue<Reference*>& fifo = ref.action == isa::Action::Write ? writes_ : reads_;
@@ -40,14 +40,17 @@ bool SramChannel::serve_write(Cycle now) {
         return false;
     }
     Reference& ref = *writes_.front();
-    if (!has_arrived(ref, now) || must_wait(ref, reads_) || !is_free(write_port_, now)) {
+    if (!has_arrived(ref, now) || must_wait(ref, reads_)) {
+        return false;
+    }
+    const std::optional<Edge> start = free_edge(write_port_, now);
+    if (!start) {
         return false;
     }
     writes_.pop();
     free_place(ref, now);
     access(storage_, ref);
-    const Cycle served =
-        write_port_.clock().cycle_of(write_port_.transfer(write_port_.next_edge(now), ref.words));
+    const Cycle served = write_port_.clock().cycle_of(write_port_.transfer(*start, ref.words));
     finish(ref, now, served, served);
     return true;
 }
@@ -57,15 +60,18 @@ bool SramChannel::serve_read(Cycle now) {
         return false;
     }
     Reference& ref = *reads_.front();
-    if (!has_arrived(ref, now) || must_wait(ref, writes_) || !can_push(ref, now) ||
-        !is_free(read_port_, now)) {
+    if (!has_arrived(ref, now) || must_wait(ref, writes_) || !can_push(ref, now)) {
+        return false;
+    }
+    const std::optional<Edge> start = free_edge(read_port_, now);
+    if (!start) {
         return false;
     }
     reads_.pop();
     free_place(ref, now);
     access(storage_, ref);
     const Clock& clock = read_port_.clock();
-    const Edge end = read_port_.transfer(read_port_.next_edge(now), ref.words);
+    const Edge end = read_port_.transfer(*start, ref.words);
     Edge served = end;
     if (isa::is_atomic(ref.action)) {
         served = write_port_.transfer(end, 1);

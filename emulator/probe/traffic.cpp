@@ -63,16 +63,21 @@ void TrafficProbe::watch(const std::vector<Region>& regions, const std::string& 
     }
 }
 
-void TrafficProbe::classify(Route& route) {
+// Where regions overlap, each ends where the next begins.
+std::pair<std::uint64_t, std::uint64_t> TrafficProbe::classify(Route& route) {
     const auto& ranges = ranges_[index_of(route.target)];
     const auto after = std::upper_bound(ranges.begin(), ranges.end(), route.address,
                                         [](Word value, const Range& range) { return value < range.start; });
-    if (after != ranges.begin() && route.address < std::prev(after)->end && !route.is_on_ring()) {
-        route.traffic = std::prev(after)->traffic;
-        route.region = std::prev(after)->region;
-    } else {
-        route.traffic = &elsewhere_[index_of(route.target)];
+    const std::uint64_t next_start = after != ranges.end() ? after->start : std::uint64_t{1} << 32;
+    const Range before = after != ranges.begin() ? *std::prev(after) : Range{};
+    if (route.address < before.end && !route.is_on_ring()) {
+        route.traffic = before.traffic;
+        route.region = before.region;
+        return {before.start, std::min(before.end, next_start)};
     }
+    route.traffic = &elsewhere_[index_of(route.target)];
+    route.region = 0;
+    return {before.end, next_start};
 }
 
 void TrafficProbe::record(Reference& ref, Cycle ready, Cycle done) {

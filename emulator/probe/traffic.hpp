@@ -58,8 +58,9 @@ public:
     // Bytes read from the regions called `meter` are the run's progress.
     void watch(const std::vector<Region>& regions, const std::string& meter);
 
-    // Tells a reference where it is counted.
-    void classify(Route& route);
+    // Tells a reference where it is counted. Returns the addresses round its own that count alike: [start,
+    // end).
+    std::pair<std::uint64_t, std::uint64_t> classify(Route& route);
     // `ready` is when it asked for the bus that completes it.
     void record(Reference& ref, Cycle ready, Cycle done);
 
@@ -79,7 +80,7 @@ private:
         std::uint32_t region;
     };
 
-    void meter(Cycle at, Count bytes);
+    [[gnu::noinline]] void meter(Cycle at, Count bytes);
 
     Trace* trace_;
     std::array<Traffic, isa::kTargets> elsewhere_{};

@@ -15,6 +15,30 @@ BOOST_AUTO_TEST_CASE(a_clock_does_not_drift) {
     BOOST_TEST(sram.align(8) == 13);
 }
 
+BOOST_AUTO_TEST_CASE(a_divisor_is_exact_up_to_the_largest_cycle) {
+    for (const std::int64_t by : {1, 2, 3, 7, 64, 233, 1400, 99'991, 100'000}) {
+        const npemu::Divisor divisor(by);
+        const std::int64_t top = npemu::kNever / by * by;
+        for (const std::int64_t number : {std::int64_t{0}, by - 1, by, top - 1, top, npemu::kNever}) {
+            BOOST_TEST(divisor.floor(number) == number / by);
+        }
+    }
+}
+
+BOOST_AUTO_TEST_CASE(a_queue_keeps_its_order_as_it_grows) {
+    npemu::Queue<unsigned> queue;
+    unsigned taken = 0;
+    for (unsigned item = 0; item < 100; ++item) {
+        queue.push(item);
+        if (item % 3 == 0) {
+            BOOST_TEST(queue.front() == taken++);
+            queue.pop();
+        }
+    }
+    BOOST_TEST(queue.size() == 100 - taken);
+    BOOST_TEST(queue[queue.size() - 1] == 99U);
+}
+
 BOOST_AUTO_TEST_CASE(a_wide_port_packs_transfers_into_one_edge) {
     npemu::Port port(npemu::BusClock(2), 4);
     BOOST_TEST(port.transfer(port.next_edge(10), 3) == 6);
