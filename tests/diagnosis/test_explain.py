@@ -155,6 +155,18 @@ def test_a_program_that_counts_on_the_timing_fails_only_some_reruns(tmp_path):
     assert limits["sram-latency"].speedup == 1
 
 
+def test_a_failed_rerun_of_the_verdicts_limit_is_not_overruled_by_a_slight_gain(tmp_path):
+    early = "sram[read, $data[0], zero, 0, 1]\n" + "nop\n" * 200 + ".io_completed $data[0]\n"
+    write = f"scratch[write, $data[0], zero, 0, 1], {WAIT}"
+    found = npemu.explain(**written(tmp_path, loop(f"{early}alu[$data[0], zero, AND, $data[0]]\n{write}", 3)))
+    assert (found.run.bottleneck.kind, found.finding.kinds) == ("compute", [])
+
+
+def test_next_neighbour_registers_that_an_me_keeps_for_itself_speed_up_with_it():
+    found = npemu.explain("chacha20-poly1305", mes=1, threads=4, bytes=128)
+    assert not any(row.failure for row in found.limits) and found.finding.kinds == ["compute"]
+
+
 def test_the_advice_runs_and_gains_what_it_says(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     Path("my input").write_bytes(bytes(256))

@@ -46,9 +46,11 @@ def conclude(run: Result, limits: Sequence[LimitEffect], groups: Sequence[GroupE
         _Answer(row.limits, row.speedup) for row in groups if row.speedup and row.group != "everything"
     ]
     best = _best(answers)
-    if best is None:
-        return Finding([], [], 1.0, False)
     named = _kinds_named(run)
+    # If the verdict's own limit could not be tried, a slight gain elsewhere does not overrule it.
+    untried = any(row.kind in named and row.speedup is None for row in limits)
+    if best is None or (untried and best.saving <= SLIGHT):
+        return Finding([], [], 1.0, False)
     rivals = (a for a in answers if a.kinds and set(a.kinds) <= named and a.saving >= CLOSE * best.saving)
     return Finding(best.kinds, best.limits, best.speedup, bool(named & set(best.kinds)) or any(rivals))
 

@@ -9,7 +9,7 @@ from npemu.errors import NpemuError
 from npemu.experiments.executor import Executor
 from npemu.experiments.limits import LIMITS, idealise, idealise_all_but, limits_met
 from npemu.experiments.reruns import time_on_machines
-from npemu.machine import Machine
+from npemu.machine import Machine, load_machine
 from npemu.result import Result
 from npemu.runner import Prepared
 
@@ -120,9 +120,16 @@ class Experiments:
 
     def _measure(self, title: str, machines: Iterable[Machine]) -> None:
         new = [machine for machine in dict.fromkeys(machines) if machine not in self._times]
-        self._times.update(
-            zip(new, time_on_machines(self._executor, title, self._job, self._run, new), strict=True)
-        )
+        usable = [self._with_own_registers(machine) for machine in new]
+        times = time_on_machines(self._executor, title, self._job, self._run, usable)
+        self._times.update(zip(new, times, strict=True))
+
+    def _with_own_registers(self, machine: Machine) -> Machine:
+        """A program may use the next-neighbour registers as its own. Their delay is then part of the ME."""
+        if not any(program.nn_self for program in self._job.programs):
+            return machine
+        latency = min(machine.links.nn_latency, self._machine.links.nn_latency)
+        return load_machine(machine, {"links.nn_latency": latency})
 
 
 def _rank(row: LimitEffect) -> tuple[bool, float, float]:
