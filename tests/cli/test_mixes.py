@@ -107,6 +107,14 @@ def test_each_parts_key_set_up_is_told_apart(cli):
     assert "des: 8 schedules built" in report and "blowfish: done by the host, and not timed" in report
 
 
+def test_a_c_program_runs_beside_an_algorithm(cli):
+    Path("sum.c").write_text(
+        "__sram volatile int n; int main(void) { for (int i = 0; i < 10; i++) n += i; return n; }"
+    )
+    run = npemu.run(programs={"0": "md5", "1": "sum.c"}, bytes=64)
+    assert (run.verified, [each.value for each in run.returns]) == (True, [45])
+
+
 def test_a_wrong_part_is_named(cli):
     Path("vandal.uc").write_text(NOISE.replace("immed[at, table]", "immed[at, 0]"))
     ran = cli("run --program 0=aes --program 1=md5 --program 2=vandal.uc --json")

@@ -124,8 +124,10 @@ def _together(parts: list[Prepared], settings: Settings) -> Prepared:
 
 def _fill(parts: list[Prepared]) -> list[TierFill]:
     """Each ME has a local memory of its own, and the other tiers are shared."""
-    by_tier = zip(*(part.tiers for part in parts if part.tiers), strict=True)
+    by_tier: dict[str, list[TierFill]] = {}
+    for row in (row for part in parts for row in part.tiers):
+        by_tier.setdefault(row.tier, []).append(row)
     return [
-        replace(rows[0], used=(max if rows[0].tier == "local" else sum)([row.used for row in rows]))
-        for rows in by_tier
+        replace(rows[0], used=(max if tier == "local" else sum)([row.used for row in rows]))
+        for tier, rows in by_tier.items()
     ]

@@ -68,7 +68,11 @@ def _show_macros(page: Page, macros: Sequence[MacroCycles], profile: Profile) ->
     """An algorithm's are also in cycles a block, which is what its author counts."""
     if not macros:
         return
-    total, headings = profile.charged_cycles, ["Macro", "%", *_CAUSE_HEADINGS, "own", "words"]
+    in_c = all(macro.file.lower().endswith((".c", ".h")) for macro in macros)
+    total, headings = (
+        profile.charged_cycles,
+        ["Function" if in_c else "Macro", "%", *_CAUSE_HEADINGS, "own", "words"],
+    )
     rows = [[m.macro, *_shares(m, total), _tenths(ratio(m.own, total)), f"{m.words:,}"] for m in macros]
     if profile.blocks:
         headings.append("a block")
