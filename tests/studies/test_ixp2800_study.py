@@ -9,9 +9,9 @@ import npemu
 from npemu.machine import load_machine
 from npemu.machine.fields import fields, note
 from npemu.machine.toml import flatten
-from npemu.studies import Bench
-from npemu.studies.catalog.ixp2800 import calibration, causes, findings, proposals
-from npemu.studies.catalog.ixp2800.points import PRESET, Chip
+from npemu.studies import Bench, Claim
+from npemu.studies.catalog.ixp2800 import calibration, causes, compiled, findings, proposals
+from npemu.studies.catalog.ixp2800.points import PRESET, PRESETS, Chip, with_options
 
 # Every other row holds.
 DIFFERING = {
@@ -38,19 +38,14 @@ def test_the_findings_that_hold_still_do_and_the_manual_says_so():
     assert [each.finding for each in result.findings if each.fitted] == ["A5", "A7", "A8", "A9", "A10", "A11"]
     assert {row["experiment"] for row in result.runs} == {"Ledger"}, "ledger_points lacks a run"
     page = (Path(__file__).parents[2] / "docs/validation.md").read_text()
-    printed = re.findall(r"\| \**(holds|differs)\**(?:, fitted)? \|$", page, re.MULTILINE)
+    printed = re.findall(r"\| \**(holds|differs)\**[a-z, ]* \|$", page, re.MULTILINE)
     assert printed == [entry.verdict for entry in result.ledger], "run tools/validation ixp2800"
 
 
-def test_each_row_that_differs_has_a_cause_to_test():
-    assert set(causes.SUSPECTS) == {(finding, name) for finding, names in DIFFERING.items() for name in names}
-
-
-@pytest.mark.parametrize(("suspect", "shown"), [(("A3", "MD5"), True), (("A3", "AES"), False)])
-def test_a_cause_is_shown_only_by_a_change_that_makes_its_row_hold(suspect, shown):
-    chip = Chip(Bench(jobs=1))
-    md5 = next(claim for claim in findings.memory_mix(chip) if claim.subject == "MD5")
-    assert causes.SUSPECTS[suspect].test(chip, md5).shown == shown
+def test_a_cause_is_shown_only_if_the_counters_bear_it_out():
+    chip, cause = Chip(Bench(jobs=1)), causes.CAUSES["A4", "MD5"]
+    assert cause(chip).shown and "against their 588" in cause(chip).experiment
+    assert not cause(Chip(chip.bench, with_options(opt="none"))).shown  # it waits for RDRAM
 
 
 def changed(machine, base):
@@ -63,6 +58,29 @@ def changed(machine, base):
 def test_the_preset_differs_only_in_the_fields_that_are_listed_as_fitted():
     assert changed(PRESET, "ixp2800") == {fit.field for fit in calibration.FITS}
     assert not any(note(fields()[fit.field], "unit") == "MHz" for fit in calibration.FITS)
+    assert changed(PRESETS["compiled"], "ixp2800") == changed(PRESET, "ixp2800")
+
+
+def test_the_compiled_ledger_runs_c_and_compares_a_pair_only_with_microcode():
+    points = list(findings.ledger_points(Chip(Bench(), kernel="compiled")))
+    kinds = {(p.options["kernel"], p.options["machine"], "parallel" in p.options) for p in points}
+    assert kinds == {
+        ("compiled", PRESETS["compiled"], False),
+        ("classic", PRESET, False),
+        ("classic", PRESET, True),
+    }
+    assert {p.target for p in points if p.options["kernel"] == "classic"} == {"aes", "des", "md5", "sha1"}
+
+
+@pytest.mark.parametrize(
+    ("differing", "outcome"),
+    [(range(14), "survives"), (range(15), "does not survive"), (range(0, 42, 6), "does not survive")],
+)
+def test_the_explanation_survives_only_with_9_findings_and_80_rows(differing, outcome):
+    def ledger(differing):
+        return [Claim(f"A{min(n // 6, 14)}", str(n), "", "", "", n not in differing) for n in range(94)]
+
+    assert f"were compiled {outcome}:" in compiled.verdict(ledger(range(23)), ledger(differing))
 
 
 @pytest.mark.parametrize(

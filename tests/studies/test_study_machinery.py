@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 import sys
 from dataclasses import replace
 from types import SimpleNamespace
@@ -26,6 +27,7 @@ from npemu.studies import (
     criteria,
     running,
 )
+from npemu.studies.ledger import enter
 
 ONE = Point("md5", {"mes": 1, "threads": 1, "bytes": 2048})
 TWO = ONE.but(mes=2)
@@ -44,14 +46,14 @@ def twice_the_mes(bench):
         Claim("X1", "MD5", "doubles", "1.8 times", f"{gain:.1f}", criteria.almost_linear(gain), cause, True),
         Claim("X2", HOSTILE, "gains little", "under 25%", f"{gain:.1f}", criteria.little(gain - 1), cause),
     ]
-    chart = Chart("rate", "line", "Rate", [1, 2], {"": {"MD5": [1, gain]}}, main=True)
+    chart = Chart("rate", "line", "Rate", [1, 2], {"": {"MD5": [1, gain]}}, main=True, findings=["X2"])
     table = Table("gain", "Gain", [{"Name": HOSTILE, "Gain": gain - 1}], {"Gain": "+.0%"}, main=True)
     return Findings(claims, [Section("Scaling", ["Two MEs."], [chart], [table])])
 
 
 @pytest.fixture
 def toy(monkeypatch, tmp_path):
-    definition = Study("A toy", "a paper", ["How."], ["Nothing."], twice_the_mes)
+    definition = Study("A toy", "a paper", ["How."], ["Nothing."], twice_the_mes, "nothing")
     monkeypatch.setitem(sys.modules, "npemu.studies.catalog.toy", SimpleNamespace(STUDY=definition))
     monkeypatch.setattr(running, "_names", lambda: ["toy"])
     monkeypatch.chdir(tmp_path)
@@ -65,6 +67,23 @@ def test_verdicts_follow_the_runs_and_only_a_difference_gets_a_cause(toy, tmp_pa
     assert result.summary[0].startswith("1 of 2 findings hold in full (0 predicted, 1 fitted)")
     assert [row["experiment"] for row in result.runs] == ["Scaling", "Scaling", "Further runs"]
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("cause", [None, lambda: Cause("A guess.", "It failed its test.", False)])
+def test_a_row_without_a_cause_that_is_borne_out_is_unexplained(cause):
+    entry = enter(Claim("X1", "MD5", "doubles", "1.8 times", "1.0", False, cause), explain=True)
+    assert (entry.cause, entry.remarks) == (Cause("Unexplained.", "", False), ["unexplained"])
+
+
+def test_an_algorithm_looks_the_same_whatever_shares_its_chart():
+    def style(*names):
+        svg = Chart("c", "line", "", [1, 2], {"": {name: [1, 2] for name in names}}).draw("svg").decode()
+        marker, colour = re.findall(r'<use xlink:href="#(m\w+)"[^>]*fill: (#\w+)', svg)[
+            -1
+        ]  # the legend's last
+        return marker, colour
+
+    assert style("DES", "RC4") == style("MD5", "AES", "RC4") != style("RC4", "MD5")
 
 
 def test_one_command_regenerates_the_manuals_page(toy, tmp_path, monkeypatch):
@@ -90,7 +109,11 @@ def test_the_command_writes_a_folder_in_which_text_stays_text(toy, tmp_path, cap
         "charts/rate.csv",
         "charts/rate.png",
     }
-    assert HOSTILE not in (folder / "index.html").read_text()
+    page = (folder / "index.html").read_text()
+    assert HOSTILE not in page and "leaves out nothing." in page
+    rows_of_x2, figure = page.partition('<tbody id="X2">')[2].split('<figure id="chart-rate">')
+    assert 'href="#chart-rate"' in rows_of_x2 and page.count('href="#chart-rate"') == 1
+    assert 'href="#X2"' in figure and 'href="#X1"' not in figure
     rows = list(csv.DictReader((folder / "ledger.csv").read_text().splitlines()))
     assert [(row["subject"], row["verdict"]) for row in rows] == [
         ("MD5", "holds"),
@@ -108,6 +131,9 @@ def test_a_bare_command_lists_the_studies(toy, capsys):
     [
         (["tooy"], "did you mean 'toy'"),
         (["--quick"], "name the study"),
+        (["--uncertainty"], "name the study"),
+        (["toy", "--kernel", "compiled"], "takes classic, not 'compiled'"),
+        (["toy", "--uncertainty"], "has no error band"),
         (["toy", "--jobs", "0"], "--jobs"),
         (["toy", "--out", "file"], "cannot write file"),
     ],

@@ -21,23 +21,44 @@ _Out = Annotated[
 _Quick = Annotated[
     bool, typer.Option("--quick", metavar="", help="Fewer and shorter runs: the verdicts, without causes.")
 ]
+_Kernel = Annotated[
+    str | None,
+    typer.Option(
+        "--kernel", metavar="NAME", help="classic (default), or compiled: both ledgers, side by side."
+    ),
+]
+_Uncertainty = Annotated[
+    bool,
+    typer.Option(
+        "--uncertainty", metavar="", help="Judge each row on 16 plausible chips too. Slow; it resumes."
+    ),
+]
 _Jobs = Annotated[
     int | None, typer.Option("--jobs", metavar="N", help="Runs at once. Default: one for each core.")
 ]
 
 
 def command(
-    name: _Name = None, out: _Out = None, quick: _Quick = False, jobs: _Jobs = None, as_json: JsonFlag = False
+    name: _Name = None,
+    out: _Out = None,
+    quick: _Quick = False,
+    kernel: _Kernel = None,
+    uncertainty: _Uncertainty = False,
+    jobs: _Jobs = None,
+    as_json: JsonFlag = False,
 ) -> None:
     """Rerun a paper's experiments, and write a report of which findings hold."""
     if name is None:
-        if out is not None or quick or jobs is not None:
+        if out is not None or quick or kernel is not None or uncertainty or jobs is not None:
             raise UsageError(f"name the study to run: {', '.join(list_studies())}")
         _list(as_json)
         return
-    default = f"study-{name.lower()}{'-quick' if quick else ''}"  # a quick run must not replace a full one
+    forms = [kernel, "uncertainty" * uncertainty, "quick" * quick]  # each has a report of its own
+    folder = "-".join(["study", name, *filter(None, forms)]).lower() if out is None else out
     with step_bar() as on_step:
-        result = study(name, out=default if out is None else out, quick=quick, jobs=jobs, on_step=on_step)
+        result = study(
+            name, out=folder, quick=quick, kernel=kernel, uncertainty=uncertainty, jobs=jobs, on_step=on_step
+        )
     if as_json:
         print_json(result.to_dict())
     else:

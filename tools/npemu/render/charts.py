@@ -28,6 +28,11 @@ COLOURS = (
 )  # fmt: skip
 # An ME's states have the colours that they have on a run's page.
 _STATE_COLOURS = {"executing": "#12907c", "aborted": "#f2b632", "stalled": "#d9482b", "idle": "#c5d2e3"}
+# An algorithm has one colour and marker in every chart. Those that share a number never share a chart.
+_ALGORITHM_STYLES = {
+    "DES": 0, "3DES": 0, "AES": 1, "IDEA": 2, "RC5": 3, "MARS": 3, "RC6": 4, "Blowfish": 5, "RC4": 6,
+    "SEAL": 7, "Twofish": 7, "MD5": 8, "SHA-1": 9,
+}  # fmt: skip
 _MARKERS = "osD^vPX"
 _MOST_TICKS = 12
 _STYLE: Any = {
@@ -76,7 +81,7 @@ def line_chart(
         figure, plots = _panels(labels, panels)
         for axes, series in zip(plots, panels.values(), strict=True):
             for name, values in series.items():
-                n = _names(panels).index(name)
+                n = _ALGORITHM_STYLES.get(name, _names(panels).index(name))
                 heights = _heights([values[index] for index in order])
                 axes.plot(ticks, heights, color=_colour(n), marker=_MARKERS[n % len(_MARKERS)], label=name)
                 if band := _band([values[index] for index in order]):

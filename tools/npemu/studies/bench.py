@@ -16,6 +16,7 @@ from npemu.result import Result
 from npemu.rows import Row
 from npemu.runner import Prepared, prepare, simulate
 
+CLASSIC = "classic"
 FEWEST_FOR_WORKERS = 6  # starting them costs about as much as this many small runs
 _REFUSALS = (UsageError, AssemblyError)
 
@@ -71,29 +72,46 @@ class Run:
 
 
 class Bench:
-    """Runs points and remembers them. In the quick form, a study asks for fewer and smaller ones."""
+    """Runs points and remembers them. In the quick form, a study asks for fewer and smaller ones.
 
-    def __init__(self, quick: bool = False, jobs: int | None = None, on_step: OnStep | None = None) -> None:
-        self.quick = quick
+    `kernel` is the one that the study is to judge.
+    """
+
+    def __init__(
+        self,
+        quick: bool = False,
+        jobs: int | None = None,
+        on_step: OnStep | None = None,
+        kernel: str = CLASSIC,
+    ) -> None:
+        self.quick, self.kernel = quick, kernel
         self._jobs, self._on_step = job_count(jobs), on_step
         self._done: dict[str, tuple[str, Point, Run | NpemuError]] = {}
+        self._vary: Callable[[Point], Point] = lambda point: point
+
+    def varied(self, title: str, vary: Callable[[Point], Point]) -> "Bench":
+        """An empty bench like this one, which changes every point just before it runs."""
+        step = self._on_step
+        bench = Bench(self.quick, self._jobs, step and (lambda _, *count: step(title, *count)), self.kernel)
+        bench._vary = vary
+        return bench
 
     def run(self, experiment: str, points: Iterable[Point]) -> None:
         """Simulate those that are new, on all the cores."""
         new = {key: point for point in points if (key := point.key()) not in self._done}
         many = self._jobs > 1 and len(new) >= FEWEST_FOR_WORKERS
         with Executor(self._jobs if many else 1, self._on_step, isolated=many) as executor:
-            answers = executor.map(experiment, perform, list(new.values()))
+            answers = executor.map(experiment, perform, [*map(self._vary, new.values())])
         for (key, point), answer in zip(new.items(), answers, strict=True):
             if isinstance(answer, NpemuError) and not isinstance(answer, _REFUSALS):
-                raise _blamed(point, answer)
+                raise _blamed(self._vary(point), answer)
             self._done[key] = (experiment, point, answer)
 
     def __getitem__(self, point: Point) -> Run:
         """The point's run, made now if no experiment has made it."""
         answer = self._answer(point)
         if isinstance(answer, NpemuError):
-            raise _blamed(point, answer)
+            raise _blamed(self._vary(point), answer)
         return answer
 
     def get(self, point: Point) -> Run | None:

@@ -5,15 +5,23 @@ from dataclasses import dataclass
 from typing import Literal
 
 Verdict = Literal["holds", "differs"]
+Reach = Literal["across", "part", "nowhere"]
 
 
 @dataclass(frozen=True)
 class Cause:
-    """Why a claim differs. `shown` is computed: did the experiment come out as the reason predicts?"""
+    """Why a claim differs, by the paper's text or by a measurement other than the claim's own.
+
+    A change that makes the row hold is no evidence: with enough tries, one always does.
+    `shown` is computed: did the `experiment` come out as the reason predicts?
+    """
 
     reason: str
     experiment: str
     shown: bool
+
+
+UNEXPLAINED = Cause("Unexplained.", "", False)
 
 
 @dataclass(frozen=True)
@@ -31,6 +39,18 @@ class Claim:
 
 
 @dataclass(frozen=True)
+class Band:
+    """A row on the study's own machine and on `samples` other plausible ones. `holding` counts those."""
+
+    verdict: Reach
+    samples: int
+    holding: int
+
+    def __str__(self) -> str:
+        return f"{self.verdict}, {self.holding} of {self.samples}" if self.verdict == "part" else self.verdict
+
+
+@dataclass(frozen=True)
 class Entry:
     """A row of the ledger. `basis` says whether anything was fitted to it."""
 
@@ -42,6 +62,12 @@ class Entry:
     verdict: Verdict
     basis: Literal["fitted", "predicted"]
     cause: Cause | None
+    band: Band | None = None
+
+    @property
+    def remarks(self) -> list[str]:
+        """What a page says beside the verdict."""
+        return ["fitted"] * (self.basis == "fitted") + ["unexplained"] * (self.cause == UNEXPLAINED)
 
 
 @dataclass(frozen=True)
@@ -69,8 +95,13 @@ def enter(claim: Claim, explain: bool) -> Entry:
         claim.measured,
         "holds" if claim.holds else "differs",
         "fitted" if claim.fitted else "predicted",
-        claim.cause() if explain and claim.cause and not claim.holds else None,
+        _cause(claim) if explain and not claim.holds else None,
     )
+
+
+def _cause(claim: Claim) -> Cause:
+    cause = claim.cause() if claim.cause else UNEXPLAINED
+    return cause if cause.shown else UNEXPLAINED
 
 
 def by_finding(ledger: Iterable[Entry]) -> dict[str, list[Entry]]:

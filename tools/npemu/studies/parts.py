@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from npemu.rows import Cell, Row
-from npemu.studies.bench import Bench
+from npemu.studies.bench import CLASSIC, Bench
 from npemu.studies.ledger import Claim
 from npemu.words import figure
 
@@ -16,7 +16,8 @@ Series = Mapping[str, Sequence[float | None]]
 class Chart:
     """Series over `xs`, in panels by title. A share or heat chart has one panel, of values from 0 to 1.
 
-    `name` is that of its files. The manual carries only the `main` charts.
+    `name` is that of its files. The manual carries only the `main` charts. The page links the chart with
+    the `findings` that it shows.
     """
 
     name: str
@@ -27,6 +28,7 @@ class Chart:
     x: str = ""
     y: str = ""
     main: bool = False
+    findings: Sequence[str] = ()
 
     def draw(self, format: Literal["png", "svg"]) -> bytes:
         from npemu.render import charts
@@ -95,12 +97,16 @@ class Section:
 
 @dataclass(frozen=True)
 class Findings:
-    """`summary` is a few computed sentences to stand under the headline. `topics` titles the findings."""
+    """`summary` is a few computed sentences to stand under the headline. `topics` titles the findings.
+
+    If the claims are about another kernel, `classic` has the same ones for the classic kernel.
+    """
 
     claims: Sequence[Claim]
     sections: Sequence[Section]
     summary: Sequence[str] = ()
     topics: Mapping[str, str] = field(default_factory=dict)
+    classic: Sequence[Claim] = ()
 
     @classmethod
     def joined(cls, parts: Sequence["Findings"], topics: Mapping[str, str]) -> "Findings":
@@ -115,10 +121,17 @@ class Findings:
 
 @dataclass(frozen=True)
 class Study:
-    """`about` says what is rerun and how, and `limits` what the study does not show."""
+    """`about` says what is rerun and how, and `limits` what the study does not show.
+
+    `quick_omits` completes "The quick form leaves out ...". `judge` gives `evaluate`'s claims alone, for
+    --uncertainty, which takes the last of the `kernels` unless it is told otherwise.
+    """
 
     title: str
     source: str
     about: Sequence[str]
     limits: Sequence[str]
     evaluate: Callable[[Bench], Findings]
+    quick_omits: str = "some runs"
+    kernels: Sequence[str] = (CLASSIC,)
+    judge: Callable[[Bench], Sequence[Claim]] | None = None

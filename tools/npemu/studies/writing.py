@@ -28,11 +28,12 @@ def report_files(definition: Study, result: StudyResult, on_step: OnStep | None 
         study=definition,
         result=result,
         ledger=by_finding(result.ledger),
+        charts=charts,
         images={name: b64encode(image).decode() for name, image in images.items()},
     )
     return {
         PAGE: page.encode(),
-        "ledger.csv": as_csv([_flat(entry) for entry in result.ledger]),
+        "ledger.csv": as_csv([_flat(entry) | _classic(result, entry) for entry in result.ledger]),
         "runs.csv": as_csv(result.runs),
         **{f"tables/{t.name}.csv": as_csv(t.rows) for section in result.sections for t in section.tables},
         **{f"charts/{chart.name}.csv": as_csv(chart.rows()) for chart in charts},
@@ -41,9 +42,16 @@ def report_files(definition: Study, result: StudyResult, on_step: OnStep | None 
 
 
 def _flat(entry: Entry) -> Row:
-    cause = entry.cause
-    return asdict(entry) | {
+    row, cause = asdict(entry), entry.cause
+    band = row.pop("band") or {}
+    row |= {
         "cause": cause.reason if cause else None,
         "cause_experiment": cause.experiment if cause else None,
         "cause_shown": cause.shown if cause else None,
     }
+    return row | {f"band_{name}": value for name, value in band.items()}
+
+
+def _classic(result: StudyResult, entry: Entry) -> Row:
+    other = result.beside.get((entry.finding, entry.subject))
+    return {"classic_measured": other.measured, "classic_verdict": other.verdict} if other else {}

@@ -31,4 +31,6 @@ STUDY = Study(
         "But for E3's copies, the host loads the tables and the key schedule, at no cost in cycles.",
     ],
     evaluate=_evaluate,
+    quick_omits="inputs over 16 KB, four of the nine worker counts, the chip of two MEs and its row, and the "
+    "copies in local memory",
 )

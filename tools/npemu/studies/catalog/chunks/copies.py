@@ -183,6 +183,18 @@ def _section(bench: Bench) -> Section:
             f"A copy can also be put nearer. The full study has a case in which each of {_ONE_EACH} workers "
             "copies the two tables that fit its ME's local memory, and shares the other three.",
         ],
-        [Chart("copies", "line", title, kilobytes, {"": series}, "Input, KB", "Times as fast", main=True)],
+        [
+            Chart(
+                "copies",
+                "line",
+                title,
+                kilobytes,
+                {"": series},
+                "Input, KB",
+                "Times as fast",
+                main=True,
+                findings=["E3"],
+            )
+        ],
         [Table("copies", "Cycles beyond those of shared tables", rows, formats, main=True)],
     )

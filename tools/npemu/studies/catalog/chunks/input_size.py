@@ -1,9 +1,7 @@
 """E2: which input size does best, with many workers and with few."""
 
-from itertools import pairwise
-
 from npemu.rows import Row
-from npemu.studies import Bench, Cause, Claim, Findings, Section, Table
+from npemu.studies import Bench, Claim, Findings, Section, Table
 from npemu.studies.catalog.chunks.grid import MANY, chunked, rate, sizes, worker_counts
 from npemu.words import counted, percent, size
 
@@ -44,18 +42,6 @@ def _smaller_wins(bench: Bench, workers: int) -> Claim:
         f"The smallest input is at least {percent(_CLEAR)} faster than the largest",
         measured,
         1 / ratio >= 1 + _CLEAR,
-        lambda: _no_cache(bench, workers),
-    )
-
-
-def _no_cache(bench: Bench, workers: int) -> Cause:
-    results = [bench[chunked(workers, n)].result for n in sizes(bench)]
-    costs = [(more.cycles - less.cycles) / (more.bytes - less.bytes) for less, more in pairwise(results)]
-    spread = max(costs) / min(costs) - 1
-    return Cause(
-        "The chip has no data cache for a small input to fit in.",
-        f"A further byte costs {costs[0]:.1f} cycles, and that varies by {spread:.2%} over the sizes.",
-        spread < _CLEAR,
     )
 
 
@@ -70,10 +56,8 @@ def _section(bench: Bench) -> Section:
     ]
     text = ["These are the same runs. Start-up and drain weigh most where each worker has least to do."]
     if against := [w for w in worker_counts(bench) if 1 / _growth(bench, w)[0] >= 1 + _CLEAR]:
-        text.append(
-            f"With {' or '.join(map(str, against))} workers the smallest input is the fastest. "
-            "The study has no experiment that says why."
-        )
+        counts = " or ".join(map(str, against))
+        text.append(f"With {counts} workers the smallest input is the fastest, which is unexplained.")
     formats = {size(n): "+.1%" for n in smaller}
     table = Table("by-size", f"Throughput, against that on {size(most)}", rows, formats, main=True)
     return Section("Throughput by input size", text, tables=[table])

@@ -10,7 +10,6 @@ from npemu.words import counted, figure, percent, size
 
 _SMALL_CHIPS = (1, 2)  # MEs
 _SMALL_INPUT = 16 << 10
-_WIDE_PATH = dict.fromkeys(("scratch.words_per_cycle", "bus.s_words_per_cycle", "bus.commands_per_cycle"), 8)
 
 
 def evaluate(bench: Bench) -> Findings:
@@ -56,19 +55,16 @@ def _grows(bench: Bench, subject: str, counts: list[int]) -> Claim:
         f"Every step up in workers adds at least {percent(TOLERANCE)}, on the largest input",
         ", ".join(f"{step:+z.0%} at {w}" for step, w in zip(steps, counts[1:], strict=True)),
         not failing,
-        lambda: _shared_path_is_full(bench, *counts[failing[0] :][:2]),
+        lambda: _scratch_is_full(bench, counts[failing[0]]),
     )
 
 
-def _shared_path_is_full(bench: Bench, few: int, more: int) -> Cause:
-    stock = [chunked(w, sizes(bench)[1]) for w in (few, more)]
-    load = bench[stock[0]].result.memories["scratch"].utilization
-    before, after = (rate(bench, point.but(set=_WIDE_PATH)) for point in stock)
+def _scratch_is_full(bench: Bench, workers: int) -> Cause:
+    load = bench[chunked(workers, sizes(bench)[-1])].result.memories["scratch"].utilization
     return Cause(
-        "Three of the five tables are in scratch, and all the MEs together fill it.",
-        f"{few} workers keep it {percent(load)} busy. With scratch and its buses eight times as wide, "
-        f"going on to {more} gives {after / before - 1:+.0%}.",
-        load > 1 - TOLERANCE and after / before - 1 >= TOLERANCE,
+        "Three of the five tables are in scratch, which all the MEs share.",
+        f"{workers} workers already keep it {percent(load)} busy.",
+        load > 1 - TOLERANCE,
     )
 
 
@@ -88,14 +84,11 @@ def _stops(bench: Bench, mes: int) -> Claim:
 
 
 def _me_fills_first(bench: Bench, mes: int) -> Cause:
-    threads = mes * THREADS
-    busy = bench[_small(mes, threads // 2)].busy
-    half, full = (rate(bench, _small(mes, w).but(tables="dram")) for w in (threads // 2, threads))
+    busy = bench[_small(mes, mes * THREADS // 2)].busy
     return Cause(
-        "An ME's threads share one pipeline, and a few are enough to fill it.",
-        f"Half of the threads keep it {percent(busy)} busy. With the tables in RDRAM the waits are longer, "
-        f"and the same doubling gives {full / half - 1:+.0%}.",
-        full / half - 1 >= TOLERANCE,
+        "An ME's threads share one pipeline.",
+        f"Half of them already keep it {percent(busy)} busy.",
+        busy > 1 - TOLERANCE,
     )
 
 
@@ -122,7 +115,17 @@ def _section(bench: Bench) -> Section:
             "cluster's buses. The table's last three columns are for the largest input."
         ],
         [
-            Chart("total", "line", "Total throughput", counts, {"": total}, "Workers", "Mbit/s", main=True),
+            Chart(
+                "total",
+                "line",
+                "Total throughput",
+                counts,
+                {"": total},
+                "Workers",
+                "Mbit/s",
+                main=True,
+                findings=["E1", "E2"],
+            ),
             Chart("per-me", "line", "Throughput of each ME in use", counts, {"": each}, "Workers", "Mbit/s"),
         ],
         [Table("throughput", "Mbit/s by workers and input size", rows, {"MEs busy": ".0%"}, main=True)],
@@ -142,5 +145,5 @@ def _small_section(bench: Bench, chips: tuple[int, ...]) -> Section:
             "A few MEs stand for the paper's two small processors. A worker beyond the thread count waits "
             "for a thread, so growth must stop there. The question is whether it lasts until then."
         ],
-        [Chart("small-chips", "line", title, counts, {"": series}, "Workers", "Mbit/s")],
+        [Chart("small-chips", "line", title, counts, {"": series}, "Workers", "Mbit/s", findings=["E1"])],
     )

@@ -52,4 +52,6 @@ STUDY = Study(
         "reference. Other code for the same cipher would have another.",
     ],
     evaluate=evaluate,
+    quick_omits="sixteen MEs, each extension alone, and most session lengths and limits. Its rounds are not "
+    "unrolled and its sessions are short, so its verdicts can differ from the full form's",
 )

@@ -5,7 +5,7 @@ from functools import partial
 
 from npemu.studies import Cause, Claim
 from npemu.studies.catalog.extensions.measures import LONG_SESSION, Measures, each, listed, ranked
-from npemu.studies.catalog.extensions.points import CACHE, CIPHERS, COMPUTE, KEPT, SESSION, XBOX, only
+from npemu.studies.catalog.extensions.points import CIPHERS, COMPUTE
 from npemu.studies.catalog.extensions.profile import MULTIPLY, PERMUTATION, SUBSTITUTION
 from npemu.studies.criteria import TOLERANCE
 
@@ -14,7 +14,6 @@ LIVES_ON = dict.fromkeys(("idea", "rc6"), MULTIPLY) | dict.fromkeys(
     ("blowfish", "3des", "aes", "twofish"), SUBSTITUTION
 )
 SMALL_SETUP, NEAR_DATAFLOW, MOST_REPEATS = 0.10, 0.13, 0.063
-_CONSTANT = 0.9  # an instruction that repeats this often gives one value, and misses only its first
 
 
 def claims(m: Measures) -> Iterator[Claim]:
@@ -32,7 +31,6 @@ def _rates(m: Measures) -> Iterator[Claim]:
         "RC4 has the highest rate",
         listed(rates, ".1f", [*order[:2], "rc4"]),
         order[0] == "rc4",
-        partial(_packed_state, m, rates),
     )
     yield Claim(
         "C1",
@@ -50,15 +48,6 @@ def _rates(m: Measures) -> Iterator[Claim]:
         "3DES has the lowest rate",
         listed(rates, ".1f", [*order[-2:], "3des"]),
         order[-1] == "3des",
-    )
-
-
-def _packed_state(m: Measures, rates: dict[str, float]) -> Cause:
-    rate = m.rate(m.points.one_me("rc4").but(threads=2))
-    return Cause(
-        "Eight RC4 states fit local memory only as packed bytes, and the ME has no byte loads or stores.",
-        f"With two threads, whose states fit as words, RC4 runs at {rate:.1f}.",
-        rate > max(rates.values()),
     )
 
 
@@ -87,11 +76,12 @@ def _mix(m: Measures) -> Iterator[Claim]:
 
 
 def _permutations(m: Measures, cipher: str) -> Cause:
-    mix = m.mix(m.points.counted(cipher, XBOX))
+    rest = {kind: share for kind, share in m.mixes[cipher].items() if kind != PERMUTATION}
+    largest = ranked(rest)[0]
     return Cause(
         "Our kernel permutes 32 bits in every round, one at a time. The paper's rounds have no permutation.",
-        f"With xbox to do it, the mix is {listed(mix, '.0%', ranked(mix)[:2])}.",
-        ranked(mix)[0] == SUBSTITUTION,
+        f"Of our other instructions, {rest[largest] / sum(rest.values()):.0%} are {largest}.",
+        largest == SUBSTITUTION,
     )
 
 
@@ -106,7 +96,6 @@ def _setup(m: Measures) -> Iterator[Claim]:
             "below 10% at 4 KB",
             f"{shares[cipher]:.1%}",
             shares[cipher] < SMALL_SETUP,
-            partial(_setup_waits, m, cipher),
         )
     yield Claim(
         "C3",
@@ -123,7 +112,6 @@ def _setup(m: Measures) -> Iterator[Claim]:
         "at least 10% at 64 KB",
         f"{long:.1%}",
         long >= SMALL_SETUP,
-        partial(_blowfish_setup, m),
     )
     yield Claim(
         "C3",
@@ -132,40 +120,6 @@ def _setup(m: Measures) -> Iterator[Claim]:
         "they have the two smallest shares at 4 KB",
         listed(shares, ".1%", order[:-4:-1]),
         set(order[-2:]) == {"3des", "idea"},
-        partial(_slow_bulk, m),
-    )
-
-
-def _setup_waits(m: Measures, cipher: str) -> Cause:
-    point = m.points.keyed(cipher)
-    quick = m.setup_cycles(point.but(set=only(KEPT[COMPUTE])))
-    share = quick / (quick + m.bench[point].result.key_setup.bulk_cycles)
-    return Cause(
-        "Set-up builds its tables outside the ME, and its one thread waits for each reference.",
-        f"With ideal memory it takes {quick:,} cycles instead of {m.setup_cycles(point):,}, "
-        f"which would be {share:.1%} of the same session.",
-        share < SMALL_SETUP,
-    )
-
-
-def _blowfish_setup(m: Measures) -> Cause:
-    point, least = m.points.keyed("blowfish"), 521 * 8
-    worth = SESSION * m.setup_cycles(point) / m.bench[point].result.key_setup.bulk_cycles
-    return Cause(
-        f"Set-up is 521 encryptions, or {least:,} bytes' worth, and here they cost little more "
-        "than any others.",
-        f"It takes as long as {worth:,.0f} bytes of the session, so it falls to 10% at "
-        f"{9 * worth / 1024:.0f} KB.",
-        least <= worth <= 1.5 * least,
-    )
-
-
-def _slow_bulk(m: Measures) -> Cause:
-    shares = each(lambda c: m.setup_share(c, machine=CACHE), ("3des", "idea", "aes"))
-    return Cause(
-        "AES's share is small only because its session is slow: one thread waits for the tables in scratch.",
-        f"With those in the S-box cache, the shares are {listed(shares, '.1%')}.",
-        ranked(shares)[0] == "aes",
     )
 
 
@@ -227,16 +181,4 @@ def _repeats(m: Measures) -> Iterator[Claim]:
             "no instruction of the rounds does",
             f"at most {values.highest():.1%}",
             values.highest() <= MOST_REPEATS,
-            partial(_constants, m, cipher),
         )
-
-
-def _constants(m: Measures, cipher: str) -> Cause:
-    rest = m.values[cipher].highest(lambda each: each.share < _CONSTANT and each.kind != PERMUTATION)
-    bits = ", or a single bit of a permutation" if m.mixes[cipher][PERMUTATION] else ""
-    return Cause(
-        f"Some instructions of the unrolled rounds only load a constant or a round key{bits}.",
-        f"Of those whose result varies{', outside the permutations' if bits else ''}, "
-        f"none repeats more than {rest:.1%} of the time.",
-        rest <= MOST_REPEATS,
-    )

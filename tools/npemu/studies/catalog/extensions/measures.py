@@ -50,7 +50,7 @@ class Measures:
             bench.run("One thread", (points.one_thread(c, ALL) for c in CIPHERS))
             bench.run("Sixteen MEs", (self.sixteen(c, machine) for c in CIPHERS for machine in self.machines))
         self.values = {c: values_of(*self._code_and_counts(points.probed(c))) for c in CIPHERS}
-        self.mixes = {c: self.mix(self.one_me(c)) for c in CIPHERS}
+        self.mixes = {c: operation_mix(*self._code_and_counts(self.one_me(c))) for c in CIPHERS}
 
     def one_me(self, cipher: str, machine: str = STOCK) -> Point:
         """A switch that the kernel does not use when all are on leaves it the stock kernel."""
@@ -87,9 +87,6 @@ class Measures:
     def mean_gain(self, machine: str, over: str = STOCK, sixteen: bool = False) -> float:
         return mean(self.gains(machine, over, sixteen).values())
 
-    def mix(self, point: Point) -> dict[str, float]:
-        return operation_mix(*self._code_and_counts(point))
-
     def branch_share(self, cipher: str) -> float:
         point = self.one_me(cipher)
         return branch_cycles(*self._code_and_counts(point)) / self.bench[point].result.cycles
@@ -98,8 +95,8 @@ class Measures:
         split = self.bench[point].result.key_setup
         return split.setup_cycles + split.barrier_cycles
 
-    def setup_share(self, cipher: str, length: int = SESSION, machine: str = STOCK) -> float:
-        point = self.points.keyed(cipher, length, machine)
+    def setup_share(self, cipher: str, length: int = SESSION) -> float:
+        point = self.points.keyed(cipher, length)
         return self.setup_cycles(point) / self.bench[point].result.cycles
 
     def limited_speed(self, cipher: str, kept: str) -> float:

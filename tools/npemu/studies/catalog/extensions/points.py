@@ -29,14 +29,14 @@ def switched_on(*names: str) -> Fields:
 
 
 STOCK, NO_ROTATES, NO_CACHE, ALL = "stock", "no rotates", "all but the cache", "all"
-ROL, SBOX, CACHE, XBOX = "rol, ror", "sbox", "sbox and cache", "xbox"
+ROL = "rol, ror"
 ALONE = {
     ROL: switched_on("rotate"),
     "rolx, rorx": switched_on("rotate_xor"),
     "mulmod": switched_on("mulmod"),
-    SBOX: switched_on("sbox"),
-    CACHE: switched_on("sbox", "sbox_cache"),
-    XBOX: switched_on("xbox"),
+    "sbox": switched_on("sbox"),
+    "sbox and cache": switched_on("sbox", "sbox_cache"),
+    "xbox": switched_on("xbox"),
 }
 MACHINES: dict[str, Fields] = {
     STOCK: {},
@@ -89,11 +89,11 @@ class Points:
     def limited(self, cipher: str, kept: str) -> Point:
         return self.one_me(cipher).but(bytes=SHORT_SESSION, set=only(KEPT[kept]))
 
-    def counted(self, cipher: str, machine: str = STOCK) -> Point:
-        return replace(self.one_me(cipher, machine), counters=True)
+    def counted(self, cipher: str) -> Point:
+        return replace(self.one_me(cipher), counters=True)
 
     def probed(self, cipher: str) -> Point:
         return replace(self.one_thread(cipher), alter=with_probe, counters=True)
 
-    def keyed(self, cipher: str, length: int = SESSION, machine: str = STOCK) -> Point:
-        return self.one_thread(cipher, machine).but(bytes=length, key_setup="me")
+    def keyed(self, cipher: str, length: int = SESSION) -> Point:
+        return self.one_thread(cipher).but(bytes=length, key_setup="me")

@@ -1,7 +1,6 @@
 """What a kernel's instructions are for, told from the macros that they came from, and what they produce."""
 
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import dataclass
 
 from npemu.analysis.attribution import frames
@@ -70,9 +69,9 @@ class Values:
         """The share of repeats among all the results."""
         return sum(each.repeats for each in self.producers) / sum(each.results for each in self.producers)
 
-    def highest(self, among: Callable[[Producer], bool] = lambda _: True) -> float:
+    def highest(self) -> float:
         """The share of repeats of the most predictable instruction."""
-        return max(each.share for each in self.producers if each.results >= _FEWEST_RESULTS and among(each))
+        return max(each.share for each in self.producers if each.results >= _FEWEST_RESULTS)
 
 
 def values_of(image: Image, engine: Engine) -> Values:

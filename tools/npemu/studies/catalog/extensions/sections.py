@@ -60,7 +60,15 @@ def _rates(m: Measures) -> Section:
     }
     columns = {f"{place}, {name}": rates for place, panel in panels.items() for name, rates in panel.items()}
     charts = [
-        Chart(_file("rates", place), "bar", f"Rates on {place}", TITLES, {"": _series(panel)}, y=RATE)
+        Chart(
+            _file("rates", place),
+            "bar",
+            f"Rates on {place}",
+            TITLES,
+            {"": _series(panel)},
+            y=RATE,
+            findings=["C1"],
+        )
         for place, panel in panels.items()
     ]
     return Section(
@@ -80,7 +88,17 @@ def _mix(m: Measures) -> Section:
             "substitution includes "
             "its addressing, and the operation that folds the entry in."
         ],
-        [Chart("mix", "share", "What the instructions are for", TITLES, {"": _series(columns)}, main=True)],
+        [
+            Chart(
+                "mix",
+                "share",
+                "What the instructions are for",
+                TITLES,
+                {"": _series(columns)},
+                main=True,
+                findings=["C2"],
+            )
+        ],
         [_table("mix", "Share of instructions", columns, ".0%", main=False)],
     )
 
@@ -94,7 +112,18 @@ def _setup(m: Measures) -> Section:
     return Section(
         "Key set-up (C3)",
         ["One thread of the stock chip expands its key in microcode, and then encrypts one session."],
-        [Chart("setup", "line", title, m.points.lengths, {"": lines}, x="session, bytes", y="% of cycles")],
+        [
+            Chart(
+                "setup",
+                "line",
+                title,
+                m.points.lengths,
+                {"": lines},
+                x="session, bytes",
+                y="% of cycles",
+                findings=["C3"],
+            )
+        ],
         [_table("setup", title, cycles | columns, formats)],
     )
 
@@ -114,7 +143,11 @@ def _gains(m: Measures) -> Section:
             "instruction that only saves cycles gains nothing there once a memory is the limit, while the "
             "cache also takes references off the buses."
         ],
-        [Chart("gains", "bar", "Gain over the stock chip", TITLES, series, y="%", main=True)],
+        [
+            Chart(
+                "gains", "bar", "Gain over the stock chip", TITLES, series, y="%", main=True, findings=["C4"]
+            )
+        ],
         [_table(_file("gains", place), f"Gain on {place}", panel, "+.0%") for place, panel in panels.items()],
     )
 
@@ -127,7 +160,7 @@ def _no_rotates(m: Measures) -> Section:
     return Section(
         "The machine without rotates (C5)",
         ["It has no rotating shifter and no dbl_shf, so byte swaps cost more too."],
-        [Chart("no-rotates", "bar", title, TITLES, {"": _series(columns, 100)}, y="%")],
+        [Chart("no-rotates", "bar", title, TITLES, {"": _series(columns, 100)}, y="%", findings=["C5"])],
         [_table("no-rotates", title, columns, "+.1%")],
     )
 
@@ -143,7 +176,7 @@ def _limits(m: Measures) -> Section:
             "is to 1, the more "
             "that limit alone accounts for the stock chip's speed."
         ],
-        [Chart("limits", "bar", title, TITLES, {"": _series(columns)}, y="times as fast")],
+        [Chart("limits", "bar", title, TITLES, {"": _series(columns)}, y="times as fast", findings=["C6"])],
         [_table("limits", title, columns, ".2f")],
     )
 
@@ -166,8 +199,10 @@ def _values(m: Measures) -> Section:
             "instruction of the rounds gave it the time before."
         ],
         [
-            Chart("dataflow", "bar", "The dataflow limit", TITLES, {"": _series(rates)}, y=RATE),
-            Chart("repeats", "bar", title, TITLES, {"": _series(repeats, 100)}, y="%"),
+            Chart(
+                "dataflow", "bar", "The dataflow limit", TITLES, {"": _series(rates)}, y=RATE, findings=["C6"]
+            ),
+            Chart("repeats", "bar", title, TITLES, {"": _series(repeats, 100)}, y="%", findings=["C7"]),
         ],
         [
             _table("dataflow", f"The dataflow limit, in {RATE}", columns, formats),

@@ -4,15 +4,20 @@ from npemu.studies import Bench, Findings, Study
 from npemu.studies.catalog.icbc import barriers, buses, prefetch, scaling
 from npemu.studies.catalog.icbc.points import FULL, QUICK
 
+_TOPICS = {
+    "B1": "Mean speed-up",
+    "B2": "The bound",
+    "B3": "Cipher by cipher",
+    "B4": "Prefetch",
+    "B5": "Barriers",
+    "B6": "Bus occupancy",
+}
+
 
 def evaluate(bench: Bench) -> Findings:
     scope = QUICK if bench.quick else FULL
     parts = [module.examine(bench, scope) for module in (scaling, prefetch, barriers, buses)]
-    return Findings(
-        [claim for part in parts for claim in part.claims],
-        [section for part in parts for section in part.sections],
-        [sentence for part in parts for sentence in part.summary],
-    )
+    return Findings.joined(parts, _TOPICS)
 
 
 STUDY = Study(
@@ -39,4 +44,6 @@ STUDY = Study(
         "The host derives the chains' IVs, and RC4's chain keys, in no time.",
     ],
     evaluate=evaluate,
+    quick_omits="every cipher but RC6 and RC4, with the rows about IDEA, Blowfish and 3DES, and the runs on "
+    "8 MEs, on 4 KB and at two of the four clocks. Its verdicts can differ from the full form's",
 )

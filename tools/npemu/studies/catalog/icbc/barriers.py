@@ -73,8 +73,8 @@ class _Barriers:
             for cipher, point in instant.items()
         )
         return Cause(
-            "Scratch does its atomics in place, and no cache line moves between the MEs. So the software "
-            f"barriers cost little, and hardly grow: {software[0]:.0f} cycles on {self.counts[0]} MEs, and "
+            "The software barriers, on scratch atomics, cost little and hardly grow: "
+            f"{software[0]:.0f} cycles on {self.counts[0]} MEs, and "
             f"{software[-1]:.0f} on {MANY}.",
             f"Even a hardware barrier with no latency gains at most {best:.2%} on {MANY} MEs.",
             best < WORTH_HAVING,
@@ -102,6 +102,18 @@ class _Barriers:
                 "A run's gain can differ from the cycles saved, and even be negative: the MEs leave the two "
                 "kinds at different times, so their later references meet differently.",
             ],
-            [Chart("barriers", "bar", "Mean time in barriers", counts, panels, "MEs", "Cycles", main=True)],
+            [
+                Chart(
+                    "barriers",
+                    "bar",
+                    "Mean time in barriers",
+                    counts,
+                    panels,
+                    "MEs",
+                    "Cycles",
+                    main=True,
+                    findings=["B5"],
+                )
+            ],
             [Table("barriers", title, rows, {"Gain of the run": "+.2%"})],
         )

@@ -1,17 +1,16 @@
 """B6: how long the buses are held while each ME does one Iblock, beside the formula."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
+from npemu.analysis.resources import MEMORY_TITLES
 from npemu.machine import Machine
 from npemu.result import Result
 from npemu.rows import Row
 from npemu.studies import Bench, Cause, Chart, Claim, Findings, Section, Table
-from npemu.studies.catalog.icbc.points import IBLOCK, MANY, NAMES, Scope, bulk, listed, session
+from npemu.studies.catalog.icbc.points import IBLOCK, MANY, NAMES, Scope, listed, session
 from npemu.studies.criteria import LITTLE, TOLERANCE, close, little
 
 _BUS = Machine().bus
-_ROOM_FOR_TABLES = {"me.local_memory_words": 2048}
 
 
 @dataclass(frozen=True)
@@ -62,7 +61,7 @@ def examine(bench: Bench, scope: Scope) -> Findings:
                 ]
             ),
             not off,
-            lambda: _why(bench, scope, off),
+            lambda: _look_ups_cross_the_buses(bench, scope, off),
         ),
         Claim(
             "B6",
@@ -71,31 +70,19 @@ def examine(bench: Bench, scope: Scope) -> Findings:
             f"on 16 MEs, no bus is held for {LITTLE:.0%} of the time",
             ", ".join(f"{NAMES[c]} {shares[c]:.0%}" for c in sorted(shares, key=shares.__getitem__)),
             not crowded,
-            lambda: _why(
-                bench, scope, [c for c in crowded if c in off], [c for c in crowded if c in fitting]
-            ),
         ),
     ]
     return Findings(claims, [_section(scope, rounds)])
 
 
-def _why(bench: Bench, scope: Scope, ciphers: list[str], quick: Sequence[str] = ()) -> Cause:
-    points = {
-        cipher: [bulk(cipher, MANY, size).but(set=_ROOM_FOR_TABLES) for size in scope.sizes[:2]]
-        for cipher in ciphers
-    }
-    bench.run("Tables in local memory", (point for pair in points.values() for point in pair))
-    rounds = {cipher: _round(*(bench[point].result for point in pair)) for cipher, pair in points.items()}
-    found = ", ".join(
-        f"{NAMES[cipher]} {each.held / MANY:.0f} n (busiest bus {each.busiest / each.cycles:.0%})"
-        for cipher, each in rounds.items()
-    )
+def _look_ups_cross_the_buses(bench: Bench, scope: Scope, off: list[str]) -> Cause:
+    placements = {c: bench[session(c, MANY, scope.usual)].result.placement for c in scope.ciphers}
+    outside = [c for c, tables in placements.items() if any(each.tier in MEMORY_TITLES for each in tables)]
     return Cause(
-        "The formula counts input and output alone, as their tables stay in each processor's cache. An ME "
-        "has 2.5 KB of local memory, and look-ups in the tables that do not fit cross the buses."
-        + (f" {listed(quick)} fits the formula, and is just quick." if quick else ""),
-        f"With 8 KB of local memory: {found}.",
-        all(close(r.held, formula(MANY)) and little(r.busiest / r.cycles) for r in rounds.values()),
+        "The paper's formula counts input and output alone. Here a look-up in a table outside the ME also "
+        "crosses the buses.",
+        f"The ciphers with such a table are {listed(outside)}.",
+        outside == off,
     )
 
 
@@ -127,6 +114,6 @@ def _section(scope: Scope, rounds: dict[tuple[str, int], Round]) -> Section:
             f"Iblock is read and also written, which makes {formula(1)} n ME cycles. The chip has several "
             "buses, so the measure is their sum, from the difference between the two largest inputs.",
         ],
-        [Chart("buses", "bar", title, names, {"": series}, "", "ME cycles", main=True)],
+        [Chart("buses", "bar", title, names, {"": series}, "", "ME cycles", main=True, findings=["B6"])],
         [Table("buses", "ME cycles while every ME does one Iblock", rows)],
     )

@@ -53,7 +53,6 @@ class _Prefetch:
             f"{MOST_OF_IT:.0%} of the wait for RDRAM goes, for every cipher",
             f"{min(hidden.values()):.0%} to {max(hidden.values()):.0%}; too little for {listed(exposed)}",
             not exposed,
-            lambda: self._why_exposed(exposed),
         )
         average, least = mean(gains.values()), min(gains, key=gains.__getitem__)
         measured = f"{average:.1%}, from {gains[least]:.1%} to {max(gains.values()):.1%}"
@@ -89,17 +88,6 @@ class _Prefetch:
     def _at_each_clock(self, gains: list[float]) -> str:
         return ", ".join(
             f"{gain:.0%} at {mhz / 1000:g} GHz" for gain, mhz in zip(gains, self.clocks, strict=True)
-        )
-
-    def _why_exposed(self, exposed: list[str]) -> Cause:
-        hidden = {cipher: 1 - self.waiting(cipher, 2) / self.waiting(cipher, 0) for cipher in exposed}
-        return Cause(
-            "With one set of transfer registers, the next read starts only as an Iblock's last block is "
-            "taken, so a quick cipher has less than a read's latency of work left to cover it.",
-            "With two sets, the wait falls by "
-            + ", ".join(f"{h:.0%} for {NAMES[c]}" for c, h in hidden.items())
-            + ".",
-            min(hidden.values()) >= MOST_OF_IT,
         )
 
     def _why_needed_already(self) -> Cause:
@@ -141,6 +129,18 @@ class _Prefetch:
                 "Reading two ahead takes a second pair of a thread's 15 signals. A kernel that wants them "
                 "for look-ups in memory, as AES does, then has fewer in flight, and loses on balance.",
             ],
-            [Chart("prefetch", "bar", title, clocks, panels, "ME clock (GHz)", "Speed-up", main=True)],
+            [
+                Chart(
+                    "prefetch",
+                    "bar",
+                    title,
+                    clocks,
+                    panels,
+                    "ME clock (GHz)",
+                    "Speed-up",
+                    main=True,
+                    findings=["B4"],
+                )
+            ],
             [Table("prefetch", "At the stock clock", stock, {"Gain": "+.1%"}, main=True)],
         )

@@ -6,10 +6,9 @@ from itertools import combinations
 from statistics import mean
 
 from npemu.analysis.resources import MEMORY_TITLES
-from npemu.experiments.limits import LIMITS, field_bound
 from npemu.rows import Row
 from npemu.studies import Bench, Cause, Chart, Claim, Findings, Section, Table
-from npemu.studies.catalog.icbc.points import FEW, MANY, NAMES, Scope, bulk, listed, session
+from npemu.studies.catalog.icbc.points import FEW, MANY, NAMES, Scope, listed, session
 from npemu.studies.criteria import ALMOST_LINEAR
 from npemu.words import size as amount
 
@@ -17,7 +16,6 @@ PUBLISHED = {"idea": 14.40, "rc6": 12.90, "rc4": 11.82, "3des": 11.41}
 PUBLISHED |= {"mars": 11.26, "aes": 9.22, "blowfish": 8.46, "twofish": 7.38}
 NEAR_THE_BOUND = 0.05
 SAME_ORDER = 0.75  # of the pairs of ciphers; chance gives a half
-_WIDTHS = ("scratch-bandwidth", "command-bus", "data-buses")
 
 
 @dataclass(frozen=True)
@@ -109,7 +107,6 @@ class _Scaling:
             ", ".join(f"{NAMES[c]} {few[c].shortfall:.0%} to {many[c].shortfall:.0%}" for c in further)
             or "none",
             2 * len(further) >= len(many),
-            lambda: self._why_few_queue(further),
         )
         if "idea" in many:
             gap = many["idea"].shortfall
@@ -134,35 +131,14 @@ class _Scaling:
             published = "has the largest serial share, 3.25%"
             yield Claim("B3", "Blowfish", published, "the largest", shares, first == "blowfish")
 
-    def _why_few_queue(self, further: list[str]) -> Cause:
-        roomy = {key: field_bound(key, "le") for name in _WIDTHS for key in LIMITS[name].most}
-        roomy["scratch.size_kb"] = 32
-        gaps = {}
-        for cipher in further:
-            one, many = (session(cipher, mes, self.scope.usual).but(set=roomy) for mes in (1, MANY))
-            speed_up = self.bench[one].result.cycles / self.bench[many].result.cycles
-            gaps[cipher] = 1 - speed_up / self.on(MANY)[cipher].bound
-        now = ", ".join(f"{NAMES[cipher]} {gap:.1%}" for cipher, gap in gaps.items())
-        return Cause(
-            "Only scratch runs short, and only for some: AES's look-ups queue for it, and the work areas of "
-            "16 RC4 chains overflow it into SRAM. The other kernels run from local memory, or ask no more of "
-            "scratch than it can give.",
-            f"With 32 KB of scratch, and it and the buses at their widest, the shortfalls are {now}.",
-            bool(gaps) and all(gap <= NEAR_THE_BOUND for gap in gaps.values()),
-        )
-
     def _why_the_order_differs(self) -> Cause:
         many = self.on(MANY)
-        one, all_mes = (self.bench[bulk("rc4", mes, self.scope.usual)].result.cycles for mes in (1, MANY))
         bounds = {cipher: each.bound for cipher, each in many.items()}
         agreement = _agreement({cipher: each.speed_up for cipher, each in many.items()}, bounds)
         return Cause(
-            "The order follows each kernel's own serial share, and ours are not theirs. RC4's shuffle waits "
-            "for memory while its keystream does not; the classic 3DES is so slow that its set-up "
-            "vanishes; and all the MEs share the building of Twofish's tables.",
-            f"Our own bounds put {agreement:.0%} of the pairs in the measured order. With the host's "
-            f"set-up, RC4's speed-up goes from {many['rc4'].speed_up:.2f} to {one / all_mes:.2f}.",
-            agreement >= SAME_ORDER and one / all_mes > PUBLISHED["rc4"],
+            "By the paper's bound the order follows each kernel's serial share, and ours are not theirs.",
+            f"Our own bounds put {agreement:.0%} of the pairs in the measured order.",
+            agreement >= SAME_ORDER,
         )
 
     def section(self) -> Section:
@@ -218,7 +194,17 @@ class _Scaling:
             }
             for size in self.scope.sizes
         }
-        return Chart("mean-speed-up", "line", "Mean speed-up", mes, panels, "MEs", "Speed-up", main=True)
+        return Chart(
+            "mean-speed-up",
+            "line",
+            "Mean speed-up",
+            mes,
+            panels,
+            "MEs",
+            "Speed-up",
+            main=True,
+            findings=["B1", "B2"],
+        )
 
     def _ciphers_chart(self) -> Chart:
         mes, usual = self.scope.mes, self.scope.usual
@@ -232,7 +218,17 @@ class _Scaling:
             }
             for cipher in self.scope.ciphers
         }
-        return Chart("speed-up", "line", "Speed-up of each cipher", mes, panels, "MEs", "Speed-up", main=True)
+        return Chart(
+            "speed-up",
+            "line",
+            "Speed-up of each cipher",
+            mes,
+            panels,
+            "MEs",
+            "Speed-up",
+            main=True,
+            findings=["B2", "B3"],
+        )
 
 
 def _agreement(ours: Mapping[str, float], theirs: Mapping[str, float] = PUBLISHED) -> float:

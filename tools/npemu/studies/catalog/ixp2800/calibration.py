@@ -7,8 +7,14 @@ from npemu.experiments.limits import field_value
 from npemu.machine import load_machine
 from npemu.rows import Row
 from npemu.studies import Claim, Point, Section, Table
-from npemu.studies.catalog.ixp2800.findings import in_their_group, judge
-from npemu.studies.catalog.ixp2800.points import PRESET, Change, Chip, with_options
+from npemu.studies.catalog.ixp2800.findings import (
+    FINDINGS,
+    in_their_group,
+    judge,
+    listed_rows,
+    whole_findings,
+)
+from npemu.studies.catalog.ixp2800.points import PRESET, PRESETS, TEN, Change, Chip, with_options
 
 
 @dataclass(frozen=True)
@@ -34,6 +40,7 @@ FITS = (
 )
 # In view when SEAL's placement, the command bus and the depth of prefetch were settled.
 _ALSO_FITTED = {("A5", "SEAL"), ("A8", "two MEs"), ("A7", "RC4"), ("A7", "RC5"), ("A8", "RC5")}
+_REFIT_COMMAND_CYCLES, _REFIT_RECOVERIES = (2, 3, 4), (4, 7, 10, 20)
 
 _TEXT = (
     "The paper prints clocks and latencies, which the preset keeps. It does not give its channel count, its "
@@ -71,23 +78,15 @@ def _moves() -> dict[str, Change]:
     }
 
 
-def _listed(claims: Sequence[Claim]) -> str:
-    subjects: dict[str, list[str]] = {}
-    for claim in claims:
-        subjects.setdefault(claim.finding, []).append(claim.subject)
-    return "; ".join(f"{finding} {', '.join(names)}" for finding, names in subjects.items()) or "none"
-
-
 def _movement(title: str, before: Sequence[Claim], after: Sequence[Claim]) -> Row:
     moved = [new for old, new in zip(before, after, strict=True) if old.holds != new.holds]
-    whole = {claim.finding for claim in after} - {claim.finding for claim in after if not claim.holds}
     return {
         "Change": title,
-        "Findings": len(whole),
+        "Findings": len(whole_findings(after)),
         "Rows": sum(claim.holds for claim in after),
         "Groups": len(in_their_group(after)),
-        "Rows that come to hold": _listed([claim for claim in moved if claim.holds]),
-        "Rows that come to differ": _listed([claim for claim in moved if not claim.holds]),
+        "Rows that come to hold": listed_rows([claim for claim in moved if claim.holds]),
+        "Rows that come to differ": listed_rows([claim for claim in moved if not claim.holds]),
     }
 
 
@@ -107,7 +106,38 @@ def describe_fit(chip: Chip, claims: Sequence[Claim]) -> Section:
     if not chip.bench.quick:
         rows = [_movement("none", claims, claims)]
         for title, change in _moves().items():
-            rows.append(_movement(title, claims, judge(Chip(chip.bench, change), f"Sensitivity: {title}")))
+            rows.append(
+                _movement(title, claims, judge(replace(chip, change=change), f"Sensitivity: {title}"))
+            )
         heading = "Findings, rows and bottleneck groups that hold after one change"
         tables.append(Table("sensitivity", heading, rows, main=True))
     return Section("Calibration", _TEXT, tables=tables)
+
+
+def _refit(chip: Chip, fields: dict[str, int]) -> Row:
+    moved = replace(chip, change=with_options(set=fields))
+    chip.bench.run("Another fit", (moved.point(name, mes, 8) for name in TEN for mes in (4, 8)))
+    claims = [claim for finding in ("A9", "A10", "A11") for claim in FINDINGS[finding][1](moved)]
+    return {
+        **fields,
+        "Findings": len(whole_findings(claims)),
+        "Rows": sum(claim.holds for claim in claims),
+        "Groups": len(in_their_group(claims)),
+        "Rows that differ": listed_rows(claim for claim in claims if not claim.holds),
+    }
+
+
+def describe_refit(chip: Chip) -> Section:
+    rows = [
+        _refit(chip, {"bus.command_cycles": cycles, "dram.bank_recovery": recovery})
+        for cycles in _REFIT_COMMAND_CYCLES
+        for recovery in _REFIT_RECOVERIES
+    ]
+    text = (
+        f"{PRESET} was fitted with the classic kernels, to A9, A10 and A11. Here those three findings are "
+        "judged again with these kernels, on other values of the two fitted delays. Groups counts the "
+        f"algorithms that have the paper's bottleneck. {PRESETS[chip.kernel]} follows the same rule as "
+        "before: it puts most algorithms in their group, and keeps A10 and A11 whole. No further field "
+        "is fitted."
+    )
+    return Section("Another fit", [text], tables=[Table("refit", "A9 to A11 by fit", rows, main=True)])

@@ -32,9 +32,9 @@ RATE = "Mbit/s"
 _FLOW_LEVEL_MES = {2: 1, 8: 8}  # by the MEs in pairs
 
 
-def _cycles_chart(name: str, title: str, runs: dict[str, Run], main: bool = False) -> Chart:
+def _cycles_chart(name: str, title: str, runs: dict[str, Run], finding: str) -> Chart:
     shares = {state: [run.share(state) for run in runs.values()] for state in STATES}
-    return Chart(name, "share", title, list(runs), {"": shares}, x="ME cycles", main=main)
+    return Chart(name, "share", title, list(runs), {"": shares}, x="ME cycles", findings=[finding])
 
 
 def static_share(run: Run, name: str) -> float:
@@ -63,11 +63,22 @@ def code(chip: Chip, title: str) -> Section:
         }
         for name, published in MIX.items()
     ]
+    words = {"words": [run.result.code_words for run in raw.values()]}
     mix = {class_title(name): [mix_share(run, name) for run in raw.values()] for name in MIX}
     return Section(
         title,
         ["One thread, with no optimisations. The ledger judges the instructions that were executed."],
-        [Chart("mix", "share", "Instructions executed, by class", titles(TEN), {"": mix})],
+        [
+            Chart("code-size", "bar", "Code size", titles(TEN), {"": words}, y="words", findings=["A1"]),
+            Chart(
+                "mix",
+                "share",
+                "Instructions executed, by class",
+                titles(TEN),
+                {"": mix},
+                findings=["A2", "A3"],
+            ),
+        ],
         [
             Table("code-size", "Code size", sizes, {"Of the control store": ".1%"}),
             Table("mean-mix", "Mean mix of the ten", means, dict.fromkeys(means[0], ".1%")),
@@ -94,8 +105,9 @@ def optimisations(chip: Chip, title: str) -> Section:
                 {"": rates},
                 y=RATE,
                 main=True,
+                findings=["A4", "A5", "A6"],
             ),
-            _cycles_chart("one-thread-cycles", "Where one thread's ME spends its cycles", runs),
+            _cycles_chart("one-thread-cycles", "Where one thread's ME spends its cycles", runs, "A7"),
         ],
         [Table("one-thread", "Throughput in Mbit/s", rows)],
     )
@@ -140,8 +152,18 @@ def scaling(chip: Chip, title: str) -> Section:
                 "MEs",
                 "times",
                 main=True,
+                findings=["A8", "A9"],
             ),
-            Chart("scaling", "line", "Throughput by MEs and threads", MES, by_threads, "MEs", RATE),
+            Chart(
+                "scaling",
+                "line",
+                "Throughput by MEs and threads",
+                MES,
+                by_threads,
+                "MEs",
+                RATE,
+                findings=["A8"],
+            ),
         ],
         [Table("scaling", "Throughput in Mbit/s", rows)],
     )
@@ -162,8 +184,17 @@ def statistics(chip: Chip, title: str) -> Section:
         title,
         ["The algorithms are in the order of the paper's groups: compute, command bus, RDRAM."],
         [
-            _cycles_chart("eight-mes-cycles", "The MEs at 8 MEs x 8 threads", runs),
-            Chart("arbiter", "share", heading, list(runs), {"": shares}, x="bus cycles", main=True),
+            _cycles_chart("eight-mes-cycles", "The MEs at 8 MEs x 8 threads", runs, "A9"),
+            Chart(
+                "arbiter",
+                "share",
+                heading,
+                list(runs),
+                {"": shares},
+                x="bus cycles",
+                main=True,
+                findings=["A10", "A11"],
+            ),
         ],
         [
             Table(
@@ -221,9 +252,17 @@ def memory(chip: Chip, title: str) -> Section:
                 {"": rates},
                 y=RATE,
                 main=True,
+                findings=["A12", "A15"],
             ),
             Chart(
-                "bursts", "line", "Throughput by burst size", BURSTS, {"": by_burst}, "bytes a command", RATE
+                "bursts",
+                "line",
+                "Throughput by burst size",
+                BURSTS,
+                {"": by_burst},
+                "bytes a command",
+                RATE,
+                findings=["A12"],
             ),
         ],
         [Table("memory", "Throughput in Mbit/s", rows)],
@@ -269,19 +308,31 @@ def pairs(chip: Chip, title: str) -> Section:
     return Section(
         title,
         [
-            "AES and DES split each block over two adjacent MEs, and the hashes give one ME a helper. "
+            "With the classic kernels, AES and DES split each block over two adjacent MEs, and the hashes "
+            "give one ME a helper. "
             "A pair carries half as many flows as two MEs at flow level, so a flow must double to break even."
         ],
-        [Chart("pairs", "bar", heading, titles(PAIR_MODES), panels, y="times as fast", main=True)],
+        [
+            Chart(
+                "pairs",
+                "bar",
+                heading,
+                titles(PAIR_MODES),
+                panels,
+                y="times as fast",
+                main=True,
+                findings=["A13", "A14"],
+            )
+        ],
         [Table("pairs", "Throughput of all flows in Mbit/s", rows, {"Gain per flow": "+.0%"})],
     )
 
 
-EXPERIMENTS = {
+EXPERIMENTS: dict[str, Callable[[Chip, str], Section]] = {
     "Code and mix": code,
     "One thread": optimisations,
     "Scaling": scaling,
     "Eight MEs": statistics,
     "Memory": memory,
-    "Pairs": pairs,
+    "Pairs": lambda chip, title: pairs(chip.classic, title),
 }

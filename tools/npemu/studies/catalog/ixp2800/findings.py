@@ -1,6 +1,6 @@
 """The paper's fifteen findings, each as the claims that it makes and the test of each."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from statistics import fmean
 
 from npemu.studies import Claim, Point, Run
@@ -136,9 +136,15 @@ def one_thread_busy(chip: Chip) -> Claims:
             )
 
 
-def two_mes(chip: Chip) -> Claims:
+def least_gain_from_two(chip: Chip) -> tuple[str, int, float]:
+    """The algorithm and thread count that a second ME speeds up least, and by how many times."""
     speed_ups = {(name, n): 1 + gain(chip(name, 2, n), chip(name, 1, n)) for name in TEN for n in (1, 8)}
-    (name, _), least = min(speed_ups.items(), key=lambda item: item[1])
+    (name, threads), least = min(speed_ups.items(), key=lambda item: item[1])
+    return name, threads, least
+
+
+def two_mes(chip: Chip) -> Claims:
+    name, _, least = least_gain_from_two(chip)
     test, measured = "all ten 1.8 times, at 1 and 8 threads", f"at least {least:.2f} times ({TITLES[name]})"
     yield Claim("A8", "two MEs", "about twice one", test, measured, almost_linear(least))
     for name in TEN:
@@ -246,12 +252,8 @@ def most_threads_in_pairs(chip: Chip, name: str) -> Run:
     return chip.in_pairs(name, 8, 8) or chip(name, 8, 4, parallel=PAIR_MODES[name])
 
 
-def aes_gain_per_flow(chip: Chip) -> float:
-    return gain_per_flow(most_threads_in_pairs(chip, "aes"), chip("aes", 8, 8))
-
-
 def four_pairs(chip: Chip) -> Claims:
-    gained = aes_gain_per_flow(chip)
+    gained = gain_per_flow(most_threads_in_pairs(chip, "aes"), chip("aes", 8, 8))
     yield Claim("A14", "AES per flow", "gains 186%", WITHIN, f"{gained:+z.0%}", close(gained, AES_PAIR_GAIN))
     for name in PAIR_MODES:
         gained, wins = gain(most_threads_in_pairs(chip, name), chip(name, 8, 8)), name == "aes"
@@ -263,12 +265,8 @@ def four_pairs(chip: Chip) -> Claims:
 def best_rate(chip: Chip, name: str) -> float:
     """In Gbit/s, over the paper's set-ups at eight MEs."""
     runs = [chip(name, 8, 8), chip(name, 8, 8, burst=64, set=FASTER_MEMORY)]
-    runs += [most_threads_in_pairs(chip, name)] if name in PAIR_MODES else []
+    runs += [most_threads_in_pairs(chip, name)] if name in PAIR_MODES and chip == chip.classic else []
     return max(run.mbps for run in runs) / 1000
-
-
-def cipher_mean(chip: Chip) -> float:
-    return fmean(best_rate(chip, name) for name in CIPHERS)
 
 
 def best_of_all(chip: Chip) -> Claims:
@@ -277,7 +275,7 @@ def best_of_all(chip: Chip) -> Claims:
         floor = 5 if name in HASHES else 2
         said = f"over {floor} Gbit/s"
         yield Claim("A15", TITLES[name], said, said, f"{best[name]:.2f} Gbit/s", best[name] > floor)
-    mean = cipher_mean(chip)
+    mean = fmean(best[name] for name in CIPHERS)
     yield Claim(
         "A15", "ciphers", "average 1.5 Gbit/s", WITHIN, f"{mean:.2f} Gbit/s", close(mean, CIPHER_MEAN)
     )
@@ -300,8 +298,8 @@ FINDINGS: dict[str, tuple[str, Callable[[Chip], Claims]]] = {
     "A10": ("the command bus at 8 MEs", bus_bound),
     "A11": ("RDRAM at 8 MEs", dram_bound),
     "A12": ("faster memory, at 8 MEs", faster_memory),
-    "A13": ("a flow on a pair of MEs", one_pair),
-    "A14": ("pairs, at 8 MEs", four_pairs),
+    "A13": ("a flow on a pair of MEs", lambda chip: one_pair(chip.classic)),
+    "A14": ("pairs, at 8 MEs", lambda chip: four_pairs(chip.classic)),
     "A15": ("best rates, at 8 MEs", best_of_all),
 }
 
@@ -314,8 +312,8 @@ def ledger_points(chip: Chip) -> Iterator[Point]:
         yield chip.point(name, 8, 8, burst=64, set=FASTER_MEMORY)
     yield from (chip.point(name, 8, 8, burst=64) for name in ("rc4", "rc5", "rc6"))
     for name in PAIR_MODES:
-        yield chip.point(name, 1, 4)
-        yield from (chip.pair_point(name, *size) for size in ((2, 1), (2, 4), (2, 8), (8, 8)))
+        yield from (chip.classic.point(name, *size) for size in ((1, 1), (1, 4), (1, 8), (8, 8)))
+        yield from (chip.classic.pair_point(name, *size) for size in ((2, 1), (2, 4), (2, 8), (8, 8)))
 
 
 def judge(chip: Chip, experiment: str) -> list[Claim]:
@@ -328,3 +326,14 @@ def in_their_group(claims: Iterable[Claim]) -> list[str]:
     groups = {"A9": COMPUTE_BOUND, "A10": BUS_BOUND, "A11": DRAM_BOUND}
     holding = {(claim.finding, claim.subject) for claim in claims if claim.holds}
     return [name for finding, names in groups.items() for name in names if (finding, TITLES[name]) in holding]
+
+
+def whole_findings(claims: Sequence[Claim]) -> set[str]:
+    return {claim.finding for claim in claims} - {claim.finding for claim in claims if not claim.holds}
+
+
+def listed_rows(claims: Iterable[Claim]) -> str:
+    subjects: dict[str, list[str]] = {}
+    for claim in claims:
+        subjects.setdefault(claim.finding, []).append(claim.subject)
+    return "; ".join(f"{finding} {', '.join(names)}" for finding, names in subjects.items()) or "none"

@@ -1,13 +1,15 @@
 """The paper's algorithms and set-ups, as points."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from npemu.analysis.statistics import Arbiter
 from npemu.studies import Bench, Point, Run
+from npemu.studies.bench import CLASSIC
 
 PRESET = "ixp2800-2004"
+PRESETS = {CLASSIC: PRESET, "compiled": "ixp2800-2004-compiled"}  # each is fitted with its own kernels
 TITLES = {
     "des": "DES", "aes": "AES", "idea": "IDEA", "rc5": "RC5", "rc6": "RC6", "blowfish": "Blowfish",
     "rc4": "RC4", "seal": "SEAL", "md5": "MD5", "sha1": "SHA-1",
@@ -47,13 +49,19 @@ class Chip:
 
     bench: Bench
     change: Change = unchanged
+    kernel: str = CLASSIC
+
+    @property
+    def classic(self) -> "Chip":
+        """Only the classic kernels can run on a pair of MEs."""
+        return replace(self, kernel=CLASSIC)
 
     def point(self, name: str, mes: int, threads: int, opt: str = "all", **options: Any) -> Point:
         # The paper names only AES and Blowfish as having their tables split over the tiers.
         switches = f"{opt}-place" if name == "seal" and opt != "none" else opt
         size = {"mes": mes, "threads": threads, "bytes": flow_bytes(name, mes * threads)}
-        kernel = {"kernel": "classic", "opt": switches, "no_pad": name in BLOCK}
-        return self.change(Point(name, {"machine": PRESET, **size, **kernel}).but(**options))
+        kernel = {"kernel": self.kernel, "opt": switches, "no_pad": name in BLOCK}
+        return self.change(Point(name, {"machine": PRESETS[self.kernel], **size, **kernel}).but(**options))
 
     def pair_point(self, name: str, mes: int, threads: int) -> Point:
         return self.point(name, mes, threads, parallel=PAIR_MODES[name])

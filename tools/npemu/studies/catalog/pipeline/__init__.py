@@ -27,4 +27,5 @@ STUDY = Study(
         "The paper did not measure polling, so those rows test its opinion and have no figure to meet.",
     ],
     evaluate=_evaluate,
+    quick_omits="the inputs of 1, 64 and 256 KB, RC5, and the starved workers",
 )

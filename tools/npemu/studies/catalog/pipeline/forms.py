@@ -3,7 +3,6 @@
 from npemu.studies import Bench, Point
 
 WORKER_THREADS = 14 * 8  # the reader and the writer take an ME each
-SLOW_DRAM_MHZ = 50
 
 SERIAL = Point("aes", {"mes": 1, "threads": 1, "prefetch": 0})
 READ_AHEAD = SERIAL.but(prefetch=1)
@@ -29,8 +28,3 @@ def gain(bench: Bench, form: Point, size: int) -> float:
 def lighter(form: Point) -> Point:
     """The same with RC5, which has no tables and does little for each block."""
     return Point("rc5", form.options).but(bytes=64 << 10)
-
-
-def with_slow_input(form: Point) -> Point:
-    """The same with RDRAM slowed until I/O has about the share of the time that it has in the paper."""
-    return form.but(bytes=16 << 10, set={"dram.clock_mhz": SLOW_DRAM_MHZ})

@@ -8,12 +8,10 @@ from npemu.studies.catalog.pipeline.forms import (
     PIPELINE,
     READ_AHEAD,
     SERIAL,
-    SLOW_DRAM_MHZ,
     WORKER_THREADS,
     gain,
     largest,
     sizes,
-    with_slow_input,
 )
 from npemu.studies.criteria import LITTLE, little
 from npemu.words import figure, percent, size
@@ -69,20 +67,17 @@ def _gain_is_from_io(bench: Bench) -> Claim:
         "Overlapping the I/O alone saves over half of the time that the best form saves",
         f"{percent(part)} of it",
         part > 0.5,
-        lambda: _little_io_to_hide(bench, part),
+        lambda: _little_io_to_hide(bench),
     )
 
 
-def _little_io_to_hide(bench: Bench, stock_part: float) -> Cause:
-    points = [with_slow_input(form) for form in (SERIAL, READ_AHEAD, BLOCK)]
-    bench.run("Slow RDRAM", points)
-    serial, overlapped, best = (bench[point].result.cycles for point in points)
-    part = _io_part(serial / overlapped, serial / best)
+def _little_io_to_hide(bench: Bench) -> Cause:
+    serial = bench[largest(bench, SERIAL)].result
+    waiting = serial.mes[0].idle_by["dram"] / serial.cycles
     return Cause(
-        "Overlap can save only the wait for RDRAM, which is short beside an AES block. "
-        "The workers divide all the rest.",
-        f"With RDRAM at {SLOW_DRAM_MHZ} MHz, overlap alone saves {percent(part)} of it.",
-        part >= 2 * stock_part,
+        "Overlap can save only the wait for I/O. The paper's is for files, and takes 48% of its serial run.",
+        f"Our serial run waits for RDRAM for {percent(waiting)} of its time.",
+        little(waiting),
     )
 
 
@@ -112,6 +107,18 @@ def _section(bench: Bench) -> Section:
             "thread of 14 worker MEs. Block mode has 128, whose threads read and write for themselves.",
             "The pipeline passes all its data through scratch, which AES also needs for three of its tables.",
         ],
-        [Chart("rate", "line", "Rate of one AES flow", kilobytes, {"": rates}, "Input, KB", "Mbit/s", True)],
+        [
+            Chart(
+                "rate",
+                "line",
+                "Rate of one AES flow",
+                kilobytes,
+                {"": rates},
+                "Input, KB",
+                "Mbit/s",
+                main=True,
+                findings=["D1"],
+            )
+        ],
         [Table("gain", "Times as fast as serial CBC, and the limit on the largest input", rows, main=True)],
     )

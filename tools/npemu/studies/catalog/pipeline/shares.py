@@ -2,15 +2,13 @@
 
 from npemu.result import Result
 from npemu.rows import Row
-from npemu.studies import Bench, Cause, Chart, Claim, Findings, Point, Section, Table
+from npemu.studies import Bench, Chart, Claim, Findings, Point, Section, Table
 from npemu.studies.catalog.pipeline.forms import (
     ONE_WORKER,
     PIPELINE,
-    SLOW_DRAM_MHZ,
     largest,
     lighter,
     sizes,
-    with_slow_input,
 )
 from npemu.studies.criteria import TOLERANCE, close
 from npemu.words import percent, size
@@ -38,7 +36,6 @@ def evaluate(bench: Bench) -> Findings:
             f"With one worker, within {percent(TOLERANCE)} of that",
             percent(1 - shares["encrypt"]),
             close(1 - shares["encrypt"], _PUBLISHED_IO),
-            lambda: _memory_is_no_disk(bench),
         ),
     ]
     return Findings(claims, [_section(bench)])
@@ -61,15 +58,6 @@ def _listed(shares: dict[str, float]) -> str:
     return ", ".join(f"{stage} {percent(share)}" for stage, share in shares.items()).capitalize()
 
 
-def _memory_is_no_disk(bench: Bench) -> Cause:
-    io = 1 - _shares(bench, with_slow_input(ONE_WORKER))["encrypt"]
-    return Cause(
-        "The input is in RDRAM and not in a file, so it is cheap to move beside the cost of AES.",
-        f"With RDRAM at {SLOW_DRAM_MHZ} MHz, read and write take {percent(io)}.",
-        io >= (1 - TOLERANCE) * _PUBLISHED_IO,
-    )
-
-
 def _row(name: str, result: Result) -> Row:
     stages = {stage.stage.capitalize(): stage.cycles / result.bytes for stage in result.stages}
     return {"Run": name, **stages, "Elapsed": result.cycles / result.bytes}
@@ -87,6 +75,16 @@ def _section(bench: Bench) -> Section:
             "the writer, that is their own work and the whole of every wait for RDRAM. For the workers, it "
             "is their work and their waits for memory. The paper's shares add up to 98%."
         ],
-        [Chart("shares", "share", "Shares of the time", list(shares), {"": series}, main=True)],
+        [
+            Chart(
+                "shares",
+                "share",
+                "Shares of the time",
+                list(shares),
+                {"": series},
+                main=True,
+                findings=["D1"],
+            )
+        ],
         [Table("stages", "ME cycles for each byte", rows)],
     )

@@ -86,17 +86,17 @@ def _wasteful(bench: Bench, noun: str, lead: str, measure: _Measure) -> Claim:
         f"{lead} at least {percent(TOLERANCE)} more {noun} when polling",
         f"{extra:+.2%}",
         extra >= TOLERANCE,
-        lambda: _seldom_waiting(bench, noun, measure),
+        lambda: _seldom_waiting(bench),
     )
 
 
-def _seldom_waiting(bench: Bench, noun: str, measure: _Measure) -> Cause:
+def _seldom_waiting(bench: Bench) -> Cause:
     fed, starved = largest(bench, PIPELINE), _starved(bench)
     polls = [_extra(bench, case, _scratch_reads) for case in (fed, starved)]
     return Cause(
         "The reader keeps ahead of the workers, so they seldom find their ring empty.",
-        f"Polling adds {percent(polls[0])} to the reads of scratch. When the workers are starved it adds "
-        f"{percent(polls[1])}, and changes the {noun} by {_extra(bench, starved, measure):+.0%}.",
+        f"Polling adds {percent(polls[0])} to the reads of scratch, against {percent(polls[1])} when the "
+        "workers are starved.",
         polls[0] < 0.01 and not little(polls[1]),
     )
 
@@ -132,7 +132,13 @@ def _section(bench: Bench) -> Section:
         ],
         [
             Chart(
-                "polling", "bar", "Polling, with sleeping as 1", list(cases), {"": ratios}, y="Times as much"
+                "polling",
+                "bar",
+                "Polling, with sleeping as 1",
+                list(cases),
+                {"": ratios},
+                y="Times as much",
+                findings=["D2"],
             )
         ],
         [Table("waiting", "Rates, and what polling adds", rows, formats, main=True)],
