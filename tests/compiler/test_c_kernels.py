@@ -9,6 +9,7 @@ import pytest
 import npemu
 from npemu.api.catalog import new_algorithm
 from npemu.asm import AssemblyFailedError
+from npemu.cli.app import execute
 from npemu.errors import UsageError
 
 TEN = ["des", "aes", "idea", "rc5", "rc6", "blowfish", "rc4", "seal", "md5", "sha1"]
@@ -30,11 +31,11 @@ def test_the_ten_are_nearly_as_fast_as_the_classic_kernels():
     ("name", "options"),
     [
         ("aes", {"mode": "gcm", "decrypt": True, "opt": "all-unroll"}),
-        ("aes", {"decrypt": True, "tables": "dram+K=dram", "opt": "all-unroll", "mac": "md5"}),
+        ("aes", {"decrypt": True, "tables": "dram+K=dram", "opt": "all-unroll"}),
         ("blowfish", {"mode": "ctr", "parallel": "block", "mes": 2, "opt": "none", "optimize": 0}),
         ("rc4", {"tables": "sram", "opt": "none", "flows": 11}),
         ("rc4", {"threads": 2, "key_setup": "me", "opt": "all-unroll"}),
-        ("rc5", {"decrypt": True, "rounds": 3, "machine": "ixp2800-crypto", "burst": 64}),
+        ("rc5", {"decrypt": True, "rounds": 3, "mac": "md5", "machine": "ixp2800-crypto", "burst": 64}),
     ],
 )
 def test_modes_tiers_and_machines(name, options):
@@ -83,6 +84,11 @@ def test_the_arrays_of_the_c_are_placed_as_tables(tmp_path):
         "ROTATIONS": "local",
         "stack": "local",
     }
+
+
+def test_cc_prints_the_macros_of_an_algorithm(capsys):
+    assert execute(["cc", "rc5", "--mes", "1"]) == 0
+    assert "#macro encrypt_block(_words)" in capsys.readouterr().out
 
 
 def test_refusals(tmp_path):

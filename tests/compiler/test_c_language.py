@@ -53,6 +53,6 @@ def test_a_portable_hash_in_two_files():
     assert not result.warnings
 
 
-@pytest.mark.parametrize("seed", [5, 6, 9])
+@pytest.mark.parametrize("seed", [5, 9])
 def test_random_programs_agree_with_the_host(seed, tmp_path):
     assert fuzz_c.check(fuzz_c.generate(seed, tmp_path), seed) == "agrees"

@@ -20,7 +20,8 @@ def tiers(result):
 def test_data_goes_to_the_fastest_tier_that_holds_it(run_c):
     result = run_c("""
         volatile int small[8], medium[1000], large[10000];
-        __declspec(dram) volatile int told;
+        typedef __declspec(dram) volatile int far;
+        far told;
         int main(void) { return small[1] + medium[2] + large[3] + told - 1; }""")
     assert tiers(result) == {"told": "dram", "small": "local", "medium": "scratch", "large": "sram"}
     assert [(each.me, each.thread, each.value) for each in result.returns] == [(0, 0, -1)]
@@ -79,6 +80,8 @@ def test_loads_by_name_and_by_address(run_c, tmp_path):
         load=[f"input={data}", f"sram:0={data}"],
     )
     assert result.returns[0].value == 2 * 0x102 + 7
+    with pytest.raises(UsageError, match="it is const"):
+        run_c("const int fixed[2]; int main(void) { return fixed[0]; }", load=[f"fixed={data}"])
     with pytest.raises(UsageError, match="or a name such as other"):
         run_c("int other; int main(void) { return other; }", dump=["otter"])
 
@@ -92,9 +95,25 @@ def test_a_stack_overflow_is_a_fault_at_its_function(run_c):
     assert (fault.value.incidents[0].kind, fault.value.incidents[0].line) == ("stack-overflow", 1)
 
 
-def test_a_failed_assertion_is_a_fault_at_its_line(run_c):
-    with pytest.raises(FaultError, match=r"prog.c:4: an assertion failed"):
-        run_c("#include <assert.h>\nvolatile int x;\nint main(void) {\n assert(x);\n}")
+@pytest.mark.parametrize(
+    ("statement", "message"),
+    [
+        ("assert(x);", "an assertion failed"),
+        ("x = 5 / x;", "division by zero"),
+        ("x = 5ll % x;", "division by zero"),
+        ("call();", "a call through a null pointer"),
+    ],
+)
+def test_faults_are_at_their_line(run_c, statement, message):
+    head = "#include <assert.h>\nvolatile int x; void (*volatile call)(void);\nint main(void) {\n"
+    with pytest.raises(FaultError, match=f"prog.c:4: {message}"):
+        run_c(f"{head}{statement}\n}}")
+
+
+def test_a_program_beside_an_algorithm(c_file):
+    source = c_file("__sram volatile int kept = 7; int main(void) { return kept; }")
+    result = npemu.run(programs={0: "md5", 1: source}, bytes=64, strict=True)
+    assert result.verified and [(each.me, each.value) for each in result.returns] == [(1, 7)]
 
 
 @pytest.mark.parametrize(
@@ -108,6 +127,8 @@ def test_a_failed_assertion_is_a_fault_at_its_line(run_c):
         ("return *(int *)0x100;", "unsupported", "in no one memory"),
         ("return nothing;", "c", "undeclared identifier"),
         ("uint32_t w[1]; sram_read(w, &n, 1);", "wrong-tier", "points into local"),
+        ("static __declspec(srma) volatile int a; return a;", "qualifier", "no memory called srma"),
+        ("uint32_t w[2]; sram_read(w, sram_at(0), 4);", "c", "shorter than the burst"),
         ("return mulmod(n, 3);", "extension", "extensions.mulmod"),
         ("static __local volatile int big[700]; return big[1];", "memory-full", "does not fit"),
     ],

@@ -44,6 +44,10 @@ def test_variables_are_shown_by_their_types(debug):
         "print grid": "grid = {{1, 2, 3}, {4, 5, 6}}",
         "print *p->next": "{next = 0x00000000, value = -7, low = 5, high = 9}",
         "print grid[i][2] + first.value": "(10)",
+        "print &grid[1]": "= 0x0000000b  [points to local:0xb]",
+        "x/3ub grid[1]": "4 5 6",
+        "x/1xw p": "0x20000008",
+        "watch word[1]": "1 byte",
         "info locals": "i = 1 ",
     }
     answers = debug("break 14 if i == 1", "continue", *shown)
@@ -56,6 +60,10 @@ def test_steps_go_over_into_and_out_of_calls(debug):
     places = [answers[at].split(" at ")[1].partition("\n")[0] for at in (2, 3, 7, 9)]
     assert places == ["prog.c:15 in main", "prog.c:13 in main", "prog.c:5 in depth", "prog.c:15 in main"]
     assert [line.split()[1] for line in answers[6].splitlines()[1:]] == [f"prog.c:{n}" for n in (6, 5, 5, 15)]
+
+
+def test_a_break_on_a_function_sees_its_parameters(debug):
+    assert "n = 1 " in debug("break depth if n == 1", "continue", "print n")[2]
 
 
 def test_a_wait_is_charged_to_the_line_that_reads(c_file):

@@ -59,3 +59,5 @@ class Compiled(NamedTuple):
     """Those that last for the whole run."""
     stack: str
     """Its tier."""
+    text: str
+    """All that the compiler wrote."""

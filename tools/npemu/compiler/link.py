@@ -6,7 +6,7 @@ from itertools import groupby
 from pathlib import Path
 
 from npemu.asm import AssemblyFailedError
-from npemu.asm.compiled import RETURNED
+from npemu.asm.compiled import RETURN_ADDRESS, RETURNED
 from npemu.asm.image import Block
 from npemu.asm.target import Target
 from npemu.compiler.back.code import NEIGHBOURS, constant, number
@@ -118,7 +118,9 @@ class _Program:
         if stack_bytes:
             layout.place(Object(STACK, STACK, stack_bytes, 8, self.main.place, tier, per_thread=True))
         start = [
-            Row(text) if text.endswith(":") else Row("    " + text, self.main.place)
+            Row(text)
+            if text.endswith(":") or text.startswith(".use")
+            else Row("    " + text, self.main.place, ((RETURN_ADDRESS, "a4"),) * (FAULT in text))
             for text in self._start(layout)
         ]
         start.append(
@@ -241,6 +243,14 @@ class _Program:
         def load(register: str, value: int) -> list[str]:
             return constant(register, value, None).lines[0].text.format(d=register).split("\n")
 
+        # Word 0 is where a null pointer to a function leads, and only a call leaves a return address.
+        yield from (
+            "alu[--, --, B, a4]",
+            "beq[start__0#]",
+            f"{FAULT}a call through a null pointer",
+            ".use a4",
+            "start__0#:",
+        )
         own_tiers = {home.tier for home in layout.homes.values() if home.thread_bytes}
         if own_tiers:
             yield from ("local_csr_rd[ACTIVE_CTX_STS]", "immed[b0, 0]")

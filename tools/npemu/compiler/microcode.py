@@ -43,7 +43,8 @@ class Datum(NamedTuple):
     tier: str
     address: int
     size: int
-    copies: int = 1
+    copies: int
+    constant: bool
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,10 @@ class Microcode:
             files=tuple(dict.fromkeys([*self.files, *(file for file in image.files if file != name)])),
             source_map=_source_map([*map(in_c, sources)]),
             compiled=Compiled(
-                {pc: _word(row, rows.get(pc - 1)) for pc, row in rows.items()}, self.variables, self.stack
+                {pc: _word(row, rows.get(pc - 1)) for pc, row in rows.items()},
+                self.variables,
+                self.stack,
+                self.text,
             ),
         )
 

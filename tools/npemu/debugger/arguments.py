@@ -6,9 +6,16 @@ from collections.abc import Iterable
 from npemu import values
 from npemu.debugger.code import Sites
 from npemu.debugger.control import Control
-from npemu.debugger.expressions import Expression
-from npemu.debugger.memory import is_address, parse_address
-from npemu.debugger.points import Breakpoint, CycleBreakpoint, Point, watch_memory, watch_register
+from npemu.debugger.expressions import Expression, c_value
+from npemu.debugger.memory import in_space, is_address, parse_address
+from npemu.debugger.points import (
+    LARGEST_WATCH,
+    Breakpoint,
+    CycleBreakpoint,
+    Point,
+    watch_memory,
+    watch_register,
+)
 from npemu.debugger.scope import nearest
 from npemu.debugger.timeline import Thread
 from npemu.emulator.session import LAST_CYCLE
@@ -105,6 +112,9 @@ def parse_watch(text: str, control: Control) -> Point:
     if not what:
         raise UsageError("name a register or an address to watch, such as total or sram:0x100")
     scope = control.scope(thread or (None if me is None else Thread(me, 0)))
+    if not scope.symbols(what) and (value := c_value(what, scope)):
+        length = min(-(-(value.first_bit % 8 + value.type.bits) // 8), LARGEST_WATCH)
+        return watch_memory(*in_space(*value.address(), scope), length, scope)
     if not is_address(what, scope):
         return watch_register(what, scope)
     if thread:

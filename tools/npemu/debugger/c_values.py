@@ -1,17 +1,17 @@
-"""C's variables and calls, read from the chip by way of what the compiler recorded."""
+"""C's variables, read from the chip by way of what the compiler recorded."""
 
 import re
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
-from npemu.asm.compiled import RETURN_ADDRESS, CFunction, CType, Variable
+from npemu.asm.compiled import CFunction, CType, Variable
 from npemu.debugger.scope import TIERS, Scope
 from npemu.errors import UsageError
+from npemu.runner.c_calls import Call
 
 _STEP = re.compile(r"\s*(?:(\.|->)\s*(\w+)|\[((?:[^\[\]]|\[[^\[\]]*\])*)\])")
 _TAG_SHIFT = 28  # a pointer's tier is above its address, with local memory first
 _MEMBERS_SHOWN = 64
-_DEEPEST = 64  # calls in a backtrace
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,24 @@ class CValue:
     read: Callable[[int, int], bytes]
     place: str
     first_bit: int = 0
+    start: tuple[str, int] | None = None
+    """The tier and address of the whole, if it is in memory."""
+
+    def address(self) -> tuple[str, int]:
+        if not self.start:
+            raise UsageError("that is in a register, so it has no address")
+        return self.start[0], self.start[1] + self.first_bit // 8
+
+    def pointer(self) -> "CValue":
+        tier, address = self.address()
+        data = (("local", *TIERS).index(tier) << _TAG_SHIFT | address).to_bytes(4)
+        kind = CType("pointer", 32, [("", 0, self.type)])
+        return CValue(kind, lambda at, size: data[at : at + size], f"points to {tier}:{address:#x}")
+
+    def target(self) -> tuple[str, int]:
+        """Of a pointer."""
+        tier, address = divmod(self.number() & 0x3FFFFFFF, 1 << _TAG_SHIFT)
+        return ("local", *TIERS)[tier], address
 
     @property
     def is_number(self) -> bool:
@@ -34,7 +52,7 @@ class CValue:
         return value - (value >> bits - 1 << bits) if self.type.kind == "signed" else value
 
     def part(self, offset: int, kind: CType) -> "CValue":
-        return CValue(kind, self.read, self.place, self.first_bit + offset)
+        return replace(self, type=kind, first_bit=self.first_bit + offset)
 
     def shown(self, number: Callable[["CValue"], str]) -> str:
         if self.is_number:
@@ -50,27 +68,17 @@ class CValue:
 
 
 class CFrame:
-    """A thread's innermost call, or with `pc` and `sp` one of those that wait for it."""
+    """The variables that a thread can see."""
 
-    def __init__(self, scope: Scope, pc: int | None = None, sp: int | None = None) -> None:
-        self.scope, self.pc = scope, scope.pc if pc is None else pc
-        self.compiled = scope.image.compiled
-        word = scope.image.compiled_word(self.pc) if scope.timeline.is_alive(scope.thread) else None
+    def __init__(self, scope: Scope) -> None:
+        self.scope, self.compiled = scope, scope.image.compiled
+        self.call = Call(scope.timeline.session, scope.image, *scope.thread, scope.pc)
+        word = scope.image.compiled_word(scope.pc) if scope.timeline.is_alive(scope.thread) else None
         self.function = (word and word.function) or CFunction("", 0, {}, (), {})
         self.framed = bool(word and word.framed)
-        self.sp = sp if sp is not None else self._register("sp", anywhere=True)
 
-    def callers(self) -> Iterator[int]:
-        """The word of each call that is under way, from the latest."""
-        frame = self
-        for _ in range(_DEEPEST):
-            if (back := frame._word(RETURN_ADDRESS)) is None:
-                return
-            below = frame.function.frame_bytes * frame.framed
-            frame = CFrame(self.scope, back, (frame.sp or 0) + below)
-            if not frame.function.name:  # the start of the program
-                return
-            yield back - 1
+    def callers(self) -> list[int]:
+        return list(self.call.callers()) if self.function.name else []
 
     def names(self) -> list[str]:
         return [name for name in self.function.types if not name.startswith("__")]
@@ -80,8 +88,8 @@ class CFrame:
         return name in self.function.types or any(each.name == name for each in statics)
 
     def find(self, text: str, index: Callable[[str], int]) -> CValue | None:
-        """What `x`, `*p`, `a[i].b` or `p->b` means. None if the text is not of that form."""
-        start = re.match(r"\s*(\**)\s*([A-Za-z_]\w*)", text)
+        """What `x`, `*p`, `&x`, `a[i].b` or `p->b` means. None if the text is not of that form."""
+        start = re.match(r"\s*(&?\**)\s*([A-Za-z_]\w*)", text)
         if not start or not self.knows(start[2]) or _STEP.sub("", text[start.end() :]).strip():
             return None
         if (value := self.variable(start[2])) is None:
@@ -91,15 +99,17 @@ class CFrame:
                 value = _member(self._element(value, 0) if arrow == "->" else value, member)
             else:
                 value = self._element(value, index(subscript))
-        for _ in start[1]:
+        for _ in range(start[1].count("*")):
             value = self._element(value, 0)
-        return value
+        return value.pointer() if "&" in start[1] else value
 
     def variable(self, name: str) -> CValue | None:
         if (kind := self.function.types.get(name)) is None:
             statics = [each for each in self.compiled.variables if each.name == name] if self.compiled else []
             return self._in_memory(statics[0]) if statics else None
-        words = [self._word(part) for part in ([f"{name}_high", f"{name}_low"] if kind.bits > 32 else [name])]
+        words = [
+            self.call.word(part) for part in ([f"{name}_high", f"{name}_low"] if kind.bits > 32 else [name])
+        ]
         if None not in words and kind.bits <= 64:
             data = b"".join((word or 0).to_bytes(4) for word in words)
             place = "stack" if name in self.function.spilled else "registers"
@@ -108,14 +118,14 @@ class CFrame:
 
     def _in_memory(self, variable: Variable) -> CValue | None:
         if variable.space == "frame":
-            if not self.framed or self.sp is None or not self.compiled:
+            if not self.framed or not self.compiled:
                 return None
-            return self._at(variable.type, self.compiled.stack, self.sp + variable.address)
+            return self._at(variable.type, self.compiled.stack, self.call.stack_pointer + variable.address)
         if variable.space in ("local", *TIERS):
             me, context = self.scope.thread
             copy = context + (0 if variable.space == "local" else 8 * (me // 8 * 16 + me % 8))
             return self._at(variable.type, variable.space, variable.address + copy * variable.thread_bytes)
-        words = [self._register(f"{variable.space}[{at}]") for at in range(-(-variable.type.bits // 32))]
+        words = [self.call.register(f"{variable.space}[{at}]") for at in range(-(-variable.type.bits // 32))]
         data = b"".join((word or 0).to_bytes(4) for word in words)
         return (
             None
@@ -124,37 +134,21 @@ class CFrame:
         )
 
     def _at(self, kind: CType, tier: str, address: int) -> CValue:
-        return CValue(
-            kind, lambda at, size: self.scope.read(tier, address + at, size), f"{tier}:{address:#x}"
-        )
+        def read(at: int, size: int) -> bytes:
+            return self.scope.read(tier, address + at, size)
+
+        return CValue(kind, read, f"{tier}:{address:#x}", start=(tier, address))
 
     def _element(self, value: CValue, index: int) -> CValue:
         if value.type.kind not in ("array", "pointer") or not value.type.members:
             raise UsageError("only an array, or a pointer to a known type, has elements")
         element = value.type.members[0][2]
         if value.type.kind == "pointer":
-            tier, address = divmod(value.number() + index * element.bits // 8 & 0x3FFFFFFF, 1 << _TAG_SHIFT)
-            return self._at(element, ("local", *TIERS)[tier], address)
+            tier, address = value.target()
+            return self._at(element, tier, address + index * element.bits // 8 & 0xFFFFFFF)
         if (index + 1) * element.bits > value.type.bits:
             raise UsageError(f"{index} is past the end of an array of {value.type.bits // element.bits}")
         return value.part(index * element.bits, element)
-
-    def _word(self, name: str) -> int | None:
-        if (held := self._register(name)) is not None:
-            return held
-        if name in self.function.spilled and self.framed and self.sp is not None and self.compiled:
-            return int.from_bytes(
-                self.scope.read(self.compiled.stack, self.sp + self.function.spilled[name], 4)
-            )
-        return None
-
-    def _register(self, name: str, anywhere: bool = False) -> int | None:
-        named = [symbol for symbol in self.scope.image.registers if symbol.name == name]
-        for symbol in [each for each in named if each.live_at(self.pc)] or named * anywhere:
-            return int.from_bytes(
-                self.scope.read(symbol.space, 4 * symbol.cell(self.scope.thread.context), 4)
-            )
-        return None
 
 
 def _member(value: CValue, name: str) -> CValue:

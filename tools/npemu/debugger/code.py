@@ -119,8 +119,20 @@ class Code:
             label = declared_spelling(label, self.image.labels)
         pc = self.image.labels.get(label, len(self.image.words))
         if pc < len(self.image.words):
+            pc = self._past_prologue(pc)
             return {pc: self.own_depth(pc)}
         return self._macro(text)
+
+    def _past_prologue(self, start: int) -> int:
+        """A C function's parameters have their places once the words of its first line have run."""
+        first, pc = self.image.compiled_word(start), start
+        while first and (word := self.image.compiled_word(pc)) and word.function is first.function:
+            if self.frames(pc)[0].line != self.frames(start)[0].line:
+                return pc
+            if word.text.startswith(("b", "rtn")):  # what follows may not run
+                break
+            pc += 1
+        return start
 
     def _line(self, file: str, line: int) -> Sites:
         """Each expansion's first word. A line without code stands for the next that has some."""

@@ -155,7 +155,7 @@ class Control:
 
     def _stepping_depth(self, kind: str) -> int:
         frames, selected = self.frames()
-        if kind == "macro" and not selected and not any(CFrame(self.scope()).callers()):
+        if kind == "macro" and not selected and not CFrame(self.scope()).callers():
             raise UsageError("this line is not inside a macro, so there is nothing to finish")
         own = self.code.own_depth(self.shown_pc(self.focus))
         return {"instruction": len(frames) - 1, "line": own, "next": selected, "macro": selected - 1}[kind]

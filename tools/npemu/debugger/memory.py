@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from npemu.debugger.expressions import MASK, Expression
+from npemu.debugger.expressions import MASK, Expression, c_value
 from npemu.debugger.scope import SPACE, Scope
 from npemu.errors import UsageError
 
@@ -22,7 +22,12 @@ def is_address(text: str, scope: Scope) -> bool:
 
 
 def parse_address(text: str, scope: Scope) -> tuple[str, int]:
-    """`sram:EXPR`, `sram EXPR`, `sram[EXPR]`, or an expression that starts with a region's name."""
+    """`sram:EXPR`, `sram EXPR`, `sram[EXPR]`, or an expression that starts with a region's name.
+
+    A C variable means its own place, and a pointer what it points to.
+    """
+    if value := c_value(text, scope):
+        return in_space(*(value.target() if value.type.kind == "pointer" else value.address()), scope)
     start = re.split(r"[\s:\[+]", text)[0]
     rest = text[len(start) :].strip()
     regions = {name: space for name, space, _, _ in reversed(scope.regions())}
@@ -33,10 +38,15 @@ def parse_address(text: str, scope: Scope) -> tuple[str, int]:
         raise UsageError("give a memory and a byte address, such as sram:0x100 or local:0")
     elif rest.startswith("[") and rest.endswith("]"):
         rest = rest[1:-1]
-    space, me = scope.space(start)
     address = Expression(rest.removeprefix(":")).value(scope)
     if address > MASK:
         raise UsageError(f"{address:#x} is not a 32-bit address")
+    return in_space(start, address, scope)
+
+
+def in_space(memory: str, address: int, scope: Scope) -> tuple[str, int]:
+    """An ME's own memory gets its number."""
+    space, me = scope.space(memory)
     return space if space in ("scratch", "sram", "dram") else f"{space}{me}", address
 
 

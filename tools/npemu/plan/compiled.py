@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 _TRIES = 3
 
 
-def compiled_variant(algorithm: Algorithm) -> Algorithm:
+def compiled_variant(algorithm: Algorithm, parallel: str | None) -> Algorithm:
     """What `--kernel compiled` runs."""
     if algorithm.is_c:
         return algorithm
@@ -39,6 +39,11 @@ def compiled_variant(algorithm: Algorithm) -> Algorithm:
         names = listed([name for name in builtin_names() if (folder / f"{name}.c").is_file()])
         why = f"--kernel compiled: {algorithm.name} is written only in microcode"
         raise Conflict("kernel", why, advice=f"There is C for {names}.", fix={"kernel": "classic"})
+    if parallel and parallel == algorithm.pair_mode:
+        why = (
+            f"--parallel {parallel} needs code for each ME of a pair, and the C of {algorithm.name} has none"
+        )
+        raise Conflict("parallel", why, fix={"kernel": "classic"})
     return replace(algorithm, source=source, pair_mode=None, switches=None)
 
 
@@ -53,11 +58,12 @@ def with_data(algorithm: Algorithm, data: Sequence[OwnData]) -> Algorithm:
 
 
 def own_tiers(algorithm: Algorithm, asked: Mapping[str, TableTier]) -> dict[str, TableTier]:
-    """A qualifier counts unless `--tables` says otherwise. RDRAM is too coarse for a stack."""
+    """A qualifier counts unless `--tables` says otherwise. RDRAM is too coarse to write words to."""
     tiers = {each.name: cast(TableTier, each.tier) for each in algorithm.hints.data if each.tier} | dict(
         asked
     )
-    return tiers | {STACK: "sram"} if tiers.get(STACK) == "dram" else tiers
+    written = (each.name for each in algorithm.hints.data if each.private and not each.tier)
+    return tiers | {name: "sram" for name in written if tiers.get(name) == "dram"}
 
 
 def assemble_c(

@@ -10,7 +10,7 @@ from npemu.machine import Machine
 from npemu.plan.buffers import buffers_for
 from npemu.plan.builder import Plan, build, fewest_contexts
 from npemu.plan.choices import Choices
-from npemu.plan.classic import asked_tiers, classic_choices, propose, spend_less, usual_burst
+from npemu.plan.classic import asked_tiers, classic_choices, propose, spend_less, thread_counts, usual_burst
 from npemu.plan.compiled import compiled_variant, in_halves, own_tiers, with_data
 from npemu.plan.idle import idle_switches
 from npemu.plan.memory import AddressSpace
@@ -30,7 +30,7 @@ def plan(
     space: AddressSpace | None = None,
 ) -> Plan:
     """Plan a workload on these MEs, in this address space: by default, on the whole chip."""
-    algorithm = compiled_variant(algorithm) if workload.kernel == "compiled" else algorithm
+    algorithm = compiled_variant(algorithm, workload.parallel) if workload.kernel == "compiled" else algorithm
     request = resolve(algorithm, workload, machine, mes, space)
     if algorithm.is_c:
         request, made = _compiled(replace(request, algorithm=in_halves(algorithm)))
@@ -59,7 +59,7 @@ def first_that_builds(request: Request, proposals: Iterable[Choices]) -> Plan | 
                 if not (smaller := spend_less(request, choices, made)):
                     break
                 choices = smaller
-            if isinstance(made, Plan):
+            if isinstance(made, Plan | NeedsData):
                 break
     except Refusal as refusal:
         return refusal
@@ -79,12 +79,13 @@ def _compiled(request: Request) -> tuple[Request, Plan | Refusal]:
 
 def compiled_choices(request: Request) -> Iterator[Choices]:
     """The compiler uses every register that it is given, and no S-box cache."""
-    kernel, threads = request.algorithm, request.workload.threads or MAX_THREADS
+    kernel = request.algorithm
     burst, tiers = usual_burst(request, kernel), own_tiers(kernel, asked_tiers(request, kernel))
-    buffers = buffers_for(request, kernel.block_bytes, threads, burst)
-    for choices in propose(request, kernel, threads, burst, tiers):
-        sites = {name: replace(site, cached=False) for name, site in choices.sites.items()}
-        yield replace(choices, sites=sites, notes=(), contexts=fewest_contexts(buffers, choices))
+    for threads in thread_counts(request, MAX_THREADS):
+        buffers = buffers_for(request, kernel.block_bytes, threads, burst)
+        for choices in propose(request, kernel, threads, burst, tiers):
+            sites = {name: replace(site, cached=False) for name, site in choices.sites.items()}
+            yield replace(choices, sites=sites, notes=(), contexts=fewest_contexts(buffers, choices))
 
 
 def _tuned(request: Request) -> Plan | Refusal:

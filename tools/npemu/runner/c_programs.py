@@ -68,6 +68,10 @@ class CPrograms:
         program, image = compile_program(request, machine, peers)
         self.notes += program.notes
         for datum in program.data:
+            if datum.constant and any(text.partition("=")[0].strip() == datum.name for text in loads):
+                raise UsageError(
+                    f"--load {datum.name}: it is const, so its values may be built into the code"
+                )
             placed = Placement(datum.name, datum.tier, datum.size, datum.copies, False)
             self.placement += [placed] * (placed not in self.placement)
             for me in mes if datum.tier == "local" else [0]:
@@ -81,6 +85,5 @@ class CPrograms:
         used: Counter[str] = Counter()
         for row in self.placement:
             used[row.tier] += row.bytes * row.copies
-        return [
-            TierFill(tier, size, capacity(cast(Space, tier), self._machine)) for tier, size in used.items()
-        ]
+        tiers: tuple[Space, ...] = ("local", "scratch", "sram", "dram") if self.paths else ()
+        return [TierFill(tier, used[tier], capacity(tier, self._machine)) for tier in tiers]

@@ -6,7 +6,9 @@ from dataclasses import replace
 from npemu.asm import Image, Source
 from npemu.emulator import Session, replies
 from npemu.errors import CycleLimitError, FaultError, NpemuError
+from npemu.native import microcode_path
 from npemu.result import Dump, Incident
+from npemu.runner.c_calls import Call
 from npemu.runner.hazards import hint, named_operands, signal_title
 from npemu.runner.prepared import Prepared
 from npemu.runner.wording import describe, describe_threads
@@ -67,7 +69,7 @@ def failure(prepared: Prepared, session: Session, stop: replies.Stop) -> Stopped
     if fault is not None:
         # Other MEs may have run ahead of the fault. What they met there never happened.
         earlier = warnings(prepared, (raw for raw in hazards if raw["cycle"] < fault["cycle"]))
-        incident = _placed(prepared, fault)
+        incident = _at_the_call(_placed(prepared, fault), fault, prepared, session)
         return Faulted(describe([incident]), fault["cycle"], [incident], earlier, dumps)
     threads = [
         _thread(image, me, context, cycle)
@@ -79,7 +81,10 @@ def failure(prepared: Prepared, session: Session, stop: replies.Stop) -> Stopped
         headline = f"deadlock at cycle {cycle:,}: every thread left waits for a signal that nothing will send"
         return Faulted(f"{headline}\n{describe_threads(threads)}", cycle, threads, earlier, dumps)
     headline = f"still running at the limit of {prepared.job.max_cycles:,} cycles"
-    ending = "" if prepared.flows else "a thread ends with ctx_arb[kill]; "
+    in_c = all(image.compiled for image in prepared.images.values())
+    ending = (
+        "" if prepared.flows else f"a thread ends {'when main returns' if in_c else 'with ctx_arb[kill]'}; "
+    )
     fix = f"{ending}if the run needs longer, raise --max-cycles"
     return OutOfCycles(
         f"{headline}\n{describe_threads(threads)}".rstrip(), cycle, threads, earlier, dumps, fix
@@ -124,6 +129,18 @@ def _placed(prepared: Prepared, raw: replies.Incident) -> Incident:
         kind = "stack-overflow" if meaning.startswith("stack overflow") else "trap"
         incident = replace(incident, kind=kind, message=meaning, operands={})
     return _at(replace(incident, hint=hint(raw, image)), image.source(raw["pc"]))
+
+
+def _at_the_call(
+    incident: Incident, fault: replies.Incident, prepared: Prepared, session: Session
+) -> Incident:
+    """A fault in C's run-time library, or before a function has been reached, is the caller's."""
+    image, library = prepared.images.get(fault["me"]), str(microcode_path() / "c" / "runtime.c")
+    word = image and image.compiled_word(fault["pc"])
+    if not image or not word or (word.function and incident.file != library):
+        return incident
+    calls = map(image.source, Call(session, image, fault["me"], fault["context"], fault["pc"]).callers())
+    return next((_at(incident, source) for source in calls if source.file != library), incident)
 
 
 def _at(incident: Incident, source: Source) -> Incident:

@@ -34,8 +34,13 @@
     if (at < (words))                                                                                         \
         __NPEMU_ASM("alu[" file "write%0_[" #at "], --, B, %1]" : : "n"(signal), "r"((buffer)[at < (words) ? at : 0]));
 
+#define __NPEMU_HOLDS(buffer, words)                                                                          \
+    _Static_assert(__builtin_types_compatible_p(__typeof__(buffer), __typeof__(&(buffer)[0])) ||              \
+                       sizeof(buffer) >= 4 * (words), "the array is shorter than the burst")
+
 #define __NPEMU_COLLECT(unit, file, tier, step, buffer, signal, words)                                        \
     do {                                                                                                      \
+        __NPEMU_HOLDS(buffer, words);                                                                         \
         uint32_t *const __to = (buffer);                                                                      \
         __NPEMU_EACH_WORD(__NPEMU_TAKE, file, signal, __to, words)                                            \
     } while (0)
@@ -47,6 +52,7 @@
 
 #define __NPEMU_START_WRITE(unit, file, tier, step, declared, signal, to, buffer, words)                      \
     do {                                                                                                      \
+        __NPEMU_HOLDS(buffer, words);                                                                         \
         const uint32_t *const __from = (buffer);                                                              \
         __NPEMU_EACH_WORD(__NPEMU_GIVE, file, signal, __from, words)                                          \
         __NPEMU_COMMAND(unit, file, tier, step, "write", declared, signal, to, words);                        \

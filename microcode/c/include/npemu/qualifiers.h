@@ -1,8 +1,9 @@
 /* Every C file is compiled with these. */
 #pragma once
 
-/* Intel's spelling: __declspec(sram), and local_mem, scratch and dram likewise. Other words are ignored. */
-#define __declspec(...) __attribute__((annotate(#__VA_ARGS__)))
+/* Intel's spelling: __declspec(sram), and local_mem, scratch and dram likewise. Other words are ignored.
+ * The first attribute marks a variable, and the second is the one that stays on a typedef. */
+#define __declspec(...) __attribute__((annotate(#__VA_ARGS__), btf_decl_tag(#__VA_ARGS__)))
 
 #define __local __declspec(local_mem)
 #define __scratch __declspec(scratch)

@@ -59,6 +59,16 @@ class Metadata:
         record = self.fields(record).get("var", record)
         return self.name(record), self._type(self.fields(record).get("type", ""))
 
+    def type_qualifier(self, record: str) -> str:
+        """What the typedefs of a variable, or of its elements, say of its place."""
+        fields = self.fields(self.fields(self.fields(record).get("var", record)).get("type", ""))
+        words = []
+        while fields and fields.get("tag") != "DW_TAG_pointer_type":
+            for tag in self._lists.get(fields.get("annotations", ""), "").split(", "):
+                words += re.findall(r'!"btf_decl_tag", !"(.*)"', self._lists.get(tag, ""))
+            fields = self.fields(fields.get("baseType", ""))
+        return " ".join(words)
+
     def _type(self, record: str) -> CType:
         if record in self._types:
             return self._types[record]

@@ -47,6 +47,8 @@ class Module:
         except UnsupportedError as what:
             raise unsupported(str(what), place) from None
         annotations = _ANNOTATION.findall(self.globals.get("@llvm.global.annotations", ""))
+        written = [self.string(text) for owner, text in annotations if owner == name]
+        record = line.after("!dbg")
         return Global(
             name,
             kind,
@@ -55,9 +57,9 @@ class Module:
             per_thread="thread_local" in words,
             exported=not words & {"internal", "private"},
             align=max(4, int(line.after("align") or 4)),
-            qualifier=" ".join(self.string(text) for owner, text in annotations if owner == name),
+            qualifier=" ".join([*written, self.metadata.type_qualifier(record or "")]),
             place=place,
-            declared=self.metadata.variable(record) if (record := line.after("!dbg")) else None,
+            declared=self.metadata.variable(record) if record else None,
         )
 
     def function(self, name: str) -> Function:

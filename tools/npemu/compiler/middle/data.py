@@ -1,6 +1,8 @@
 """The objects that have fixed addresses: what each needs, and what it holds at the start."""
 
+import difflib
 import json
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
@@ -48,7 +50,7 @@ def objects_of(whole: Whole) -> Iterator[Object]:
             max(1, datum.type.size),
             datum.align,
             datum.place or Place("", 0),
-            _tier(datum.qualifier),
+            _tier(datum.qualifier, datum.place),
             datum.value,
             datum.constant,
             datum.per_thread,
@@ -57,7 +59,7 @@ def objects_of(whole: Whole) -> Iterator[Object]:
         )
     for function in whole.functions.values():
         for alloca in function.instructions():
-            if alloca.op == "alloca" and (tier := _tier(alloca.detail)):
+            if alloca.op == "alloca" and (tier := _tier(alloca.detail, alloca.place)):
                 place = alloca.place or function.place
                 if function.name in whole.recursive():
                     message = "a recursive function's variables are on the stack, so they take no qualifier"
@@ -86,13 +88,23 @@ def _title(datum: Global) -> str:
     if name.startswith(".str"):
         text = value[:-1].decode("latin-1") if isinstance(value, bytes) else ""
         return json.dumps(text if len(text) <= _QUOTED else text[: _QUOTED - 3] + "...")
-    return f"{name.removeprefix('__const.')}'s first value" if name.startswith("__const.") else name
+    if name.startswith("__const."):
+        return f"{name.removeprefix('__const.')}'s first value"
+    # A number tells apart statics of one name, and a leading dot marks a table that the optimiser made.
+    return re.sub(r"\.[0-9]+$", "", name) if datum.declared else re.sub(r"^\.", "the optimiser's ", name)
 
 
-def _tier(qualifier: str) -> Tier | None:
-    return next(
-        (_QUALIFIERS[word] for word in qualifier.replace(",", " ").split() if word in _QUALIFIERS), None
-    )
+def _tier(qualifier: str, place: Place | None) -> Tier | None:
+    """Intel's compiler has other words too, which mean nothing here; but a slip should not pass for one."""
+    words = qualifier.replace(",", " ").split()
+    for word in words:
+        if (
+            word not in _QUALIFIERS
+            and place
+            and (near := difflib.get_close_matches(word, _QUALIFIERS, 1, 0.7))
+        ):
+            raise refusal("qualifier", f"there is no memory called {word}", place, f"did you mean {near[0]}?")
+    return next((_QUALIFIERS[word] for word in words if word in _QUALIFIERS), None)
 
 
 def initial_words(datum: Object, pointer_to: Callable[[str], int | str]) -> dict[int, int | str]:

@@ -76,7 +76,14 @@ class DataLayout:
                 address = self._reserve_for(datum, tier, size, align, shared)
                 self.homes[datum.key] = Home(tier, address, thread_bytes=stride * datum.per_thread)
                 self.data.append(
-                    Datum(datum.name, tier, address, stride if datum.per_thread else datum.size, copies)
+                    Datum(
+                        datum.name,
+                        tier,
+                        address,
+                        stride if datum.per_thread else datum.size,
+                        copies,
+                        datum.constant,
+                    )
                 )
                 return
         where = f"what is left of {datum.tier}" if datum.tier else "any memory"
