@@ -25,6 +25,9 @@ public:
     }
 
     void release(const Endpoint& end) {
+        if (end.reserved == 0) {
+            return;
+        }
         if (is_in_one_frame(end) && all_repeats_ == 0) [[likely]] {
             by_frame_[frame_of(end.cell)] &= ~mask_of(end);
         } else {

@@ -63,19 +63,22 @@ def everything(job, pauses, look_at):
         script.ask("run", until=cycle)
     script.ask_everything(job)
     script.ask("run", "stop", until=job.max_cycles)
-    return script.play()
+    seen = script.play()
+    # This feeds the progress bar. After a fault, it says only how far the run had got when that was found.
+    seen["stop"] = json.loads(seen["stop"]) | {"metered_bytes": None}
+    return seen
 
 
 def check(job, seed, pause_count):
     """Returns the stop and the counters, on which both kinds of run agree."""
     pauses = sorted(random.Random(seed).sample(range(1, 3000), pause_count))
     seen = everything(job, pauses, job.max_cycles)
-    stop = json.loads(seen["stop"])
+    stop = seen["stop"]
     look_at = job.max_cycles
     if stop["reason"] == "fault":
         # MEs may have run past it, so look just before it, as a session does.
         look_at = stop["cycle"]
-        seen = everything(job, pauses, look_at) | {"stop": seen["stop"]}
+        seen = everything(job, pauses, look_at) | {"stop": stop}
     expected = everything(replace(job, lockstep=True), (), look_at)
     different = [name for name in expected if seen[name] != expected[name]]
     assert not different, f"seed {seed}: with {pause_count} pauses, run-ahead differs in {different}"
