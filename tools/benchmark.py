@@ -2,22 +2,38 @@
 
 import argparse
 import hashlib
+import importlib.util
 import json
+import math
 import os
 import random
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
 from rich.console import Console
 from rich.table import Table
 
+from npemu.debugger.control import Control
+from npemu.runner import prepare
+
 ROOT = Path(__file__).resolve().parent.parent
 MB = 10**6
+
+# What `npemu run` is given, and the most that it may take, as a multiple of the host's MD5 on as many bytes.
+SLOWDOWN_TARGETS = {
+    "md5 --bytes 256K": 12,
+    "aes --kernel tuned --bytes 64K": 60,
+    "aes --bytes 16K": 1000,
+    "aes --parallel fork-join --bytes 16K": 650,
+    "aes --tables scratch --bytes 4K": 2000,
+}
 
 WAITING_PROGRAM = """
 .reg address left $$data[2]
@@ -56,10 +72,10 @@ class Run:
 @dataclass(frozen=True)
 class Row:
     workload: str
-    run: Run
+    run: Run | None
     measured: str
-    target: str
-    met: bool
+    target: str = ""
+    met: bool | None = None
 
 
 def resident_peak(pid: int) -> int:
@@ -90,6 +106,22 @@ def run_once(*arguments: str) -> Run:
     return Run(result["host"]["seconds"], wall, result["instructions"], result["bytes"], latency, peak)
 
 
+def compile_md5_for_rv32(folder: Path) -> Path:
+    program = folder / "md5-rv32im"
+    sines = ",".join(hex(int(abs(math.sin(step + 1)) * 2**32)) for step in range(64))
+    flags = [
+        "-target",
+        "riscv32-freestanding",
+        "-mcpu=generic_rv32+m",
+        "-O2",
+        "-nostdlib",
+        f"-DSINES={sines}",
+    ]
+    source = ROOT / "tools" / "benchmark_md5.c"
+    subprocess.run([sys.executable, "-m", "ziglang", "cc", *flags, source, "-o", program], check=True)
+    return program
+
+
 @dataclass(frozen=True)
 class Benchmark:
     """Noise only ever adds time, so each figure is the best of a few."""
@@ -113,16 +145,36 @@ class Benchmark:
         return len(data) / self.time(lambda: hashlib.md5(data, usedforsecurity=False))
 
     def throughput_rows(self, native: float) -> Iterator[Row]:
-        md5 = self.run("md5", "--bytes", "256K")
-        aes = self.run("aes", "--tables", "scratch", "--bytes", "4K")
-        for workload, run, most in (("MD5", md5, 25), ("AES in scratch", aes, 2000)):
-            slowdown = native / run.byte_rate
-            yield Row(workload, run, f"1/{slowdown:,.0f} of native MD5", f"1/{most:,}", slowdown <= most)
+        runs = {arguments: self.run(*arguments.split()) for arguments in SLOWDOWN_TARGETS}
+        for arguments, most in SLOWDOWN_TARGETS.items():
+            slowdown = native / runs[arguments].byte_rate
+            measured = f"{slowdown:,.{int(slowdown < 100)}f} x native MD5"
+            yield Row(arguments, runs[arguments], measured, f"{most:,}", slowdown <= most)
         helper = self.run("sha1", "--parallel", "helper", "--bytes", "64K")
-        pair = self.run("aes", "--parallel", "fork-join", "--bytes", "8K")
-        for workload, run in (("SHA-1, helper ME", helper), ("AES, fork-join", pair)):
-            share = run.instruction_rate / md5.instruction_rate
-            yield Row(workload, run, f"{share:.4f} of MD5's rate", "0.10", share >= 0.1)
+        share = helper.instruction_rate / runs["md5 --bytes 256K"].instruction_rate
+        yield Row("SHA-1, helper ME", helper, f"{share:.2f} of MD5's rate", "0.10", share >= 0.1)
+
+    def qemu_row(self, native: float) -> Row:
+        """For scale: an emulator that generates host code, and keeps no time."""
+        workload, qemu = "QEMU, MD5 for RV32IM", shutil.which("qemu-riscv32")
+        if qemu is None or importlib.util.find_spec("ziglang") is None:
+            return Row(workload, None, "needs qemu-riscv32 and ziglang")
+        program = compile_md5_for_rv32(self.folder)
+
+        def seconds_for(size: int) -> float:
+            message, padded = random.Random(0).randbytes(size), self.folder / "padded.bin"
+            padded.write_bytes(message + b"\x80" + bytes(-(size + 9) % 64) + (8 * size).to_bytes(8, "little"))
+            digest = hashlib.md5(message, usedforsecurity=False).digest()
+
+            def hash_it() -> None:
+                with padded.open("rb") as file:
+                    if subprocess.check_output([qemu, program], stdin=file) != digest:
+                        raise SystemExit("MD5 under QEMU gave the wrong digest")
+
+            return self.time(hash_it)
+
+        size = 32 * MB
+        return Row(workload, None, f"{(seconds_for(size) - seconds_for(0)) * native / size:.1f} x native MD5")
 
     def waiting_row(self) -> Row:
         program = self.folder / "waiting.uc"
@@ -156,6 +208,16 @@ class Benchmark:
         ratio = whole / process(sys.executable, "-c", "pass")
         return Row(f"run aes, {whole:.2f} s", run, f"{ratio:.0f} x python -c pass", "60", ratio <= 60)
 
+    def step_back_row(self) -> Row:
+        control = Control(prepare("aes", {"bytes": 32768}))
+        with closing(control.timeline):
+            started = time.perf_counter()
+            control.go_to(1_000_000)
+            forwards = time.perf_counter() - started
+            back = self.time(lambda: control.step_back("line", 1))
+        workload = f"Step back at cycle 1,000,000, {1000 * back:.0f} ms"
+        return Row(workload, None, f"{back / forwards:.2f} of running that far", "0.5", back <= forwards / 2)
+
 
 def table_of(rows: list[Row], native: float) -> Table:
     table = Table(
@@ -167,8 +229,10 @@ def table_of(rows: list[Row], native: float) -> Table:
     for heading in ("Measured", "Target", ""):
         table.add_column(heading)
     for row in rows:
-        figures = f"{row.run.instruction_rate / 1e6:,.0f}", f"{row.run.peak_bytes / MB:,.0f}"
-        table.add_row(row.workload, *figures, row.measured, row.target, "met" if row.met else "MISSED")
+        run = row.run
+        figures = (f"{run.instruction_rate / 1e6:,.0f}", f"{run.peak_bytes / MB:,.0f}") if run else ("", "")
+        verdict = {True: "met", False: "MISSED", None: ""}[row.met]
+        table.add_row(row.workload, *figures, row.measured, row.target, verdict)
     return table
 
 
@@ -181,9 +245,11 @@ def main() -> None:
         native = benchmark.native_md5()
         rows = [
             *benchmark.throughput_rows(native),
+            benchmark.qemu_row(native),
             benchmark.waiting_row(),
             *benchmark.file_rows((10 if quick else 100) * MB),
             benchmark.start_row(),
+            benchmark.step_back_row(),
         ]
     Console().print(table_of(rows, native))
 
