@@ -36,7 +36,7 @@
 
 #define __NPEMU_HOLDS(buffer, words)                                                                          \
     _Static_assert(__builtin_types_compatible_p(__typeof__(buffer), __typeof__(&(buffer)[0])) ||              \
-                       sizeof(buffer) >= 4 * (words), "the array is shorter than the burst")
+                       sizeof(__typeof__(buffer)) >= 4 * (words), "the array is shorter than the burst")
 
 #define __NPEMU_COLLECT(unit, file, tier, step, buffer, signal, words)                                        \
     do {                                                                                                      \
