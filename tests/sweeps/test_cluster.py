@@ -86,7 +86,9 @@ def test_a_stopped_sweep_frees_its_workers(home, address, worker):
     command = f"npemu sweep endless.uc --max-cycles 1e12 --scheduler {address}"
 
     def emulators():
-        return [each for child in dask.children() if not has_ended(child) for each in child.children()]
+        """The worker's grandchildren. A child that is asked for its own may have ended meanwhile."""
+        below = dask.children(recursive=True)
+        return [each for each in below if each not in dask.children() and not has_ended(each)]
 
     for number in (signal.SIGINT, signal.SIGKILL):
         with ExitStack() as stack:
