@@ -41,9 +41,13 @@ def read_bytes(path: StrPath, *, most: int | None = None) -> bytes:
 
 def read_text(path: StrPath) -> str:
     """A text file in UTF-8, UTF-16 or Latin-1, with no byte order mark and with `\\n` ending its lines."""
+    return decode_text(read_bytes(path, most=_MOST_TEXT_BYTES), path)
+
+
+def decode_text(data: bytes, path: StrPath) -> str:
+    """The same for a file's bytes. An error names it by `path`."""
     from charset_normalizer import from_bytes
 
-    data = read_bytes(path, most=_MOST_TEXT_BYTES)
     # Source code is full of punctuation, so no reading is too unlike prose to be right.
     readings = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
     # They come likeliest first, but the library thinks too little of UTF-8 with a zero-width space in it.
