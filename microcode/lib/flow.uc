@@ -11,12 +11,6 @@
     #define_eval _CALLS (_CALLS + 1)
 #endif
 
-#macro _preload_base(table)
-    #if (_HELD_/**/table && !_OWN_/**/table)
-        load_constant(_base_/**/table, _BASE_/**/table)
-    #endif
-#endm
-
 #macro _start_thread()
 .begin
     .reg _thread _channel

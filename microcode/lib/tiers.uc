@@ -9,6 +9,8 @@
 //   _BASE_x    otherwise, its address
 //   _HELD_x    1 if its address is kept in the register _base_x
 //   _ROUND_x   1 if its address is a multiple of its size, so that OR can stand for +
+//   _MIRRORS_x 0, or the number of SRAM channels if each has a copy. _BASE_x is then the first copy's address,
+//              the next is 2^_APART_x bytes further on, and _TURN_x makes tables start on different channels.
 //
 // Every tier ignores the address bits below its own unit. That saves masking an index.
 
@@ -19,12 +21,44 @@
 #endm
 _each_table(_declare_base)
 
+// Each thread runs this for each table, before it uses any.
+#macro _preload_base(table)
+    #if (_HELD_/**/table && !_OWN_/**/table)
+        load_constant(_base_/**/table, _BASE_/**/table)
+    #endif
+    #if (_MIRRORS_/**/table)
+        _pick_mirror(_base_/**/table, _MIRRORS_/**/table, _APART_/**/table, _TURN_/**/table)
+    #endif
+#endm
+
+// The threads of an ME take the channels in turn, and each ME starts one further on than the last.
+#macro _pick_mirror(base, channels, apart, turn)
+.begin
+    .reg _status _me _channel
+    local_csr_rd[ACTIVE_CTX_STS]
+    immed[_status, 0]
+    alu_shf[_me, 31, AND, _status, >>3]
+    alu_shf[_channel, (_CONTEXTS - 1), AND, _status, >>(_CONTEXTS == 4)]
+    alu[_channel, _channel, +, _me]
+    alu[_channel, _channel, +, ((turn) % (channels))]
+    #if ((channels) & ((channels) - 1))
+    wrap#:
+        alu[_channel, _channel, -, channels]
+        bge[wrap#]
+        alu[_channel, _channel, +, channels]
+    #else
+        alu[_channel, _channel, AND, ((channels) - 1)]
+    #endif
+    alu_shf[base, base, OR, _channel, <<apart]
+.end
+#endm
+
 // Sets _START to an operand for the address of entry `first`: an immediate if it is at most `limit`,
 // the table's register, or else `spare`.
 #macro _find_start(spare, table, first, limit)
     #if (_HELD_/**/table && ((first) == 0))
         #define_eval _START '_base_/**/table'
-    #elif (_OWN_/**/table)
+    #elif (_OWN_/**/table || _MIRRORS_/**/table)
         load_constant(spare, ((first) << _SCALE_/**/table))
         alu[spare, spare, +, _base_/**/table]
         #define_eval _START 'spare'

@@ -10,12 +10,6 @@
 #include "barrier.uc"
 #include "copy.uc"
 
-#macro _setup_base(table)
-    #if (_HELD_/**/table && !_OWN_/**/table)
-        load_constant(_base_/**/table, _BASE_/**/table)
-    #endif
-#endm
-
 #macro _read_task()
 .begin
     .reg read $_field[4]
@@ -36,7 +30,7 @@
 _next_task#:
     alu[--, --, B, _raw_key]
     beq[_built#]
-    _each_table(_setup_base)
+    _each_table(_preload_base)
     key_setup(_part)
     entries_done()
     lookups_done()

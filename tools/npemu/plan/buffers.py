@@ -80,5 +80,7 @@ class Buffers:
         free |= {tier: self.space.free(tier) for tier in SHARED_TIERS}
         items = len(self.items)
         return Room(
-            free, {"local": self.most_threads, "scratch": len(self.queues), "sram": items, "dram": items}
+            free,
+            {"local": self.most_threads, "scratch": len(self.queues), "sram": items, "dram": items},
+            request.machine.sram.channels,
         )

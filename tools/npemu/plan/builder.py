@@ -15,6 +15,7 @@ from npemu.plan.choices import Choices
 from npemu.plan.contents import Contents, contents_for
 from npemu.plan.key_setup.areas import Areas, is_keyed
 from npemu.plan.key_setup.tasks import ChipSetup, assign_tasks
+from npemu.plan.latitude import Latitude, latitude_of
 from npemu.plan.layout import Fill, Layout
 from npemu.plan.limit import cycle_limit
 from npemu.plan.loading import loads_of, program_of
@@ -45,6 +46,7 @@ class Plan:
     space: AddressSpace = field(repr=False)  # with this plan's memory taken
     notes: tuple[str, ...]
     key_setup: ChipSetup | None  # if the chip builds the schedules
+    latitude: Latitude = field(repr=False)
 
     @property
     def workload(self) -> Workload:
@@ -144,6 +146,7 @@ def _build(request: Request, choices: Choices) -> Plan:
         space=layout.space,
         notes=notes(choices, layout) + (areas.notes() if areas else ()),
         key_setup=setup,
+        latitude=latitude_of(request, choices, layout.buffers.room),
     )
 
 
@@ -170,5 +173,7 @@ def _key_registers(layout: Layout, image: Image, contents: Contents) -> Iterator
 
 def _as_the_rounds_see_it(placed: Placed, layout: Layout, choices: Choices) -> Placed:
     if placed.table == ROUND_KEYS and choices.thread_keys:
-        return replace(placed, tier="registers", copies=layout.buffers.most_threads, shared_by="thread")
+        return replace(
+            placed, tier="registers", copies=layout.buffers.most_threads, shared_by="thread", channel=None
+        )
     return placed

@@ -12,10 +12,11 @@ from npemu.plan.bursts import check_burst, possible_bursts
 from npemu.plan.choices import Budget, Choices
 from npemu.plan.contents import contents_for
 from npemu.plan.extensions import with_cache
-from npemu.plan.placement import Site, TableTier, parse_tables, place
+from npemu.plan.placement import Site, TableTier, place
 from npemu.plan.refusals import Unassembled
 from npemu.plan.request import Request
 from npemu.plan.source import side_of
+from npemu.plan.spelling import parse_tables
 from npemu.plan.workload import DRAM_UNIT, MAX_THREADS
 
 _SPARE_REGISTERS = {4: 64, 8: 32}  # by contexts: the most words of round keys that are worth a try
@@ -37,8 +38,13 @@ def thread_counts(request: Request, usual: int) -> list[int]:
     return [4] if mac and mac.digest_bytes >= 32 else [usual, 4]
 
 
+def asked_sites(request: Request, kernel: Algorithm) -> dict[str, Site]:
+    demands = contents_for(request, kernel).demands
+    return parse_tables(request.workload.tables, demands, request.machine.sram.channels)
+
+
 def asked_tiers(request: Request, kernel: Algorithm) -> dict[str, TableTier]:
-    return parse_tables(request.workload.tables, contents_for(request, kernel).demands)
+    return {name: site.tier for name, site in asked_sites(request, kernel).items()}
 
 
 def usual_burst(request: Request, kernel: Algorithm) -> int:
@@ -68,6 +74,9 @@ def propose(
     )
     sites = place(contents.demands, tiers, buffers.room, request.switches)
     sites |= {name: replace(sites[name], spread=True) for name in spread}
+    for name, asked in asked_sites(request, kernel).items():
+        if asked.channel is not None:
+            sites[name] = replace(sites[name], channel=asked.channel, spread=False)
     prefetch = request.workload.prefetch
     if prefetch is None:
         # The smallest chunk can take less time than a read, and a lone thread has none to fill the gap.

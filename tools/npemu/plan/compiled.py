@@ -179,7 +179,7 @@ def _home(placed: Placed, layout: Layout, entry_bytes: int) -> "Home":
         return Home("registers", base="@_round_key")
     stride = placed.stride * (placed.stride != entry_bytes)
     addresses = layout.bases["main"][placed.table]
-    if not placed.private:
+    if not (placed.private or placed.mirrored):
         return Home(placed.tier, addresses[0], entry_bytes=entry_bytes, stride=stride)
     align = DRAM_UNIT if placed.tier == "dram" else 4
     if placed.tier == "local":  # every copy's address is known, so an OR can often stand for an add

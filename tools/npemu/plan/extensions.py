@@ -44,6 +44,8 @@ def _objection(demand: Demand, placement: Sequence[Placed], buffers: Buffers, li
         return "every look-up in a table that is rewritten would miss"
     if placed.stride < 4:
         return "sbox cannot read packed bytes"
+    if placed.mirrored:
+        return "its threads read different copies"
     if placed.private and buffers.more_flows:
         return "each new flow would have to fill it again"
     if max(_lines(placement, side, threads) for side in SIDES) > lines:

@@ -2,12 +2,12 @@
 
 import struct
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from npemu.ciphers.algorithm import Side
-from npemu.emulator.job import Load, Space
+from npemu.emulator.job import Load, Space, Tier
 from npemu.plan.buffers import SHARED_TIERS, Buffers
-from npemu.plan.memory import round_up
+from npemu.plan.memory import AddressSpace, round_up
 from npemu.plan.placement import SIDES, Placed, TableTier
 from npemu.plan.request import Request
 
@@ -30,6 +30,18 @@ class TableCopy(NamedTuple):
     me: int = 0
 
 
+def take_copies(space: AddressSpace, placed: Placed, turn: int) -> list[int]:
+    """Room in a shared tier for each copy of a table. SRAM's channels take turns, unless one is named."""
+    name, size, align = placed.table, placed.bytes, placed.alignment
+    if placed.channel == "all":
+        return space.take_on(range(placed.copies), name, size, align)
+    if placed.channel is not None:
+        return [space.take_on([placed.channel], name, size, align)[0] for _ in range(placed.copies)]
+    first = 0 if placed.cached else turn  # on SRAM channel 0, a page's number fits an operand
+    tier = cast(Tier, placed.tier)
+    return [space.take(name, tier, size, each, align) for each in range(first, first + placed.copies)]
+
+
 class Layout:
     """The buffers, with the tables added."""
 
@@ -48,9 +60,7 @@ class Layout:
             self._waiting |= {number: self.space.take("flows", "sram", size, number) for number in copying}
         for turn, placed in enumerate(placement):
             if placed.tier in SHARED_TIERS:
-                first = 0 if placed.cached else turn  # on SRAM channel 0, a page's number fits an operand
-                turns, align = range(first, first + placed.copies), placed.alignment
-                copies = [self.space.take(placed.table, placed.tier, placed.bytes, t, align) for t in turns]
+                copies = take_copies(self.space, placed, turn)
                 for bases in self.bases.values():
                     bases[placed.table] = copies
 
@@ -104,7 +114,8 @@ class Layout:
                     base = self.bases[side][placed.table][0]
                     yield from (TableCopy(placed, key, "local", base, me) for me in self._mes_of(side))
             elif placed.tier != "registers":
-                yield TableCopy(placed, key, placed.tier, self.bases["main"][placed.table][0])
+                for base in self.bases["main"][placed.table]:
+                    yield TableCopy(placed, key, placed.tier, base)
         for rank, queue in enumerate(self.buffers.queues.values()):
             for number in queue:
                 yield from self._own_copies(number, rank)

@@ -1,6 +1,7 @@
 """Handing out addresses, and remembering them as the job's regions."""
 
 from collections import Counter
+from collections.abc import Sequence
 from copy import copy
 from typing import Self
 
@@ -84,6 +85,19 @@ class AddressSpace:
         span = self._prefix + name, tier, address >> _CHANNEL_SHIFT if tier == "sram" else 0
         self._spans[span] = (self._spans.get(span, (address,))[0], address + size)
         return address
+
+    def take_on(self, channels: Sequence[int], name: str, size: int, align: int = 1) -> list[int]:
+        """Space at the same offset on each of these SRAM channels, and on no other."""
+        tops = self._tops["sram"]
+        fullest = max(channels, key=tops.__getitem__)
+        start = round_up(tops[fullest], align)
+        if size > (free := max(0, self._sizes["sram"] - start)):
+            raise NoRoom(
+                [f"{name} on channel {fullest}"], size, "sram", free, advice="Name no channel for it."
+            )
+        for channel in channels:
+            tops[channel] = start
+        return [self.take(name, "sram", size, channel) for channel in channels]
 
     def take_buffer(self, name: str, size: int, turn: int) -> Region:
         """RDRAM space that starts on the channel and bank whose turn it is, as a region of its own.

@@ -58,7 +58,9 @@ def _options(layout: Layout) -> Iterator[str]:
 
 def _tables(choices: Choices, layout: Layout) -> Iterator[str]:
     terms = layout.request.workload.tables.split("+")
-    if not choices.sites.keys() - {ROUND_KEYS} and any(term.strip().lower() in TIERS for term in terms):
+    if not choices.sites.keys() - {ROUND_KEYS} and any(
+        term.partition(":")[0].strip().lower() in TIERS for term in terms
+    ):
         advice = "; its round keys move with --tables K=TIER" if layout.placement else ""
         yield f"{choices.kernel.name} has no look-up tables for --tables to move{advice}."
     packed = [placed for placed in layout.placement if placed.packed and not placed.cached]

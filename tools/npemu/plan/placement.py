@@ -3,14 +3,15 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
-from typing import Literal, NamedTuple, cast
+from typing import Literal, NamedTuple
 
 from npemu.ciphers.algorithm import ROUND_KEYS, Side
-from npemu.plan.refusals import Conflict, NoRoom, Refusal, TablesDoNotFit, UnknownTable
+from npemu.plan.refusals import Conflict, NoRoom, Refusal, TablesDoNotFit
 from npemu.plan.workload import DRAM_UNIT
 
 TableTier = Literal["registers", "local", "scratch", "sram", "dram"]
 TIERS: tuple[TableTier, ...] = ("local", "scratch", "sram", "dram")  # fastest first
+Channel = int | Literal["all"] | None  # of SRAM. None leaves it to the layout, which deals them in turn.
 SIDES: tuple[Side, ...] = ("main", "partner")
 PAGE = 1024  # bytes that one sbox instruction can index, and that one line of its cache holds
 
@@ -35,6 +36,10 @@ class Site:
     aligned: bool = False  # each entry is widened to what the tier moves
     cached: bool = False  # it is read through the S-box cache
     spread: bool = False  # each work item has a copy, though all could share one: SRAM's channels take turns
+    channel: Channel = None
+
+    def __str__(self) -> str:
+        return self.tier if self.channel is None else f"{self.tier}:{self.channel}"
 
 
 @dataclass(frozen=True)
@@ -51,6 +56,12 @@ class Placed:
     stride: int  # bytes from one entry to the next
     side: Side  # which ME of a pair reads it
     cached: bool
+    channel: Channel
+
+    @property
+    def mirrored(self) -> bool:
+        """Each SRAM channel has a copy at the same offset, and a thread's number picks its own."""
+        return self.channel == "all" and self.copies > 1
 
     @property
     def private(self) -> bool:
@@ -69,6 +80,7 @@ class Room(NamedTuple):
 
     free: Mapping[TableTier, int]
     copies: Mapping[TableTier, int]
+    channels: int  # of SRAM
 
 
 def shape(demand: Demand, site: Site, room: Room) -> Placed:
@@ -78,11 +90,22 @@ def shape(demand: Demand, site: Site, room: Room) -> Placed:
         stride = max(stride, 4 if site.cached else unit)  # the cache picks a word out of RDRAM's pair
     size, packed = -(-demand.entries * stride // unit) * unit, demand.indexed and stride < unit
     owner: Literal["chip", "ME", "thread", "flow"] = "ME" if tier in ("registers", "local") else "chip"
-    copies = 1
+    copies, channel = room.channels if site.channel == "all" else 1, site.channel
     if (demand.private or site.spread) and tier != "registers":
         owner, copies = "thread" if tier in ("local", "scratch") else "flow", room.copies[tier]
+        channel = None if channel == "all" else channel  # the flows' copies are dealt over them all anyway
     return Placed(
-        demand.name, tier, size, copies, owner, packed, demand.entries, stride, demand.side, site.cached
+        demand.name,
+        tier,
+        size,
+        copies,
+        owner,
+        packed,
+        demand.entries,
+        stride,
+        demand.side,
+        site.cached,
+        channel,
     )
 
 
@@ -104,25 +127,6 @@ def shortage(demands: Sequence[Demand], sites: Mapping[str, Site], room: Room) -
             names = [p.table + (f" ({p.copies:,} copies)" if p.copies > 1 else "") for p in there]
             return NoRoom(names, needed, tier, room.free[tier])
     return None
-
-
-def parse_tables(text: str, demands: Sequence[Demand]) -> dict[str, TableTier]:
-    """The tables that `--tables` gives a tier. A tier alone stands for all the look-up tables."""
-    names = {demand.name.lower(): demand.name for demand in demands}
-    default, named = "auto", {}
-    for term in text.split("+"):
-        name, equals, tier = (part.strip() for part in term.rpartition("="))
-        if tier.lower() not in ("auto", *TIERS):
-            advice = f"Use auto, {', '.join(TIERS)}, alone or by table, as in T0=local+K=sram."
-            raise Conflict("tables", f"--tables {text}: {tier!r} is not a tier", advice=advice)
-        if not equals:
-            default = tier.lower()
-        elif name in names.values() or name.lower() in names:
-            named[name if name in names.values() else names[name.lower()]] = tier.lower()
-        else:
-            raise UnknownTable(text, name, list(names.values()))
-    chosen = {demand.name: default for demand in demands if demand.name != ROUND_KEYS} | named
-    return {name: cast(TableTier, tier) for name, tier in chosen.items() if tier != "auto"}
 
 
 def place(

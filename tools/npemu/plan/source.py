@@ -59,7 +59,7 @@ def assemble_role(choices: Choices, layout: Layout, role: Role, prologue: Sequen
 
 def base_needs_loading(placed: Placed, layout: Layout, side: Side) -> bool:
     """Whether each look-up takes an instruction for the table's address, unless a register holds it."""
-    if placed.table == ROUND_KEYS or placed.private or read_by_sbox(placed, layout, side):
+    if placed.table == ROUND_KEYS or placed.private or placed.mirrored or read_by_sbox(placed, layout, side):
         return False
     return layout.bases[side][placed.table][0] > (255 if placed.tier == "local" else 127)
 
@@ -217,6 +217,7 @@ def _queue_defines(choices: Choices, layout: Layout, budget: Budget) -> dict[str
 
 
 def _table_defines(placed: Placed, layout: Layout, side: Side, hold_bases: bool) -> dict[str, int]:
+    bases = [0] if placed.private or placed.tier == "registers" else layout.bases[side][placed.table]
     values = {
         "TIER": ("registers", *TIERS).index(placed.tier),
         "BITS": (placed.entries - 1).bit_length(),
@@ -224,8 +225,13 @@ def _table_defines(placed: Placed, layout: Layout, side: Side, hold_bases: bool)
         "PACKED": placed.packed,
         "WORDS": placed.bytes // 4,
         "OWN": placed.private,
-        "BASE": 0 if placed.private or placed.tier == "registers" else layout.bases[side][placed.table][0],
-        "HELD": placed.private or (hold_bases and base_needs_loading(placed, layout, side)),
+        "BASE": bases[0],
+        "HELD": placed.private
+        or placed.mirrored
+        or (hold_bases and base_needs_loading(placed, layout, side)),
         "ROUND": placed.bytes.bit_count() == 1,
+        "MIRRORS": placed.copies * placed.mirrored,
     }
+    if placed.mirrored:
+        values |= {"APART": (bases[1] - bases[0]).bit_length() - 1, "TURN": layout.placement.index(placed)}
     return {f"_{field}_{placed.table}": value for field, value in values.items()}
