@@ -1,0 +1,54 @@
+"""What a router makes of an Ethernet frame's IPv4 header. The applications' models share it."""
+
+import struct
+from typing import NamedTuple
+
+REASONS = ("not-ipv4", "truncated", "bad-header", "bad-checksum", "ttl-expired")
+
+_SHORTEST_FRAME = 60  # the MAC pads to this
+_IPV4, _VLAN_TAGS = b"\x08\x00", (b"\x81\x00", b"\x88\xa8")
+_HEADER_BYTES = 20
+
+
+class Parts(NamedTuple):
+    link: bytes  # the Ethernet header, with its VLAN tags
+    packet: bytes  # without the frame's padding
+
+
+def checksum(header: bytes) -> int:
+    """The Internet checksum. It is 0 for a header that holds the right one."""
+    total: int = sum(struct.unpack(f">{len(header) // 2}H", header))
+    while total >> 16:
+        total = (total & 0xFFFF) + (total >> 16)
+    return total ^ 0xFFFF
+
+
+def check(frame: bytes) -> Parts | str:
+    """The parts of a frame without its FCS, or the reason for dropping it."""
+    frame, offset = frame.ljust(_SHORTEST_FRAME, b"\0"), 14
+    while frame[offset - 2 : offset] in _VLAN_TAGS:
+        offset += 4
+    if offset <= len(frame) and frame[offset - 2 : offset] != _IPV4:
+        return "not-ipv4"
+    packet = frame[offset:]
+    if len(packet) < _HEADER_BYTES:
+        return "truncated"
+    version, header_bytes, total = packet[0] >> 4, 4 * (packet[0] & 15), int.from_bytes(packet[2:4])
+    if version != 4 or not _HEADER_BYTES <= header_bytes <= total:
+        return "bad-header"
+    if total > len(packet):
+        return "truncated"
+    if checksum(packet[:header_bytes]):
+        return "bad-checksum"
+    return Parts(frame[:offset], packet[:total])
+
+
+def lower_ttl(packet: bytes) -> bytes | str:
+    """The packet one hop on, with its checksum summed afresh, or the reason for dropping it."""
+    if packet[8] <= 1:
+        return "ttl-expired"
+    header = bytearray(packet[: 4 * (packet[0] & 15)])
+    header[8] -= 1
+    header[10:12] = bytes(2)
+    header[10:12] = checksum(bytes(header)).to_bytes(2)
+    return bytes(header) + packet[len(header) :]
