@@ -5,6 +5,8 @@
 # One release of LLVM, so that every machine formats and lints alike.
 LLVM_VERSION=19
 
+source "${BASH_SOURCE[0]%/*}/own-packages.sh"
+
 say() { printf 'npemu: %s\n' "$*" >&2; }
 
 fail() {
@@ -33,15 +35,58 @@ has_header() {
 
 has_library() { in_prefixes "lib*/lib$1.*" || [[ $(compiler "-print-file-name=lib$1.so") == /* ]]; }
 
-# Prints a Python that is new enough, can make environments, and has its headers.
+# Prints a Python that is new enough. One with its headers and pip is preferred.
 find_python() {
-    local python probe='
-import ensurepip, os, sys, sysconfig, venv
-assert sys.version_info >= (3, 11) and os.path.exists(sysconfig.get_path("include") + "/Python.h")'
-    for python in python3 python3.{14,13,12,11}; do
-        "$python" -Ic "$probe" 2>/dev/null && command -v "$python" && return
+    local python wanted probe='
+import importlib.util, os, sys, sysconfig, venv
+assert sys.version_info >= (3, 11)
+if sys.argv[1] == "whole":
+    assert importlib.util.find_spec("ensurepip") and os.path.exists(sysconfig.get_path("include") + "/Python.h")'
+    for wanted in whole any; do
+        for python in python3 python3.{14,13,12,11}; do
+            "$python" -Ic "$probe" $wanted 2>/dev/null && command -v "$python" && return
+        done
     done
     return 1
+}
+
+# Prints the folder that holds Python.h: the given Python's own, or else our copy of it.
+python_headers() {
+    local folder
+    folder=$("$1" -Ic 'import sysconfig; print(sysconfig.get_path("include"))') || return
+    for folder in "$folder" "$OWN$folder"; do
+        [[ -f $folder/Python.h ]] && echo "$folder" && return
+    done
+    return 1
+}
+
+# python_of FOLDER VERSION...: one with its headers, from the PATH or pyenv, or else fetched into the folder.
+python_of() {
+    local version python
+    for version in "${@:2}"; do
+        for python in "python$version" "${PYENV_ROOT:-$HOME/.pyenv}/versions/$version".*/bin/python; do
+            python_headers "$python" >/dev/null 2>&1 && command -v "$python" && return
+        done
+    done
+    has_command micromamba && micromamba create -qy -p "$1/python$2" -c conda-forge "python=$2" >&2 &&
+        echo "$1/python$2/bin/python"
+}
+
+# Debian's Python comes without ensurepip. Then pip is installed from its own wheel, which this prints.
+pip_wheel() { compgen -G "$OWN/usr/share/python-wheels/pip-*.whl" || compgen -G "/usr/share/python-wheels/pip-*.whl"; }
+
+make_venv() {
+    "$1" -Ic 'import ensurepip' 2>/dev/null && { "$1" -m venv "$2"; return; }
+    local wheel
+    wheel=$(pip_wheel | tail -n 1)
+    "$1" -m venv --without-pip "$2" && "$2/bin/python" -I "$wheel/pip" install --quiet --no-index "$wheel"
+}
+
+missing_python() {
+    local python
+    python=$(find_python) || { printf '%s\n' python3 python3-pip-whl libpython3-dev && return; }
+    "$python" -Ic 'import ensurepip' 2>/dev/null || pip_wheel >/dev/null || echo python3-pip-whl
+    python_headers "$python" >/dev/null || echo libpython3-dev
 }
 
 # Prints the Debian names of what is missing. With "true", that includes what tools/check needs.
@@ -49,7 +94,7 @@ missing_packages() {
     compiler --version >/dev/null || echo g++
     has_command cmake || echo cmake
     has_command ninja || echo ninja-build
-    find_python >/dev/null || printf '%s\n' python3 python3-venv python3-dev
+    missing_python
     has_header systemc.h || echo libsystemc-dev
     has_library boost_program_options || echo libboost-program-options-dev
     has_header nlohmann/json.hpp || echo nlohmann-json3-dev
@@ -65,8 +110,18 @@ missing_packages() {
     has_command chromium || has_command chromium-browser || has_command google-chrome || echo chromium
 }
 
+# The arguments are the packages, and `sudo` is empty or holds that word.
+install_as_root() {
+    local apt=("${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
+    "${apt[@]}" update || say "apt-get update failed; trying the package lists as they are"
+    "${apt[@]}" install -y --no-install-recommends "$@"
+}
+
+# With "true", also what tools/check needs. Only that asks for a password, as a browser must be installed.
+# shellcheck disable=SC2086 # one word for each package
 install_system_packages() {
     local missing sudo=()
+    use_own_packages
     missing=$(missing_packages "$1")
     missing=${missing//$'\n'/ }
     [[ -n $missing ]] || return 0
@@ -76,19 +131,21 @@ install_system_packages() {
     local advice="have an administrator run this, then try again: apt-get install $missing"
     if [[ $(id -u) == 0 ]]; then
         say "installing system packages: $missing"
-    else
-        has_command sudo || fail "system packages are missing; $advice"
+        install_as_root $missing || fail "apt-get failed; $advice"
+    elif has_command sudo && { sudo -n true 2>/dev/null || { $1 && sudo true; }; }; then
         say "installing system packages, with sudo: $missing"
         sudo=(sudo)
-        sudo true || fail "sudo was refused; $advice"
+        install_as_root $missing || fail "apt-get failed; $advice"
+    elif $1 || ! find_python >/dev/null; then
+        fail "system packages are missing; $advice"
+    else
+        say "there is no root here, so fetching into .build/packages: $missing"
+        fetch_own_packages $missing || fail "they could not be fetched; $advice"
+        use_own_packages
     fi
-    local apt=("${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
-    "${apt[@]}" update || say "apt-get update failed; trying the package lists as they are"
-    # shellcheck disable=SC2086 # one word for each package
-    "${apt[@]}" install -y --no-install-recommends $missing || fail "apt-get failed; $advice"
 
     hash -r
+    find_python >/dev/null || fail "Python 3.11 or later is needed on the PATH"
     missing=$(missing_packages "$1")
-    [[ $missing != *python3* ]] || fail "Python 3.11 or later is needed on the PATH, with venv and its headers"
     [[ -z $missing ]] || fail "still not found after installing: ${missing//$'\n'/ }"
 }

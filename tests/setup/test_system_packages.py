@@ -8,10 +8,11 @@ import pytest
 
 SCRIPT = Path(__file__).parents[2] / "tools" / "system-packages.sh"
 RUN_PACKAGES = [
-    *("g++", "cmake", "ninja-build", "python3", "python3-venv", "python3-dev"),
+    *("g++", "cmake", "ninja-build", "python3", "python3-pip-whl", "libpython3-dev"),
     *("libsystemc-dev", "libboost-program-options-dev", "nlohmann-json3-dev", "libcrypto++-dev"),
 ]
-PROGRAMS = {"c++": "echo /usr/lib/found.so", "cmake": "", "ninja": "", "python3": ""}
+PYTHON = 'case "$2" in *print*) echo "${0%/*}";; esac'  # its headers are beside it
+PROGRAMS = {"c++": "echo /usr/lib/found.so", "cmake": "", "ninja": "", "python3": PYTHON}
 
 
 class System:
@@ -21,11 +22,12 @@ class System:
             (root / folder).mkdir()
         for name in ("env", "true"):
             (root / "bin" / name).symlink_to(shutil.which(name))
+        (root / "bin" / "Python.h").touch()
         for name, body in PROGRAMS.items():
             self.add(name, body, "archive")
         copy = f'{shutil.which("cp")} "{root}"/archive/* "{root}/bin"'
         self.add("apt-get", f'echo "apt-get $*"; case "$*" in *install*) {copy};; esac')
-        self.add("sudo", 'echo sudo; exec "$@"')
+        self.add("sudo", '[ "$1" = -n ] && exit; echo sudo; exec "$@"')
         self.add("id", "echo 0")
 
     def add(self, name, body="", folder="bin"):
@@ -39,7 +41,8 @@ class System:
     def set_up(self, dev="false"):
         script = f'set -euo pipefail; source "$0"; install_system_packages {dev} 2>&1'
         command = [shutil.which("bash"), "-c", script, SCRIPT]
-        result = subprocess.run(command, env={"PATH": str(self.root / "bin")}, capture_output=True, text=True)
+        path = {"PATH": str(self.root / "bin")}
+        result = subprocess.run(command, env=path, cwd=self.root, capture_output=True, text=True)
         return result.returncode, result.stdout.splitlines()
 
 
@@ -85,6 +88,49 @@ def test_packages_that_cannot_be_installed_are_named(system, hindrance):
     status, lines = system.set_up()
     assert status == 70
     assert lines[-1].endswith(" ".join(RUN_PACKAGES))
+
+
+def test_a_user_without_root_gets_the_packages_unpacked_in_the_checkout(system, tmp_path):
+    system.set_up()
+    system.remove("ninja")
+    system.add("id", "echo 1000")
+    system.add("sudo", '[ "$1" = -n ] || echo password:; exit 1')
+    tools = (
+        "bash",
+        "chmod",
+        "cp",
+        "dirname",
+        "dpkg-deb",
+        "dpkg-query",
+        "find",
+        "ln",
+        "mkdir",
+        "mv",
+        "readlink",
+    )
+    for name in (*tools, "realpath", "rm", "tar", "uname"):
+        (tmp_path / "bin" / name).symlink_to(shutil.which(name))
+    package = tmp_path / "package"
+    for folder in ("DEBIAN", "usr/bin", "usr/lib"):
+        (package / folder).mkdir(parents=True)
+    (package / "DEBIAN/control").write_text(
+        "Package: mock-ninja\nVersion: 1\nArchitecture: all\nMaintainer: none\nDescription: a mock\n"
+    )
+    system.add("real", folder="package/usr/lib")
+    (package / "usr/bin/ninja").symlink_to("/usr/lib/real")
+    (package / "usr/bin/beside").symlink_to("env")
+    subprocess.run(["dpkg-deb", "--build", package], check=True, capture_output=True)
+    system.add("apt-get", 'case "$*" in *--download-only*) cp package.deb .build/apt/archives;; esac')
+
+    status, lines = system.set_up()
+    assert (status, lines) == (
+        0,
+        ["npemu: there is no root here, so fetching into .build/packages: ninja-build"],
+    )
+    own = tmp_path / ".build/packages"
+    assert (own / "usr/bin/ninja").resolve() == own / "usr/lib/real"
+    assert (own / "usr/bin/beside").readlink() == Path("/usr/bin/env")
+    assert system.set_up() == (0, [])
 
 
 def test_a_system_whose_python_is_too_old_says_so(system):
