@@ -1,6 +1,9 @@
 import os
 import signal
 import tempfile
+from pathlib import Path
+
+KEPT = Path(__file__).parents[1] / ".build" / "test-cache"
 
 
 def pytest_configure(config):
@@ -11,3 +14,8 @@ def pytest_configure(config):
         folder = tempfile.TemporaryDirectory(prefix="npemu-tests-", ignore_cleanup_errors=True)
         config.add_cleanup(folder.cleanup)
         os.environ["XDG_CACHE_HOME"] = folder.name
+        # Assembled and compiled code outlives the run. Its keys cover the tools' own code, so none goes stale.
+        Path(folder.name, "npemu").mkdir()
+        for shelf in ("asm", "c"):
+            (KEPT / shelf).mkdir(parents=True, exist_ok=True)
+            Path(folder.name, "npemu", shelf).symlink_to(KEPT / shelf)

@@ -17,7 +17,7 @@ from npemu.asm.image import Image
 from npemu.asm.sources import Sources
 from npemu.errors import UsageError
 
-MOST_BYTES, MOST_ENTRIES = 64 << 20, 1000
+MOST_BYTES, MOST_ENTRIES = 256 << 20, 4000
 _SUFFIX = ".assembled"
 Outcome = list[Image] | AssemblyFailedError
 
