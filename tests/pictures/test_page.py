@@ -1,16 +1,18 @@
-"""The HTML report, in a real browser. NPEMU_CHROMIUM names one that is not on the PATH."""
+"""The HTML report, in a real browser."""
 
-import os
 import re
-import shutil
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
-from playwright.sync_api import sync_playwright
+from browsing import current_line, press
 
 import npemu
 from npemu.asm import assemble_file
+from npemu.cli.app import execute
+from npemu.render.html import render
 from npemu.render.html.memories import histogram
+from npemu.studies import Section, Table
 
 # The middle of the first stretch of the threads' canvas that has exactly this colour of the page's.
 FIND_COLOUR = """name => {
@@ -29,28 +31,6 @@ FIND_COLOUR = """name => {
 }"""
 
 
-@pytest.fixture(scope="module")
-def browser():
-    names = (os.environ.get("NPEMU_CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
-    path = next(filter(None, map(shutil.which, names)), None)
-    assert path, "Chromium is not installed; tools/check installs it"
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
-
-
-@pytest.fixture
-def visit(browser):
-    """Opens a file offline. It may load nothing else, and complain of nothing."""
-    page = browser.new_page(viewport={"width": 1400, "height": 1600}, offline=True)
-    trouble = []
-    page.on("pageerror", lambda error: trouble.append(error))
-    page.on("console", lambda message: trouble.append(message.text))
-    page.on("request", lambda request: request.is_navigation_request() or trouble.append(request.url))
-    yield lambda path: page.goto(Path(path).resolve().as_uri()) and page
-    page.close()
-    assert trouble == []
-
-
 def shown(page):
     return [int(digits.replace(",", "")) for digits in page.inner_text("#view").split(" to ")]
 
@@ -58,7 +38,7 @@ def shown(page):
 def click_colour(page, name):
     """Gives the text of the source line that this leads to."""
     page.click("#threads", position=page.evaluate(FIND_COLOUR, name))
-    return page.inner_text("#files .current:visible code").strip()
+    return current_line(page)
 
 
 def test_the_timeline_zooms_and_pans_and_leads_to_the_source(pair, visit):
@@ -90,7 +70,7 @@ def test_the_timeline_zooms_and_pans_and_leads_to_the_source(pair, visit):
 
 def test_a_cipher_page_has_the_figures_of_its_run_and_no_key(tmp_path, visit):
     key = "5f3a" * 8
-    result = npemu.run("aes", mes=2, bytes=16, key=key, html=tmp_path / "p.html")
+    result = npemu.run("aes", mes=2, bytes=16, key=key, html=tmp_path / "p.html", trace_window="2000:3000")
     page = visit(tmp_path / "p.html")
     assert key not in page.content()
     assert result.bottleneck.evidence in page.inner_text("#verdict")
@@ -106,6 +86,7 @@ def test_a_cipher_page_has_the_figures_of_its_run_and_no_key(tmp_path, visit):
     assert re.match(r"lookup\(column, \w+, T[234]", click_colour(page, "--scratch"))
     assert page.inner_text("#picked").startswith("ME 1")
     page.click("#picked a")
+    page.wait_for_selector("#files [data-name$='tiers.uc'].open")
     assert page.input_value("#file").startswith("lib/")
 
 
@@ -138,3 +119,159 @@ def test_histogram_bars_are_labelled_with_the_latencies_that_they_hold(pair):
         reads = [bar for bar in histogram(result.counters["memories"]["sram"]).bars if bar.kind == "read"]
         low, high = (int(n.replace(",", "")) for n in re.findall(r"[0-9,]+", reads[0].detail)[:2])
         assert low <= result.memories["sram"].read_latency.min <= high < low + max(8, low / 8)
+
+
+def test_the_keyboard_picks_instructions_waits_and_references(pair, visit):
+    npemu.run(pair, html="p.html")
+    page = visit("p.html")
+    page.focus("#threads")
+    press(page, "ArrowDown ArrowRight")
+    assert "word 1, at cycle 1" in page.inner_text("#picked") and current_line(page) == "immed[total, 3]"
+    press(page, "ArrowDown")
+    assert "SRAM read, 4 bytes at 0x0" in page.inner_text("#picked")
+    press(page, "ArrowRight")
+    assert "SRAM write, 4 bytes at 0x8" in page.inner_text("#picked")
+    press(page, "ArrowLeft ArrowDown")
+    assert current_line(page).startswith("scratch[read")
+    press(page, "ArrowUp ArrowUp ArrowRight ArrowRight ArrowRight ArrowRight")
+    assert "not running for" in page.inner_text("#picked")
+    press(page, "Enter")
+    assert page.evaluate("document.activeElement.id") == "files"
+    assert "asleep, waiting for" in page.inner_text("#now")
+
+
+def test_a_line_has_an_address_and_back_stays_in_the_report(pair, visit):
+    name = "a #1 & 100%+.uc"
+    Path(pair).rename(name)
+    npemu.run(name, html="p.html")
+    page = visit("p.html")
+    costliest = current_line(page)
+    page.click(".hottest a >> nth=1")
+    page.wait_for_function(
+        "() => !document.querySelector('.current code').textContent.includes('ctx_arb[first')"
+    )
+    second = current_line(page)
+    page.click("#f0-4")
+    fragment = "#" + page.url.partition("#")[2]
+    for expected in (second, costliest):
+        page.go_back()
+        page.locator("#files .current", has_text=expected).wait_for()
+    assert page.url.endswith("p.html") and second != costliest
+    assert current_line(visit("p.html", fragment)) == "immed[total, 3]"
+    assert current_line(visit("p.html", "#nowhere.uc:%ff")) == costliest
+
+
+@pytest.fixture(scope="module")
+def des(tmp_path_factory):
+    """Its costliest line is far down its file, and its threads have many references in flight."""
+    path = tmp_path_factory.mktemp("des") / "des.html"
+    arguments = [
+        "profile",
+        "des",
+        "--mes",
+        "2",
+        "--bytes",
+        "16",
+        "--tables",
+        "scratch",
+        "--trace-window",
+        "3000:3600",
+    ]
+    assert execute([*arguments, "--html", str(path)]) == 0
+    return path
+
+
+@pytest.mark.parametrize("width, characters", [(1280, 95), (390, 30)])
+def test_the_source_is_wide_and_opens_at_the_costliest_line(des, visit, width, characters):
+    page = visit(des, width=width)
+    assert current_line(page) == page.inner_text(".hottest code >> nth=0")
+    pane, line = (page.locator(each).bounding_box() for each in ("#files", "#files .current code"))
+    assert pane["y"] < line["y"] < pane["y"] + pane["height"] - line["height"]
+    one = page.evaluate(
+        "() => parseFloat(getComputedStyle(document.querySelector('.current code')).paddingLeft) / 8"
+    )
+    assert line["width"] / one >= characters
+    assert page.evaluate(
+        "[files, document.documentElement].every((each) => each.scrollWidth <= each.clientWidth)"
+    )
+
+
+def test_references_are_tall_enough_and_their_details_go_with_their_me(des, visit):
+    page = visit(des)
+    lanes = page.evaluate("rowsOf(view.me).rows.filter((row) => row.isLane).map((row) => row.height)")
+    assert len(lanes) > 8 and min(lanes) >= 8
+    page.focus("#threads")
+    while "bytes at" not in page.inner_text("#picked"):
+        press(page, "ArrowDown")
+    page.select_option("#engine", "ME 1")
+    assert page.inner_text("#picked") == ""
+
+
+# What lies outside the paper, or outside a box that would have to be scrolled.
+CUT_OFF = """selector => [...document.querySelectorAll(selector)].filter((each) => {
+  const own = each.getBoundingClientRect();
+  for (let box = each.parentElement; box; box = box.parentElement) {
+    const outer = box.getBoundingClientRect();
+    const clips = getComputedStyle(box).overflow !== "visible" || box === document.body;
+    const beyond = Math.max(own.right - outer.right, own.bottom - outer.bottom, outer.top - own.top);
+    if (clips && beyond > 1) return true;
+  }
+  return !own.width;
+}).length"""
+A4 = 718  # pixels within the margins, upright
+
+
+def test_printing_keeps_every_line_of_every_file(des, visit):
+    assert visit(des).evaluate(CUT_OFF, "#files code") > 100
+    assert visit(des, width=A4, media="print").evaluate(CUT_OFF, "#files code") == 0
+
+
+def test_printing_keeps_a_studys_marks_and_last_columns(visit, tmp_path):
+    entry = SimpleNamespace(
+        finding="F1", subject="Blowfish on 16 MEs", published="about 1,200 Mbit/s", criterion="within 25%",
+        measured="1,234 Mbit/s", verdict="holds", remarks=["fitted"], cause=None, band=None,
+    )  # fmt: skip
+    table = Table("wide", "Wide", [{f"Throughput {n}": 1234.5 for n in range(14)}], {})
+    finding = SimpleNamespace(finding="F1", topic="rates", holds=True, holding=1, rows=1, fitted=True)
+    result = SimpleNamespace(
+        ledger=[entry], beside={("F1", entry.subject): entry}, kernel="tuned", quick=False,
+        summary=["It holds."], findings=[finding], sections=[Section("Rates", [], [], [table])],
+    )  # fmt: skip
+    study = SimpleNamespace(about=[], limits=[])
+    text = render("study.html", title="A", study=study, result=result, ledger={"F1": [entry]}, charts=[])
+    (tmp_path / "s.html").write_text(text)
+    assert visit(tmp_path / "s.html", width=A4).evaluate(CUT_OFF, "td, td span") > 0
+    page = visit(tmp_path / "s.html", width=A4, media="print")
+    assert page.evaluate(CUT_OFF, "td, td span") == 0 and page.inner_text(".ledger").count("fitted") == 2
+
+
+def test_a_pipeline_says_who_waits_for_whom_and_has_one_figure_for_busy(tmp_path, visit):
+    result = npemu.run(
+        "rc5", parallel="pipeline", mes=3, threads=2, bytes=64, html=tmp_path / "p.html", trace_window="0:200"
+    )
+    page = visit(tmp_path / "p.html")
+    assert "pipeline" in page.inner_text("h1") and "pipeline" in page.title()
+    reader, worker, writer = page.locator("#roles .stacks .hint").all_inner_texts()
+    assert "for the workers to ask" in reader and "for the workers to hand over" in writer
+    shares = re.search(r"(\d+)% for the reader .* (\d+)% for the writer", worker).groups()
+    assert sum(map(int, shares)) == pytest.approx(100 * result.roles[1].waiting_on_partner, abs=1.5)
+    polls = result.mes[1]
+    assert (polls.executing + polls.aborted) / result.cycles > 3 * result.roles[2].utilization
+    busy = page.locator("#chip .part .load").nth(1).text_content()
+    assert busy == f"{result.roles[2].utilization:.0%}" and writer.startswith(f"Busy for {busy}.")
+    assert page.locator("#me-bars .stack").nth(1).locator(".polling").bounding_box()["width"] > 100
+
+
+def test_a_command_wraps_only_between_options(pair, visit):
+    assert (
+        execute(
+            ["explain", pair, "--set", "sram.latency=30", "--set", "scratch.latency=30", "--html", "p.html"]
+        )
+        == 0
+    )
+    page = visit("p.html", width=390)
+    pieces = page.locator("#advice pre").first.locator("span")
+    assert "--set sram.latency=30" in pieces.all_inner_texts()
+    assert page.inner_text("#advice pre >> nth=0") == " ".join(pieces.all_inner_texts())
+    boxes = [piece.bounding_box() for piece in pieces.all()]
+    assert len({box["y"] for box in boxes}) > 1 and max(box["height"] for box in boxes) < 25

@@ -12,6 +12,14 @@ from npemu.emulator import replies
 
 _IN_ORDER = ("reader", "helper", "worker", "main", "partner", "writer")
 _POLLING_MACRO = "_poll"
+_OUTPUT_MACROS = ("_write_output", "_await_output")  # in which a pipeline's worker waits for the writer
+_AWAITED = {
+    "reader": "the workers to ask for input",
+    "worker": "the reader to bring input",
+    "writer": "the workers to hand over output",
+    "helper": "the main ME to ask for more",
+    "partner": "the main ME to send it work",
+}
 
 
 class Work(Protocol):
@@ -31,9 +39,14 @@ class Work(Protocol):
 class Polling:
     """One ME's cycles in the library's polling loops."""
 
-    busy: int = 0
+    executing: int = 0
+    aborted: int = 0
     stalled: int = 0
     idle: int = 0
+
+    @property
+    def busy(self) -> int:
+        return self.executing + self.aborted
 
 
 @dataclass(frozen=True)
@@ -73,15 +86,36 @@ def find_polling(
     """Only a pipeline polls. Its loops are known, so their cycles are counted and not estimated."""
     if "reader" not in roles.values():
         return {}
-    loops = {role: _polling_words(images[me]) for role, me in {r: me for me, r in roles.items()}.items()}
+    return polling_of({me: images[me] for me in roles}, counters)
+
+
+def polling_of(images: Mapping[int, Image], counters: replies.Counters) -> dict[int, Polling]:
+    """These MEs' cycles in macros named `_poll`."""
+    loops = {
+        key: _words_in(image, [_POLLING_MACRO]) for key, image in {id(i): i for i in images.values()}.items()
+    }
 
     def measure(profile: replies.Profile, words: list[int]) -> Polling:
-        busy = sum(profile["executing"][pc] + profile["aborted"][pc] for pc in words)
-        return Polling(
-            busy, sum(profile["stalled"][pc] for pc in words), sum(profile["idle"][pc] for pc in words)
-        )
+        causes = profile["executing"], profile["aborted"], profile["stalled"], profile["idle"]
+        return Polling(*(sum(cycles[pc] for pc in words) for cycles in causes))
 
-    return {me["id"]: measure(me["profile"], loops[roles[me["id"]]]) for me in counters["mes"]}
+    engines = (me for me in counters["mes"] if me["id"] in images)
+    return {me["id"]: measure(me["profile"], loops[id(images[me["id"]])]) for me in engines}
+
+
+def working(engine: Engine, polling: Polling) -> int:
+    """The cycles that count as busy, wherever an ME's load is shown."""
+    return engine.executing + engine.aborted + engine.stalled_by["extension"] - polling.busy
+
+
+def waits(time: RoleTime, images: Mapping[int, Image], counters: replies.Counters) -> dict[str, float]:
+    """A role's wait on its partners, by whom it waits for and why."""
+    if time.role != "worker":
+        return {_AWAITED.get(time.role, "the other ME of its pair"): time.waiting_on_partner}
+    words = _words_in(images[time.mes[0]], _OUTPUT_MACROS)
+    idle = sum(me["profile"]["idle"][pc] for me in counters["mes"] if me["id"] in time.mes for pc in words)
+    writer = min(time.waiting_on_partner, ratio(idle, counters["cycles"] * len(time.mes)))
+    return {_AWAITED["worker"]: time.waiting_on_partner - writer, "the writer to take output": writer}
 
 
 def role_times(
@@ -156,9 +190,9 @@ def flow_mbps(size: int, work_items: Sequence[Work], counters: replies.Counters,
     return mbps(size, counters["cycles"] if len(times) == 1 else sum(times.values()), clock_mhz)
 
 
-def _polling_words(image: Image) -> list[int]:
+def _words_in(image: Image, macros: Sequence[str]) -> list[int]:
     words = range(len(image.words))
-    return [pc for pc in words if any(call.macro == _POLLING_MACRO for call in image.source(pc).chain)]
+    return [pc for pc in words if any(call.macro in macros for call in image.source(pc).chain)]
 
 
 def _by_role(roles: Mapping[int, str], statistics: Statistics) -> dict[str, list[Engine]]:
@@ -169,8 +203,8 @@ def _by_role(roles: Mapping[int, str], statistics: Statistics) -> dict[str, list
 
 def _cycles(engine: Engine, polling: Polling) -> tuple[int, int, int, int]:
     """Working, waiting on memory, waiting on a partner, and finished."""
-    working = engine.executing + engine.aborted + engine.stalled_by["extension"] - polling.busy
+    busy = working(engine, polling)
     partner = engine.idle_by["sync"] + polling.busy + polling.stalled  # an empty get's wait is already sync
     finished = engine.idle_by["done"]
     total = engine.executing + engine.aborted + engine.stalled + engine.idle
-    return working, total - working - partner - finished, partner, finished
+    return busy, total - busy - partner - finished, partner, finished

@@ -11,6 +11,7 @@ from npemu.result import Result
 from npemu.runner.pictures import Request
 from npemu.runner.prepared import Prepared
 from npemu.runner.recording import Recording, record_last_cycles, record_run
+from npemu.runner.stepping import record_steps
 
 if TYPE_CHECKING:
     from npemu.experiments.explanation import Explanation
@@ -25,7 +26,8 @@ def write_pictures(
     if "html" in request.paths:
         from npemu.render.html.run import run_page
 
-        texts = {request.paths["html"]: run_page(result, prepared.images, recording, explanation)} | texts
+        page = run_page(result, prepared.images, recording, record_steps(prepared, recording), explanation)
+        texts = {request.paths["html"]: page} | texts
     return [_write(texts, recording)]
 
 

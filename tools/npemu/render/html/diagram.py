@@ -1,10 +1,12 @@
 """The chip's diagram: where each part is drawn, and how busy it was."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from npemu.analysis.bottleneck import TIE
 from npemu.analysis.resources import MEMORY_TITLES
+from npemu.analysis.roles import Polling, working
 from npemu.analysis.statistics import Engine, ratio
 from npemu.emulator.job import ME_COUNT
 from npemu.result import Result
@@ -15,6 +17,8 @@ _PITCH = PART_WIDTH + GAP
 _CLUSTER_WIDTH = 4 * _PITCH + GAP
 _HEADING = 26
 _RAIL_PITCH = 14
+_NARROWEST = 2 * (_CLUSTER_WIDTH + GAP) + 2 * _PITCH
+_MOST_ROWS = 4  # of one memory's channels
 _COMMAND_BUSES = {"scratch-dram": "scr/D cmd", "sram": "SRAM cmd"}  # from left to right
 
 
@@ -60,31 +64,34 @@ class Diagram:
     limits: list[Part] = field(default_factory=list)
 
 
-def chip_diagram(result: Result, limiting: Sequence[str]) -> Diagram:
+def chip_diagram(
+    result: Result, limiting: Sequence[str], polling: Mapping[int, Polling] | None = None
+) -> Diagram:
     """MEs above, memories below, and the buses between. The D buses are shared, so they stand mid-chip."""
     clusters = result.machine["bus"]["clusters"]
     lefts = [n * (_CLUSTER_WIDTH + GAP) for n in range(clusters + 1)]
     middle = lefts[(clusters + 1) // 2]
     lefts = [left + (2 * _PITCH if left >= middle else 0) for left in lefts]
-    memories_width = sum(len(memory.channels) * _PITCH + 2 * GAP for memory in result.memories.values())
-    diagram = Diagram(max(lefts.pop(), memories_width) - GAP)
-    bottom = _add_engines(diagram, result, lefts)
+    room = max(lefts.pop(), _NARROWEST)
+    columns = _columns(result, room)
+    diagram = Diagram(max(room, _width(columns)) - GAP)
+    bottom = _add_engines(diagram, result, lefts, polling or {})
     # The D buses join every cluster: a bar between the middle two stands for that.
     reach = 2 * _PITCH if clusters > 1 else _PITCH + PART_WIDTH / 2
     diagram.rails.append(Rail("", bottom - 24, middle - GAP, [middle + reach]))
     first_rail = bottom + 2 * GAP + PART_HEIGHT + _RAIL_PITCH
     rail_ys = {name: first_rail + n * _RAIL_PITCH for n, name in enumerate(result.memories)}
     taps = _add_buses(diagram, result, lefts, middle, bottom, rail_ys)
-    _add_memories(diagram, result, taps, rail_ys)
+    _add_memories(diagram, result, columns, taps, rail_ys)
     for kind in limiting:
         loads = {part: part.load for part in diagram.parts if part.kind == kind and part.load}
         diagram.limits += [part for part, load in loads.items() if max(loads.values()) - load <= TIE]
     return diagram
 
 
-def _add_engines(diagram: Diagram, result: Result, lefts: list[int]) -> float:
+def _add_engines(diagram: Diagram, result: Result, lefts: list[int], polling: Mapping[int, Polling]) -> float:
     engines = {engine.id: engine for engine in result.mes}
-    # A pipeline's reader and writer look busy when they poll, but its workers set the pace.
+    # A pipeline's verdict is about its workers, which set the pace.
     servers = {me for time in result.roles if result.stages and time.role != "worker" for me in time.mes}
     each = ME_COUNT // len(lefts)
     height = _HEADING + each // 4 * (PART_HEIGHT + GAP)
@@ -93,16 +100,17 @@ def _add_engines(diagram: Diagram, result: Result, lefts: list[int]) -> float:
         for n in range(each):
             x, y = left + GAP + n % 4 * _PITCH, _HEADING + n // 4 * (PART_HEIGHT + GAP)
             me = cluster * each + n
-            part = _engine(x, y, me, engines.get(me), result.cycles)
+            part = _engine(x, y, me, engines.get(me), polling.get(me, Polling()), result.cycles)
             diagram.parts.append(replace(part, kind="") if me in servers else part)
     return height
 
 
-def _engine(x: float, y: float, me: int, engine: Engine | None, cycles: int) -> Part:
+def _engine(x: float, y: float, me: int, engine: Engine | None, polled: Polling, cycles: int) -> Part:
     if engine is None:
         return Part(x, y, f"ME {me}", None, "compute", "not in use")
-    load = ratio(engine.executing + engine.aborted, cycles)
+    load = ratio(working(engine, polled), cycles)
     detail = f"{engine.executing:,} cycles executing, {engine.aborted:,} aborted"
+    detail += f"; {polled.busy:,} of these were polling" if polled.busy else ""
     return Part(x, y, f"ME {me}", load, "compute", detail)
 
 
@@ -133,20 +141,41 @@ def _add_buses(
     return taps
 
 
+def _columns(result: Result, room: int) -> dict[str, int]:
+    """For each memory. Channels go in as few rows as fit, since a wider diagram has smaller type."""
+    for rows in range(1, _MOST_ROWS + 1):
+        columns = {name: math.ceil(len(memory.channels) / rows) for name, memory in result.memories.items()}
+        columns = {name: count for name, count in columns.items() if count}
+        if _width(columns) <= room:
+            break
+    return columns
+
+
+def _width(columns: Mapping[str, int]) -> int:
+    return sum(count * _PITCH + 2 * GAP for count in columns.values())
+
+
 def _add_memories(
-    diagram: Diagram, result: Result, taps: dict[str, list[float]], rail_ys: dict[str, float]
+    diagram: Diagram,
+    result: Result,
+    columns: dict[str, int],
+    taps: dict[str, list[float]],
+    rail_ys: dict[str, float],
 ) -> None:
-    top = max(rail_ys.values()) + _RAIL_PITCH
-    widths = {name: len(memory.channels) * _PITCH + GAP for name, memory in result.memories.items()}
-    spacing = (diagram.width - sum(widths.values())) / (len(widths) - 1)
-    height, left = _HEADING + PART_HEIGHT + GAP, 0.0
-    for name, memory in result.memories.items():
-        diagram.groups.append(Group(left, top, widths[name], height, MEMORY_TITLES[name]))
+    top, left = max(rail_ys.values()) + _RAIL_PITCH, 0.0
+    spacing = GAP + (diagram.width + GAP - _width(columns)) / (len(columns) - 1)
+    for name, across in columns.items():
+        channels = result.memories[name].channels
+        width, height = (
+            across * _PITCH + GAP,
+            _HEADING + math.ceil(len(channels) / across) * (PART_HEIGHT + GAP),
+        )
+        diagram.groups.append(Group(left, top, width, height, MEMORY_TITLES[name]))
         diagram.rails.append(Rail(name, rail_ys[name], left + 2 * GAP + 4, taps[name]))
-        for n, channel in enumerate(memory.channels):
-            label = f"channel {n}" if len(memory.channels) > 1 else MEMORY_TITLES[name]
+        for n, channel in enumerate(channels):
+            label = f"channel {n}" if len(channels) > 1 else MEMORY_TITLES[name]
             detail = f"{channel.accesses:,} accesses; moving data for {channel.utilization:.0%} of the time"
-            x = left + GAP + n * _PITCH
-            diagram.parts.append(Part(x, top + _HEADING, label, channel.occupancy, name, detail))
-        left += widths[name] + spacing
-    diagram.height = top + height
+            x, y = left + GAP + n % across * _PITCH, top + _HEADING + n // across * (PART_HEIGHT + GAP)
+            diagram.parts.append(Part(x, y, label, channel.occupancy, name, detail))
+        left += width + spacing
+        diagram.height = max(diagram.height, top + height)

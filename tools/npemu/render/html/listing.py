@@ -11,6 +11,7 @@ from npemu.emulator.replies import Engine
 from npemu.errors import UsageError
 from npemu.files import read_text
 from npemu.runner.recording import file_title
+from npemu.words import short_name
 
 MOST_LINES = 10_000  # of a longer file, only the lines that made code are shown
 HOTTEST = 6
@@ -27,6 +28,7 @@ class Line:
 class File:
     path: str
     title: str
+    name: str  # as short as tells it from the others
     library: bool
     lines: list[Line]
 
@@ -40,8 +42,15 @@ class Listing:
     cycles: int
     peak: int
 
-    def number_of(self, path: str) -> int:
-        return [file.path for file in self.files].index(path)
+    @property
+    def costliest(self) -> str:
+        """The id of the line at which the page opens."""
+        if not self.hottest:
+            return f"f0-{self.files[0].lines[0].number}"
+        return f"f{[file.path for file in self.files].index(self.hottest[0].file)}-{self.hottest[0].line}"
+
+    def name_of(self, row: LineCycles) -> str:
+        return next(f"{file.name}:{row.line}" for file in self.files if file.path == row.file)
 
 
 def listing(images: Mapping[int, Image], engines: Sequence[Engine]) -> Listing:
@@ -52,7 +61,16 @@ def listing(images: Mapping[int, Image], engines: Sequence[Engine]) -> Listing:
     by_file: defaultdict[str, dict[int, LineCycles]] = defaultdict(dict)
     for row in rows:
         by_file[row.file][row.line] = row
-    files = [File(path, file_title(path), in_library(path), _lines(path, by_file[path])) for path in by_file]
+    files = [
+        File(
+            path,
+            file_title(path),
+            short_name(path, {*by_file}),
+            in_library(path),
+            _lines(path, by_file[path]),
+        )
+        for path in by_file
+    ]
     return Listing(
         files=sorted(files, key=lambda file: file.library),
         hottest=[row for row in charged.lines[:HOTTEST] if row.cycles],

@@ -5,12 +5,14 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from npemu.analysis.resources import MEMORY_TITLES
+from npemu.analysis.roles import Polling, RoleTime, polling_of, waits
 from npemu.asm import Image
 from npemu.experiments.limits import LIMITS
 from npemu.render import bands, findings
 from npemu.render.html import diagram, render
 from npemu.render.html.listing import listing
 from npemu.render.html.memories import memory_charts
+from npemu.render.html.steps import coverage, steps_data
 from npemu.render.html.timeline import timeline_data
 from npemu.render.terminal.chip import CAUSE_TITLES
 from npemu.render.terminal.parts import CHECKS, flow_times
@@ -18,6 +20,7 @@ from npemu.render.terminal.roles import link_traffic
 from npemu.render.terminal.summary import key_setup_times, setting
 from npemu.result import Result
 from npemu.runner.recording import Recording
+from npemu.runner.stepping import MOST_STEPS, Steps
 from npemu.runner.wording import describe_all
 from npemu.words import numbered
 
@@ -37,21 +40,26 @@ _UNSHOWN = ("key", "iv", "mac_key")
 
 
 def run_page(
-    result: Result, images: Mapping[int, Image], recording: Recording, explanation: "Explanation | None"
+    result: Result,
+    images: Mapping[int, Image],
+    recording: Recording,
+    steps: Steps,
+    explanation: "Explanation | None",
 ) -> str:
     source = listing(images, result.counters["mes"])
     options = {name: value for name, value in result.workload.items() if name not in _UNSHOWN}
     options["programs"] = {mes: _without_keys(text) for mes, text in options.get("programs", {}).items()}
     verdict = result.bottleneck
     kinds = explanation.finding.kinds if explanation else [verdict.kind, *verdict.tied]
+    polling = _polling(result, images)
     return render(
         "run.html",
-        title=result.title,
+        title=_title(result),
         subtitle=setting(result),
         result=result,
         explanation=explanation,
         limits=LIMITS,
-        without_keys=_without_keys,
+        command_pieces=_command_pieces,
         headline=_headline(kinds, explanation),
         findings=findings,
         bands=bands,
@@ -65,13 +73,42 @@ def run_page(
         checks=CHECKS,
         numbered=numbered,
         key_setup=key_setup_times(result),
-        diagram=diagram.chip_diagram(result, kinds),
+        diagram=diagram.chip_diagram(result, kinds, polling),
+        polling=polling,
+        no_polling=Polling(),
+        waits=[(time, waits(time, images, result.counters)) for time in _teamwork(result)],
         part_size=(diagram.PART_WIDTH, diagram.PART_HEIGHT),
         memories=memory_charts(result),
         source=source,
         recording=recording,
         timeline=timeline_data(recording, source),
+        steps=steps,
+        steps_data=steps_data(steps, recording),
+        stepped=coverage(steps),
+        most_steps=MOST_STEPS,
     )
+
+
+def _title(result: Result) -> str:
+    form = None if result.is_mix else result.workload.get("parallel")
+    return f"{result.title}, with {form} parallelism" if form else result.title
+
+
+def _teamwork(result: Result) -> list[RoleTime]:
+    """The roles of pairs and pipelines. In a mix, other parts may have MEs that work alone."""
+    teams = {
+        me
+        for part in result.parts
+        if part.workload.get("parallel") not in (None, "flow", "block")
+        for me in part.mes
+    }
+    return [time for time in result.roles if time.mes[0] in teams]
+
+
+def _polling(result: Result, images: Mapping[int, Image]) -> dict[int, Polling]:
+    """Of the MEs that did poll."""
+    team = {me: images[me] for time in _teamwork(result) for me in time.mes}
+    return {me: polled for me, polled in polling_of(team, result.counters).items() if polled.busy}
 
 
 def _headline(kinds: Sequence[str], explanation: "Explanation | None") -> str:
@@ -84,3 +121,8 @@ def _headline(kinds: Sequence[str], explanation: "Explanation | None") -> str:
 
 def _without_keys(command: str) -> str:
     return re.sub(r"(--(?:key|iv|mac-key)[ =])[\w:]+", r"\1HEX", command)
+
+
+def _command_pieces(command: str) -> list[str]:
+    """A line may break between these, and so never between an option and its value."""
+    return re.split(r" (?=-)", _without_keys(command))

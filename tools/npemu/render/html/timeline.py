@@ -4,9 +4,9 @@ from itertools import pairwise
 from typing import Any
 
 from npemu.analysis.attribution import charged_line, frames
-from npemu.analysis.resources import MEMORY_TITLES
 from npemu.asm import Image
 from npemu.emulator.replies import Completed
+from npemu.machine.topology import TITLES
 from npemu.render.html.listing import Listing
 from npemu.runner.recording import STAGES, Recording, stage_edges
 
@@ -14,13 +14,13 @@ STATES = ("executing", "aborted", "stalled")
 
 
 def timeline_data(recording: Recording, listing: Listing) -> dict[str, Any]:
-    """Times count from the window's start. timeline.js unpacks the rows."""
+    """Times count from the window's start. common.js unpacks the rows."""
     kinds: dict[tuple[str, str, str, int], int] = {}
     images = list({id(image): image for image in recording.images.values()}.values())
 
     def packed(reference: Completed) -> list[int]:
         target = reference["target"]
-        name = f"{MEMORY_TITLES.get(target, target)} {reference['action']} {reference['region']}".strip()
+        name = f"{TITLES[target]} {reference['action']} {reference['region']}".strip()
         kind = kinds.setdefault((name, target, reference["unit"], reference["bytes"]), len(kinds))
         stages = (end - start for start, end in pairwise(stage_edges(reference)))
         return [kind, reference["pc"], reference["address"], reference["issued"] - recording.start, *stages]
@@ -39,16 +39,20 @@ def timeline_data(recording: Recording, listing: Listing) -> dict[str, Any]:
         "states": STATES,
         "stages": STAGES,
         "kinds": list(kinds),
+        "targets": [
+            (name, title) for name, title in TITLES.items() if any(kind[1] == name for kind in kinds)
+        ],
         "mes": list(mes.values()),
         "images": [_words(image, listing) for image in images],
     }
 
 
-def _words(image: Image, listing: Listing) -> list[tuple[int, list[str]]]:
-    """For each word: which of its lines is charged for it, and their ids in the page, innermost first."""
+def _words(image: Image, listing: Listing) -> list[list[Any]]:
+    """For each word: which of its lines is charged for it; their ids, innermost first; and C's microcode."""
     numbers = {file.path: n for n, file in enumerate(listing.files)}
-    chains = (frames(image, pc) for pc in range(len(image.words)))
-    return [
-        (chain.index(charged_line(chain)), [f"f{numbers[frame.file]}-{frame.line}" for frame in chain])
-        for chain in chains
-    ]
+    words = []
+    for pc in range(len(image.words)):
+        chain, compiled = frames(image, pc), image.compiled_word(pc)
+        ids = [f"f{numbers[frame.file]}-{frame.line}" for frame in chain]
+        words.append([chain.index(charged_line(chain)), ids, *([compiled.text] if compiled else [])])
+    return words

@@ -6,6 +6,7 @@ from npemu.result import Result
 from npemu.words import counted, figure, percent
 
 BAR = 10
+_AWAITED = {"reader": "the workers", "worker": "reader/writer", "writer": "the workers"}
 
 
 def show_parallelism(page: Page, result: Result) -> None:
@@ -28,7 +29,7 @@ def show_roles(page: Page, result: Result) -> None:
         states = (
             (time.utilization, "█", "green", "busy"),
             (time.waiting_on_memory, "▒", "red", "on memory"),
-            (time.waiting_on_partner, "░", "blue", "waiting on a partner"),
+            (time.waiting_on_partner, "░", "blue", f"waiting on {_AWAITED.get(time.role, 'a partner')}"),
         )
         legend = [
             span for share, _, style, name in states for span in (f"  {percent(share):>4} ", (name, style))

@@ -1,42 +1,13 @@
-// The recording, and how it is drawn. Times count from the window's start, and sizes are in CSS pixels.
-const recording = JSON.parse(byId("recording").textContent);
-const rootStyle = getComputedStyle(document.documentElement);
+// How the recording is drawn. Sizes are in CSS pixels.
+const THINNEST_LANE = 9; // with its gap. A bar that is thinner is hard to see and to hit.
 const colours = new Map();
-const commas = (number) => number.toLocaleString("en-US");
 
 function colour(name) {
   if (!colours.has(name)) colours.set(name, rootStyle.getPropertyValue(`--${name}`) || colour("other"));
   return colours.get(name);
 }
 
-function unpackSpan([state, start, cycles, pc]) {
-  return { state: recording.states[state], start, end: start + cycles, pc };
-}
-
-function unpackReference([kind, pc, address, start, ...stages]) {
-  const [name, target, unit, bytes] = recording.kinds[kind];
-  const served = start + stages[0] + stages[1] + stages[2];
-  return { name, target, unit, bytes, pc, address, stages, start, served, end: served + stages[3] + stages[4] };
-}
-
-for (const thread of recording.mes.flatMap((me) => me.threads)) {
-  thread.spans = thread.spans.map(unpackSpan);
-  thread.lanes = thread.lanes.map((lane) => lane.map(unpackReference));
-}
-
-const em = () => parseFloat(rootStyle.fontSize);
 const gutter = () => 4.2 * em();
-
-// The index of the first item that ends after a time. Items are in order, and do not overlap.
-function firstAfter(items, time) {
-  let [low, high] = [0, items.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (items[middle].end > time) high = middle;
-    else low = middle + 1;
-  }
-  return low;
-}
 
 function scaleOf(canvas, from, to) {
   const left = gutter();
@@ -73,7 +44,7 @@ function label(pen, name, text, x, y) {
 function rowsOf(me) {
   const lanes = me.threads.reduce((sum, thread) => sum + thread.lanes.length, 0);
   const height = (me.threads.length > 4 ? 0.95 : 1.6) * em();
-  const pitch = Math.min(Math.max(Math.floor((18 * em()) / lanes), 3), (me.threads.length > 4 ? 0.6 : 1.25) * em());
+  const pitch = Math.min(Math.max(Math.floor((24 * em()) / lanes), THINNEST_LANE), 1.25 * em());
   const rows = [];
   let top = 1.6 * em();
   for (const thread of me.threads) {
@@ -121,7 +92,7 @@ function drawReference(pen, scale, reference, row) {
   if (fits) label(pen, "paper", reference.name, served + 4, row.top + row.height / 2 + 1);
 }
 
-function drawThreads(canvas, me, scale, picked) {
+function drawThreads(canvas, scale, { me, picked, now }) {
   const { rows, height } = rowsOf(me);
   const pen = cleared(canvas, height);
   for (const row of rows.filter((each) => !each.isLane)) {
@@ -134,6 +105,9 @@ function drawThreads(canvas, me, scale, picked) {
     for (let n = firstAfter(row.items, scale.from); row.items[n]?.start < scale.to; n++) {
       drawItem(pen, scale, row.items[n], row);
     }
+  }
+  if (now?.thread.me === me && now.time >= scale.from && now.time <= scale.to) {
+    box(pen, "link", scale.x(now.time) - 1, scale.x(now.time) + 1, 1.2 * em(), height);
   }
   const row = rows.find((each) => each.items === picked?.items);
   if (row && picked.end > scale.from && picked.start < scale.to) {

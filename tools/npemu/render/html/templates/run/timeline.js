@@ -3,15 +3,15 @@ const [overview, threads, tip] = ["overview", "threads", "tip"].map(byId);
 const NARROWEST = 12; // cycles
 const OPENING_REFERENCES = 120; // in the first view
 const OPENING_PER_LANE = 10;
-const view = { me: recording.mes[0], from: 0, to: recording.cycles, picked: null };
+const view = { me: recording.mes[0], from: 0, to: recording.cycles, picked: null, byKeys: false, now: null };
 const viewScale = () => scaleOf(threads, view.from, view.to);
 
 function redraw() {
-  drawThreads(threads, view.me, viewScale(), view.picked);
+  drawThreads(threads, viewScale(), view);
   const whole = scaleOf(overview, 0, recording.cycles);
   byId("frame").style.left = `${whole.x(view.from)}px`;
   byId("frame").style.width = `${whole.x(view.to) - whole.x(view.from)}px`;
-  const [from, to] = [view.from, view.to].map((time) => commas(recording.start + Math.round(time)));
+  const [from, to] = [view.from, view.to].map((time) => cycleAt(Math.round(time)));
   byId("view").textContent = `${from} to ${to}`;
 }
 
@@ -31,77 +31,124 @@ function zoom(factor, about = view.picked?.start) {
 
 const pan = (cycles) => show(view.from + cycles, view.to - view.from);
 
-function chooseEngine(index) {
-  byId("engine").selectedIndex = index;
-  view.me = recording.mes[index];
-  drawOverview(overview, view.me);
-  redraw();
+function reveal(time) {
+  const cycles = view.to - view.from;
+  if (time < view.from || time > view.to) show(time - cycles / 2, cycles);
+  else redraw();
 }
 
-// What is under the pointer: a reference, one instruction, lost cycles, or the wait between two turns.
-function find(event) {
-  const row = rowsOf(view.me).rows.find(({ top, height }) => event.offsetY >= top && event.offsetY < top + height + 1);
-  if (!row || event.offsetX < gutter()) return null;
-  const scale = viewScale();
-  const time = scale.time(event.offsetX);
+function chooseEngine(index) {
+  byId("engine").selectedIndex = index;
+  const changed = view.me !== recording.mes[index];
+  view.me = recording.mes[index];
+  drawOverview(overview, view.me);
+  if (changed) showPicked(null);
+  else redraw();
+}
+
+// Where the stepping has got to.
+function markTime(thread, time) {
+  view.now = { thread, time };
+  if (thread.me !== view.me) chooseEngine(recording.mes.indexOf(thread.me));
+  showPicked(null);
+  reveal(time);
+}
+
+// What a row has at a time: a reference, one instruction, lost cycles, or the wait between two turns.
+function itemAt(row, time, slack = 0) {
   const index = firstAfter(row.items, time);
   const [before, item] = [row.items[index - 1], row.items[index]];
-  const slack = 2 / scale.pixels;
-  const near = item?.start <= time + slack ? item : before?.end >= time - slack ? before : null;
+  const near = item?.start <= time + slack ? item : before?.end > time - slack ? before : null;
   const place = { thread: row.thread, items: row.items };
   if (near?.state === "executing") {
     const start = Math.min(Math.max(Math.floor(time), near.start), near.end - 1);
     return { ...place, state: near.state, start, end: start + 1, pc: near.pc + start - near.start };
   }
   if (near) return { ...place, ...near };
-  if (row.isLane || !before) return null;
-  const pc = before.pc + (before.state === "executing" ? before.end - before.start - 1 : 0);
-  return { ...place, state: "not running", start: before.end, end: item?.start ?? recording.cycles, pc };
+  if (row.isLane || !before || time >= recording.cycles) return null;
+  return { ...place, state: "not running", start: before.end, end: item?.start ?? recording.cycles, pc: lastWord(before) };
+}
+
+function find(event) {
+  const row = rowsOf(view.me).rows.find(({ top, height }) => event.offsetY >= top && event.offsetY < top + height + 1);
+  const scale = viewScale();
+  return row && event.offsetX >= gutter() ? itemAt(row, scale.time(event.offsetX), 2 / scale.pixels) : null;
 }
 
 function describe(found) {
-  const who = `ME ${view.me.id}, thread ${found.thread.id}`;
-  const cycles = found.end - found.start;
-  const when = `${commas(cycles)} cycle${cycles === 1 ? "" : "s"} from ${commas(recording.start + found.start)}`;
-  if (found.state === "executing") return [`${who}: word ${found.pc}, at cycle ${commas(recording.start + found.start)}`];
+  const who = found.thread.name;
+  const when = `${counted(found.end - found.start, "cycle")} from ${cycleAt(found.start)}`;
+  if (found.state === "executing") return [`${who}: word ${found.pc}, at cycle ${cycleAt(found.start)}`];
   if (found.state) return [`${who}: ${found.state} for ${when}`];
   const stages = found.stages.map((spent, index) => `${recording.stages[index]} ${commas(spent)}`);
-  return [
-    `${who}: ${found.name}, ${found.bytes} bytes at 0x${found.address.toString(16)} (${found.unit})`,
-    `${when}: ${stages.join(", ")}`,
-  ];
+  return [`${who}: ${referenceName(found)} (${found.unit})`, `${when}: ${stages.join(", ")}`];
 }
 
-function linesOf(found) {
-  const words = recording.images[view.me.image];
-  const [charged, chain] = words[Math.min(found.pc, words.length - 1)];
-  return { line: chain[charged], chain };
-}
-
-function element(tag, text) {
-  return Object.assign(document.createElement(tag), { textContent: text });
-}
-
-function pick(found) {
+function showPicked(found) {
   view.picked = found;
+  view.byKeys &&= Boolean(found);
+  byId("unpicked").hidden = Boolean(found);
+  byId("picked").replaceChildren();
   redraw();
   if (!found) return;
-  const { line, chain } = linesOf(found);
-  const links = chain.map((id, index) => {
-    const link = Object.assign(element("a", `${index ? "← " : ""}${lineName(id)}`), { href: `#${id}`, title: lineText(id) });
-    link.dataset.line = id;
-    return link;
-  });
-  byId("picked").replaceChildren(...describe(found).map((text) => element("p", text)), ...links);
-  showLine(line);
-  if (byId("source").offsetTop > byId("timeline").offsetTop) byId("source").scrollIntoView({ block: "nearest" });
+  const { line, chain } = linesOf(view.me, found.pc);
+  const onward = element("button", "Step from here", { onclick: goToSource });
+  byId("picked").append(
+    element("p", describe(found).join(". ")),
+    element("p", [element("code", lineText(line)), " ", onward]),
+    element("p", chainLinks(chain), { className: "hint" }),
+  );
+}
+
+function pick(found, kind = null) {
+  if (found) {
+    const [{ from, to }, step] = [view, stepAt(found.thread, found.start)];
+    if (step) remember(stepAddress(step), kind);
+    showLine(linesOf(view.me, found.pc).line);
+    Object.assign(view, { from, to }); // a long wait may have begun out of sight
+  }
+  showPicked(found);
+}
+
+function goToSource() {
+  files.focus({ preventScroll: true });
+  byId("source").scrollIntoView({ block: "nearest" });
+}
+
+function pickByKey(found) {
+  if (!found) return;
+  pick(found, "timeline");
+  view.byKeys = true;
+  if (found.end <= view.from || found.start >= view.to) reveal(found.start);
+  const { top, height } = rowsOf(view.me).rows.find((row) => row.items === found.items);
+  const y = threads.getBoundingClientRect().top + top;
+  const floor = innerHeight - document.querySelector(".pinned").offsetHeight - height - em();
+  scrollBy(0, Math.min(0, y - em()) + Math.max(0, y - floor));
+}
+
+// What is nearest in time in the next row that has anything.
+function pickRow(direction) {
+  const rows = rowsOf(view.me).rows.filter((row) => row.items.length);
+  const row = rows[view.picked ? rows.findIndex((each) => each.items === view.picked.items) + direction : 0];
+  if (!row) return;
+  const time = Math.max(view.picked?.start ?? 0, view.from);
+  const next = row.items[firstAfter(row.items, time)] ?? row.items.at(-1);
+  pickByKey(itemAt(row, time) ?? itemAt(row, next.start));
+}
+
+function pickAlong(direction) {
+  if (!view.byKeys) return pan((direction * (view.to - view.from)) / 5);
+  const { items, start, end } = view.picked;
+  const row = rowsOf(view.me).rows.find((each) => each.items === items);
+  const time = row.isLane ? items[firstAfter(items, start) + direction]?.start : direction > 0 ? end : start - 1;
+  if (time !== undefined) pickByKey(itemAt(row, time));
 }
 
 function hover(event) {
   const found = find(event);
   tip.hidden = !found;
   if (!found) return;
-  const { line } = linesOf(found);
+  const { line } = linesOf(view.me, found.pc);
   tip.textContent = [...describe(found), `${lineName(line)}  ${lineText(line)}`].join("\n");
   tip.style.left = `${Math.max(0, Math.min(event.clientX + 14, innerWidth - tip.offsetWidth - 20))}px`;
   tip.style.top = `${Math.min(event.clientY + 18, innerHeight - tip.offsetHeight)}px`;
@@ -140,12 +187,16 @@ threads.addEventListener("wheel", (event) => {
   else zoom(Math.exp(-dy / 400), scale.time(event.offsetX));
 }, { passive: false });
 
-threads.addEventListener("keydown", (event) => {
-  const step = (view.to - view.from) / 5;
-  const actions = { "+": () => zoom(2), "=": () => zoom(2), "-": () => zoom(0.5), ArrowLeft: () => pan(-step), ArrowRight: () => pan(step) };
-  if (!actions[event.key] || event.ctrlKey || event.metaKey || event.altKey) return;
-  event.preventDefault();
-  actions[event.key]();
+onKeys(threads, {
+  "+": () => zoom(2),
+  "=": () => zoom(2),
+  "-": () => zoom(0.5),
+  ArrowUp: () => pickRow(-1),
+  ArrowDown: () => pickRow(1),
+  ArrowLeft: () => pickAlong(-1),
+  ArrowRight: () => pickAlong(1),
+  Enter: () => (view.picked ? goToSource() : pickRow(1)),
+  Escape: () => showPicked(null),
 });
 
 function centre(event) {
@@ -165,11 +216,13 @@ byId("zoom-out").addEventListener("click", () => zoom(0.5));
 byId("zoom-all").addEventListener("click", () => show(0, recording.cycles));
 addEventListener("resize", () => chooseEngine(byId("engine").selectedIndex));
 
-// Open close enough to tell references apart.
-const laneLengths = view.me.threads.flatMap((thread) => thread.lanes.map((lane) => lane.length));
-const crowding = Math.max(
-  laneLengths.reduce((sum, length) => sum + length, 0) / OPENING_REFERENCES,
-  ...laneLengths.map((length) => length / OPENING_PER_LANE),
-);
-if (crowding > 1.5) view.to = Math.ceil(recording.cycles / crowding);
-chooseEngine(0);
+// Open on an ME that runs the costliest line, and close enough to tell references apart.
+function openTimeline() {
+  const runsIt = (me) => recording.images[me.image].some(([, chain]) => chain.includes(files.dataset.costliest));
+  view.me = recording.mes.find(runsIt) ?? view.me;
+  const lengths = view.me.threads.flatMap((thread) => thread.lanes.map((lane) => lane.length));
+  const total = lengths.reduce((sum, length) => sum + length, 0);
+  const crowding = Math.max(total / OPENING_REFERENCES, ...lengths.map((length) => length / OPENING_PER_LANE));
+  if (crowding > 1.5) view.to = Math.ceil(recording.cycles / crowding);
+  chooseEngine(recording.mes.indexOf(view.me));
+}
