@@ -44,6 +44,8 @@ struct Machine {
         unsigned pull_latency = 8;
         unsigned s_push_queue_words = 32;
         unsigned d_push_queue_words = 80;
+        enum class Policy : std::uint8_t { RoundRobin, FixedPriority, OldestFirst };
+        Policy policy = Policy::RoundRobin;
     } bus{};
     struct Scratch {
         unsigned size_kb = 16;
@@ -97,6 +99,35 @@ struct Machine {
         unsigned xbox_latency = 1;
         unsigned sbox_cache_tables = 4;
     } extensions{};
+    struct Msf {
+        enum class Mode : std::uint8_t { Spi4, PosPhy };
+        Mode mode = Mode::Spi4;
+        unsigned line_mbps = 10000;
+        unsigned interface_mbps = 12800;
+        unsigned rx_fifo_bytes = 32768;
+        unsigned tx_fifo_bytes = 4096;
+        unsigned words_per_cycle = 1;
+        unsigned latency = 45;
+        unsigned pull_delay = 9;
+        unsigned queue_depth = 16;
+    } msf{};
+    struct Crypto {
+        unsigned units = 0;
+        enum class Scope : std::uint8_t { Chip, Cluster, Me };
+        Scope scope = Scope::Chip;
+        unsigned slots = 6;
+        unsigned clock_mhz = 700;
+        unsigned aes_cores = 1;
+        unsigned des_cores = 2;
+        unsigned sha_cores = 2;
+        unsigned aes_cycles = 12;
+        unsigned des_cycles = 16;
+        unsigned sha_cycles = 88;
+        unsigned key_cycles = 16;
+        unsigned latency = 20;
+        unsigned pull_delay = 9;
+        unsigned queue_depth = 16;
+    } crypto{};
     // END GENERATED
     // clang-format on
 

@@ -20,25 +20,36 @@ from npemu.machine.schema import is_power_of_two_field
 from npemu.machine.topology import MEMORIES, QUEUES, TARGETS, CommandBus
 
 ROOT = Path(__file__).resolve().parent.parent
+SIMULATED = {table: section for table, section in sections().items() if table != "energy"}
 GENERATED = re.compile(r"(?<=BEGIN GENERATED)(.*\n)(?s:.*?)(?=.*END GENERATED)")
 
 
+def camel(name: str) -> str:
+    return name.title().replace("-", "")
+
+
 def machine_struct() -> Iterator[str]:
-    for table, section in sections().items():
+    for table, section in SIMULATED.items():
         yield f"    struct {section.__name__} {{"
         for name, field in section.model_fields.items():
-            kind = "bool" if field.annotation is bool else "unsigned"
-            yield f"        {kind} {name} = {str(field.default).lower()};"
+            kind, default = "bool" if field.annotation is bool else "unsigned", str(field.default).lower()
+            if choices := get_args(field.annotation):
+                kind, default = camel(name), f"{camel(name)}::{camel(default)}"
+                yield f"        enum class {kind} : std::uint8_t {{ {', '.join(map(camel, choices))} }};"
+            yield f"        {kind} {name} = {default};"
         yield f"    }} {table}{{}};"
 
 
 def machine_parser() -> Iterator[str]:
     yield "Machine parse_machine(const json& tables) {"
     yield "    Machine machine;"
-    for table, section in sections().items():
+    for table, section in SIMULATED.items():
         for name, field in section.model_fields.items():
-            rules = "" if field.annotation is bool else ", {}, {}".format(*bounds(field))
-            rules += ", true" if is_power_of_two_field(field) else ""
+            if choices := get_args(field.annotation):
+                rules = ", {" + ", ".join(f'"{choice}"' for choice in choices) + "}"
+            else:
+                rules = "" if field.annotation is bool else ", {}, {}".format(*bounds(field))
+                rules += ", true" if is_power_of_two_field(field) else ""
             yield f'    parse_field(tables.at("{table}"), "{name}", machine.{table}.{name}{rules});'
     yield "    return machine;"
     yield "}"

@@ -30,6 +30,7 @@ Machine parse_machine(const json& tables) {
     parse_field(tables.at("bus"), "pull_latency", machine.bus.pull_latency, 1, 100000);
     parse_field(tables.at("bus"), "s_push_queue_words", machine.bus.s_push_queue_words, 1, 65536);
     parse_field(tables.at("bus"), "d_push_queue_words", machine.bus.d_push_queue_words, 1, 65536);
+    parse_field(tables.at("bus"), "policy", machine.bus.policy, {"round-robin", "fixed-priority", "oldest-first"});
     parse_field(tables.at("scratch"), "size_kb", machine.scratch.size_kb, 1, 16384);
     parse_field(tables.at("scratch"), "words_per_cycle", machine.scratch.words_per_cycle, 1, 256);
     parse_field(tables.at("scratch"), "latency", machine.scratch.latency, 0, 100000);
@@ -39,7 +40,7 @@ Machine parse_machine(const json& tables) {
     parse_field(tables.at("scratch"), "ring_full_percent", machine.scratch.ring_full_percent, 1, 100);
     parse_field(tables.at("scratch"), "cap_latency", machine.scratch.cap_latency, 0, 100000);
     parse_field(tables.at("scratch"), "hash_latency", machine.scratch.hash_latency, 0, 100000);
-    parse_field(tables.at("sram"), "channels", machine.sram.channels, 1, 4);
+    parse_field(tables.at("sram"), "channels", machine.sram.channels, 1, 8);
     parse_field(tables.at("sram"), "channel_mb", machine.sram.channel_mb, 1, 1024);
     parse_field(tables.at("sram"), "clock_mhz", machine.sram.clock_mhz, 1, 100000);
     parse_field(tables.at("sram"), "words_per_clock", machine.sram.words_per_clock, 1, 256);
@@ -74,6 +75,29 @@ Machine parse_machine(const json& tables) {
     parse_field(tables.at("extensions"), "sbox_cache_latency", machine.extensions.sbox_cache_latency, 1, 64);
     parse_field(tables.at("extensions"), "xbox_latency", machine.extensions.xbox_latency, 1, 64);
     parse_field(tables.at("extensions"), "sbox_cache_tables", machine.extensions.sbox_cache_tables, 1, 64);
+    parse_field(tables.at("msf"), "mode", machine.msf.mode, {"spi4", "pos-phy"});
+    parse_field(tables.at("msf"), "line_mbps", machine.msf.line_mbps, 1, 400000);
+    parse_field(tables.at("msf"), "interface_mbps", machine.msf.interface_mbps, 1, 400000);
+    parse_field(tables.at("msf"), "rx_fifo_bytes", machine.msf.rx_fifo_bytes, 64, 16777216);
+    parse_field(tables.at("msf"), "tx_fifo_bytes", machine.msf.tx_fifo_bytes, 1, 16777216);
+    parse_field(tables.at("msf"), "words_per_cycle", machine.msf.words_per_cycle, 1, 256);
+    parse_field(tables.at("msf"), "latency", machine.msf.latency, 0, 100000);
+    parse_field(tables.at("msf"), "pull_delay", machine.msf.pull_delay, 0, 100000);
+    parse_field(tables.at("msf"), "queue_depth", machine.msf.queue_depth, 1, 4096);
+    parse_field(tables.at("crypto"), "units", machine.crypto.units, 0, 16);
+    parse_field(tables.at("crypto"), "scope", machine.crypto.scope, {"chip", "cluster", "me"});
+    parse_field(tables.at("crypto"), "slots", machine.crypto.slots, 1, 128);
+    parse_field(tables.at("crypto"), "clock_mhz", machine.crypto.clock_mhz, 1, 100000);
+    parse_field(tables.at("crypto"), "aes_cores", machine.crypto.aes_cores, 1, 128);
+    parse_field(tables.at("crypto"), "des_cores", machine.crypto.des_cores, 1, 128);
+    parse_field(tables.at("crypto"), "sha_cores", machine.crypto.sha_cores, 1, 128);
+    parse_field(tables.at("crypto"), "aes_cycles", machine.crypto.aes_cycles, 1, 100000);
+    parse_field(tables.at("crypto"), "des_cycles", machine.crypto.des_cycles, 1, 100000);
+    parse_field(tables.at("crypto"), "sha_cycles", machine.crypto.sha_cycles, 1, 100000);
+    parse_field(tables.at("crypto"), "key_cycles", machine.crypto.key_cycles, 0, 100000);
+    parse_field(tables.at("crypto"), "latency", machine.crypto.latency, 0, 100000);
+    parse_field(tables.at("crypto"), "pull_delay", machine.crypto.pull_delay, 0, 100000);
+    parse_field(tables.at("crypto"), "queue_depth", machine.crypto.queue_depth, 1, 4096);
     return machine;
 }
 // END GENERATED

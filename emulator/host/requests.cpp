@@ -24,6 +24,15 @@ void parse_field(const json& table, const char* key, unsigned& field, unsigned l
     }
 }
 
+template <typename Choice>
+void parse_field(const json& table, const char* key, Choice& field, std::initializer_list<std::string_view> names) {
+    const auto* const found = std::find(names.begin(), names.end(), table.at(key).get<std::string>());
+    if (found == names.end()) {
+        throw std::out_of_range(text(key, " cannot be ", table.at(key).dump()));
+    }
+    field = static_cast<Choice>(found - names.begin());
+}
+
 #include "host/parse_machine.inc"
 
 unsigned parse_space(const json& name, std::size_t choices) {

@@ -87,7 +87,7 @@ def test_files_as_people_save_them(saved):
         ('[me]\nbase = "ixp2800"', 2, "base belongs at the top"),
         ("\n[cache]", 2, "unknown field 'cache'"),
         ("sram = 3", 1, "sram is a table"),
-        ("[sram]\nchannels = 5", 2, "sram.channels must be a whole number, 1 to 4 channels, not 5"),
+        ("[sram]\nchannels = 9", 2, "sram.channels must be a whole number, 1 to 8 channels, not 9"),
         ("\nsram = {channels = 1.5}", 2, "not 1.5"),
         ("sram.channels = true", 1, "not true"),
         ("sram.channels = [1]", 1, "not [1]"),

@@ -118,3 +118,8 @@ def _translate(
     finally:
         if collecting:
             gc.enable()
+
+
+def current_sandbox() -> Sequence[StrPath] | None:
+    """The folders of the enclosing `confined` block, for other readers of sources."""
+    return _SANDBOX.get()

@@ -19,6 +19,7 @@ class Target(NamedTuple):
     scratch_bytes: int = 16 << 10
     sram_channels: int = 4
     sram_channel_bytes: int = 64 << 20
+    sram_channel_shift: int = 30
     dram_bytes: int = 2048 << 20
     csr_delay: int = 3
     penalties: tuple[int, ...] = (2, 3, 4, 4, 4)
@@ -38,6 +39,7 @@ def target_of(machine: Machine | None) -> Target:
         machine.scratch.size_kb << 10,
         machine.sram.channels,
         machine.sram.channel_mb << 20,
+        machine.sram.channel_shift,
         machine.dram.size_mb << 20,
         me.csr_delay,
         (

@@ -14,6 +14,7 @@ from npemu.emulator.job import (
     TraceWindow,
     Watch,
 )
+from npemu.emulator.media import Frame, Media, MediaEvents, Received, Sent
 from npemu.emulator.session import Session
 
 __all__ = [
@@ -21,10 +22,15 @@ __all__ = [
     "Break",
     "Checkpoints",
     "EngineSpace",
+    "Frame",
     "Job",
     "Load",
+    "Media",
+    "MediaEvents",
     "Program",
+    "Received",
     "Region",
+    "Sent",
     "Session",
     "Space",
     "Tier",

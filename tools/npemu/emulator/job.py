@@ -3,13 +3,15 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from npemu.emulator.media import Media
 from npemu.machine import Machine
 
 ME_COUNT = 16
 
 Tier = Literal["scratch", "sram", "dram"]
 EngineSpace = Literal["local", "gpr_a", "gpr_b", "s_in", "s_out", "d_in", "d_out", "nn"]
-Space = Tier | EngineSpace
+Buffer = Literal["rbuf", "tbuf"]  # of the media interface
+Space = Tier | EngineSpace | Buffer
 """Every space is addressed in bytes and holds big-endian words: absolute register n is at byte 4n."""
 
 
@@ -91,3 +93,4 @@ class Job:
     lockstep: bool = False
     trace: TraceWindow | None = None
     probe_values: bool = False
+    media: Media | None = None

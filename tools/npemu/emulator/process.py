@@ -119,6 +119,7 @@ def start(job: Job) -> Process:
             lockstep=job.lockstep,
             probe_values=job.probe_values,
             trace=job.trace and vars(job.trace),
+            media=job.media and {"receivers": job.media.receivers},
         )
         extents = [
             {"space": load.space, "me": load.me, "address": load.address, "size": len(load.data)}

@@ -20,6 +20,22 @@ class Incident(TypedDict):
     count: int
 
 
+class MediaState(TypedDict):
+    """The frames so far."""
+
+    fed: int  # handed to the emulator, whether or not their time has come
+    offered: int
+    dropped: int  # by the MAC
+    sent: int  # with those aborted or broken
+    held: int  # in the MAC, RBUF or TBUF
+    moving: bool  # one is on the wire, or between the MAC and a buffer
+    last_move: int
+    # The client adds the rest.
+    counted: int  # the sum of the job's drop counters, at the last look
+    next_look: int | None  # at whether the traffic is over; none before the last frame is fed
+    ending: Literal["drained", "quiet", "idle"] | None
+
+
 class Stop(TypedDict):
     """Why `run` returned. Only "paused" can be continued."""
 
@@ -27,10 +43,11 @@ class Stop(TypedDict):
     cycle: int
     metered_bytes: int
     fault: Incident | None
+    media: MediaState | None  # with the job's `media`
 
 
 def unstarted() -> Stop:
-    return Stop(reason="paused", cycle=0, metered_bytes=0, fault=None)
+    return Stop(reason="paused", cycle=0, metered_bytes=0, fault=None, media=None)
 
 
 class Hit(TypedDict):
@@ -158,6 +175,10 @@ class Engine(TypedDict):
     idle_by: dict[str, int]  # what ended the wait: a target, sync or timer; or done, if nothing did
     polling: int
     swaps: int
+    commands: int
+    grant_wait: int
+    longest_grant_wait: int
+    most_overtaken: int
     finished: list[int | None]  # by context: the cycle at which it ended
     links: Links
     profile: Profile
@@ -179,7 +200,9 @@ class Counters(TypedDict):
     mes: list[Engine]
     arbiters: list[Arbiter]
     buses: list[DataBus]
-    memories: dict[str, Memory]  # the targets that have controllers of their own
+    memories: dict[
+        str, Memory
+    ]  # the targets that have controllers of their own; an optional one only if used
     units: dict[str, Traffic]  # the other targets
     regions: dict[str, Traffic]
     region_spans: list[tuple[int, int] | None]  # for each of the job's regions: (first issued, last done)

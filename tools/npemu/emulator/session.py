@@ -5,7 +5,9 @@ from collections.abc import Callable, Sequence
 from typing import Self, cast
 
 from npemu.emulator.checkpoints import Checkpoints
+from npemu.emulator.feeder import Feeder
 from npemu.emulator.job import Break, Job, Space, Watch
+from npemu.emulator.media import MediaEvents
 from npemu.emulator.process import Process, start
 from npemu.emulator.replies import Counters, EngineState, Hit, InFlight, Stop, Trace, unstarted
 
@@ -19,15 +21,23 @@ class Session:
     """A chip with the job loaded, stopped before cycle 0. Use it as a context manager.
 
     With the job's `checkpoints`, it starts at the latest up to `cycle`, and leaves more as it runs.
+    `on_media` hears once of each frame that the chip is through with, from where the session starts.
     """
 
-    def __init__(self, job: Job, checkpoints: Checkpoints | None = None, cycle: int = 0) -> None:
+    def __init__(
+        self,
+        job: Job,
+        checkpoints: Checkpoints | None = None,
+        cycle: int = 0,
+        on_media: Callable[[MediaEvents], None] | None = None,
+    ) -> None:
         self.job = job
         self.seconds = 0.0
         """Host time spent simulating."""
         self._checkpoints = checkpoints
         self._overran = False
-        self._process, self.stop = self._start_before(cycle)
+        self._on_media = on_media
+        self.stop = self._start_before(cycle)
 
     def __enter__(self) -> Self:
         return self
@@ -64,14 +74,16 @@ class Session:
         while self.stop["reason"] == "paused" and self.stop["cycle"] < goal and (last or hit is None):
             started = time.perf_counter()
             end = min(goal, self.stop["cycle"] + stride)
-            reply = self._process.ask("run", until=end, last=last, **conditions)
-            hit = reply.pop("hit") or hit
-            self.stop = reply
+            self.stop, found, events = self._stride(self.stop, end, last=last, **conditions)
+            hit = found or hit
             elapsed = time.perf_counter() - started
             self.seconds += elapsed
             self._overran = self.stop["reason"] == "fault"
             # Short strides keep progress moving, and bound how long the emulator can outlive us.
-            stride = max(_FIRST_STRIDE, int(stride * min(4.0, seconds / max(elapsed, 1e-6))))
+            if self.stop["cycle"] == end:
+                stride = max(_FIRST_STRIDE, int(stride * min(4.0, seconds / max(elapsed, 1e-6))))
+            if events and self._on_media:
+                self._on_media(events)
             if self._checkpoints:
                 self._checkpoints.offer(self._process, self.stop)
             if on_progress is not None:
@@ -94,20 +106,36 @@ class Session:
     def in_flight(self) -> list[InFlight]:
         return cast(list[InFlight], self._exact().ask("in_flight")["references"])
 
+    def held(self) -> MediaEvents:
+        """The frames that are inside the media interface."""
+        return MediaEvents.of(self._exact().ask("held"))
+
     def trace(self) -> Trace:
         """What the job's `trace` window has recorded so far."""
         return cast(Trace, self._exact().ask("trace"))
 
-    def _start_before(self, cycle: int) -> tuple[Process, Stop]:
-        if self._checkpoints:
-            return self._checkpoints.restore(cycle)
-        return start(self.job), unstarted()
+    def _start_before(self, cycle: int) -> Stop:
+        job, checkpoints = self.job, self._checkpoints
+        self._process, stop = checkpoints.restore(cycle) if checkpoints else (start(job), unstarted())
+        self._feeder = job.media and Feeder(job.media, job.machine.me.clock_mhz, self._process, stop)
+        return stop
+
+    def _stride(
+        self, since: Stop, until: int, **search: object
+    ) -> tuple[Stop, Hit | None, MediaEvents | None]:
+        """One request to run. With frames it may stop short, where the next batch begins."""
+        reply = self._process.ask("run", until=self._feeder.feed(until) if self._feeder else until, **search)
+        hit, frames = reply.pop("hit"), reply.pop("frames", None)
+        if self._feeder:
+            self._feeder.judge(reply, since["media"], self.read)
+        return reply, hit, frames and MediaEvents.of(frames)
 
     def _exact(self) -> Process:
         """MEs may have run past a fault. A replay stops them all just before it."""
         if self._overran:
             self._process.close()
-            self._process, _ = self._start_before(self.stop["cycle"])
-            self._process.ask("run", until=self.stop["cycle"])
             self._overran = False
+            stop = self._start_before(self.stop["cycle"])
+            while stop["reason"] == "paused" and stop["cycle"] < self.stop["cycle"]:
+                stop, _, _ = self._stride(stop, self.stop["cycle"])
         return self._process

@@ -76,8 +76,9 @@ def allowed_values(field: FieldInfo) -> str:
 
 def suggestion(word: str, names: Iterable[str]) -> str:
     """A hint to end a message with, or nothing if no name is near."""
-    nearest = difflib.get_close_matches(word, list(names), n=1)
-    return f"; did you mean {nearest[0]}?" if nearest else ""
+    near = sorted(difflib.get_close_matches(word, list(names)))  # of two as near, the first is suggested
+    nearest = max(near, key=lambda name: difflib.SequenceMatcher(None, name, word).ratio(), default=None)
+    return f"; did you mean {nearest}?" if nearest else ""
 
 
 def checked_value(key: str, value: object, place: str) -> object:

@@ -16,6 +16,7 @@ from pydantic.fields import FieldInfo
 Source = Literal["documented", "fitted", "assumed"]
 LONG = 100_000  # the longest delay, in any clock
 DEEP = 4096  # the deepest queue
+MOST_CRYPTO_UNITS = 16
 
 
 class Plausible(NamedTuple):
@@ -32,6 +33,8 @@ _THE_REST = "the rest of the printed latency, once the buses have had their part
 _LIKE_A_JUMP = "at least its three defer slots, and at most the five stages before the pipeline's last"
 _LIKE_A_BRANCH = "at least its two defer slots, and at most what a jump loses"
 _RECALLED = "recalled, not confirmed; half to twice that"
+_FITS_THE_CLAIM = "not printed; half to twice a figure that lets two units reach the advertised 10 Gbit/s"
+_ON_THE_BOARD = "it belongs to the board, not the chip"
 _LIKE_LOGIC = "no such hardware was built; a shifter or a few gates, in one or two stages"
 
 
@@ -58,6 +61,10 @@ def _field(
 def _switch(default: bool, description: str) -> Any:
     extra: dict[str, Any] = {"unit": "true or false", "source": "documented"}
     return Field(default, description=description, json_schema_extra=extra)
+
+
+def _choice(default: str, description: str) -> Any:
+    return Field(default, description=description, json_schema_extra={"unit": "", "source": "documented"})
 
 
 def is_power_of_two_field(field: FieldInfo) -> bool:
@@ -158,6 +165,8 @@ class Bus(Section):
         32, 1, 65536, "words", "assumed", "waiting data that stops an S unit",
         Plausible(16, 128, "from one longest burst to the D bus's printed queue"))
     d_push_queue_words: int = _field(80, 1, 65536, "words", "documented", "waiting data that stops a channel")
+    policy: Literal["round-robin", "fixed-priority", "oldest-first"] = _choice(
+        "round-robin", "how every bus chooses among those who ask")
 
 
 class Scratch(Section):
@@ -191,7 +200,8 @@ class Scratch(Section):
 class Sram(Section):
     """The QDR SRAM channels."""
 
-    channels: int = _field(4, 1, 4, "channels", "documented", "picked by address bits 31:30")
+    channels: int = _field(
+        4, 1, 8, "channels", "documented", "picked by address bits 31:30, or 31:29 with more than four")
     channel_mb: int = _field(64, 1, 1024, "MB", "documented", "capacity of one channel")
     clock_mhz: int = _field(200, 1, 100_000, "MHz", "documented", "SRAM clock")
     words_per_clock: int = _field(1, 1, 256, "words", "documented", "read, and as many written")
@@ -204,6 +214,17 @@ class Sram(Section):
     queue_depth: int = _field(
         12, 1, DEEP, "commands", "assumed", "per channel and cluster",
         Plausible(3, 24, _UNPRINTED_DEPTH))
+
+    @property
+    def channel_shift(self) -> int:
+        """Channel n starts at address n << this."""
+        return 30 if self.channels <= 4 else 29
+
+    @model_validator(mode="after")
+    def _check_channels_fit(self) -> Self:
+        if self.channel_mb << 20 > 1 << self.channel_shift:
+            raise ValueError(f"channel_mb must be at most 512 with over four channels, not {self.channel_mb}")
+        return self
 
 
 class Dram(Section):
@@ -272,6 +293,117 @@ class Extensions(Section):
     sbox_cache_tables: int = _field(
         4, 1, 64, "tables", "assumed", "of 1 KB each, in each ME's cache",
         Plausible(2, 8, "no such hardware was built; half to twice a cipher's usual four tables"))
+
+
+class Msf(Section):
+    """The media interface, with RBUF and TBUF, and the Ethernet MAC that it is wired to."""
+
+    mode: Literal["spi4", "pos-phy"] = _choice(
+        "spi4", "the IXP2800's status and freelist words, or the IXP2400's")
+    line_mbps: int = _field(10_000, 1, 400_000, "Mbit/s", "documented", "of the wire, each way")
+    interface_mbps: int = _field(
+        12_800, 1, 400_000, "Mbit/s", "assumed", "between the MAC and the buffers, each way",
+        Plausible(11_200, 16_000, "16 bits on both edges of a recalled 350 to 500 MHz"))
+    rx_fifo_bytes: int = _field(
+        32_768, 64, 1 << 24, "bytes", "assumed", "the MAC drops a frame that does not fit",
+        Plausible(16_384, 131_072, _ON_THE_BOARD))
+    tx_fifo_bytes: int = _field(
+        4096, 1, 1 << 24, "bytes", "assumed", "whole frames waiting for the wire that stop TBUF",
+        Plausible(2048, 16_384, _ON_THE_BOARD))
+    words_per_cycle: int = _field(1, 1, 256, "words", "documented", "read in a bus cycle, and written")
+    latency: int = _field(
+        45, 0, LONG, "bus cycles", "assumed", "from the read port to the push bus",
+        Plausible(20, 70, "a read is recalled to take about 120 ME cycles"))
+    pull_delay: int = _field(
+        9, 0, LONG, "bus cycles", "assumed", "from a write's arrival to its pull",
+        Plausible(2, 20, "a write is recalled to take about 48 ME cycles"))
+    queue_depth: int = _field(
+        16, 1, DEEP, "commands", "assumed", "per cluster, with those on their way",
+        Plausible(4, 32, _UNPRINTED_DEPTH))
+
+
+class Crypto(Section):
+    """Shared units for AES, 3DES and SHA-1, after the IXP2850's. None of their timing was printed."""
+
+    units: int = _field(0, 0, MOST_CRYPTO_UNITS, "units", "documented", "in each scope; the IXP2850 has two")
+    scope: Literal["chip", "cluster", "me"] = _choice("chip", "what has units of its own")
+    slots: int = _field(
+        6, 1, 128, "slots", "assumed", "in a unit, each with a key, an IV and a hash",
+        Plausible(6, 12, "recalled as six; programs count on those, so no fewer are tried"))
+    clock_mhz: int = _field(
+        700, 1, 100_000, "MHz", "assumed", "of the cores",
+        Plausible(350, 1400, _RECALLED))
+    aes_cores: int = _field(
+        1, 1, 128, "cores", "assumed", "in a unit",
+        Plausible(1, 2, _RECALLED))
+    des_cores: int = _field(
+        2, 1, 128, "cores", "assumed", "in a unit, for 3DES",
+        Plausible(1, 4, _RECALLED))
+    sha_cores: int = _field(
+        2, 1, 128, "cores", "assumed", "in a unit, for SHA-1",
+        Plausible(1, 4, _RECALLED))
+    aes_cycles: int = _field(
+        12, 1, LONG, "core clocks", "assumed", "a block under a 128-bit key; longer keys add 2 or 4",
+        Plausible(6, 24, _FITS_THE_CLAIM))
+    des_cycles: int = _field(
+        16, 1, LONG, "core clocks", "assumed", "a block of 3DES",
+        Plausible(8, 32, _FITS_THE_CLAIM))
+    sha_cycles: int = _field(
+        88, 1, LONG, "core clocks", "assumed", "a block of SHA-1",
+        Plausible(44, 176, _FITS_THE_CLAIM))
+    key_cycles: int = _field(
+        16, 0, LONG, "core clocks", "assumed", "for which a new key holds its slot",
+        Plausible(4, 64, "not printed; from storing the key to expanding it a word at a time"))
+    latency: int = _field(
+        20, 0, LONG, "bus cycles", "assumed", "from a core to the push bus",
+        Plausible(5, 45, "not printed; from a register read to as long as the media interface takes"))
+    pull_delay: int = _field(
+        9, 0, LONG, "bus cycles", "assumed", "from a command's arrival to its pull",
+        Plausible(2, 20, "not printed; the range of the other targets"))
+    queue_depth: int = _field(
+        16, 1, DEEP, "commands", "assumed", "per unit and cluster",
+        Plausible(4, 32, _UNPRINTED_DEPTH))
+
+
+class Energy(Section):
+    """What each thing that is counted costs. These change no cycle, and give only an estimate."""
+
+    me_busy_pj: int = _field(
+        750, 0, LONG, "pJ", "assumed", "an ME's cycle that executes or aborts",
+        Plausible(400, 1200, "16 busy MEs take a third of a recalled 25 W, or all of it"))
+    me_waiting_pj: int = _field(
+        250, 0, LONG, "pJ", "assumed", "any other cycle of an ME, in use or not",
+        Plausible(50, 400, "not known; from a stopped clock to the least that a busy cycle may cost"))
+    command_pj: int = _field(
+        120, 0, LONG, "pJ", "assumed", "a command on its bus",
+        Plausible(40, 400, "some 64 wires of 3 to 30 mm, at 1.3 V"))
+    bus_word_pj: int = _field(
+        60, 0, LONG, "pJ", "assumed", "a word on a push or pull bus",
+        Plausible(20, 200, "32 wires of 3 to 30 mm, at 1.3 V"))
+    buffer_word_pj: int = _field(
+        50, 0, LONG, "pJ", "assumed", "a word of scratch, RBUF or TBUF",
+        Plausible(20, 200, "not known; a small array on the chip costs about as much as a bus"))
+    sram_word_pj: int = _field(
+        600, 0, LONG, "pJ", "assumed", "a word of SRAM",
+        Plausible(300, 1500, "a data sheet's maximum is 600, without the pins' drivers"))
+    dram_byte_pj: int = _field(
+        580, 0, LONG, "pJ", "assumed", "a byte on an RDRAM channel",
+        Plausible(300, 1200, "a data sheet's maximum is about 580, without the pins' drivers"))
+    crypto_cycle_pj: int = _field(
+        400, 0, LONG, "pJ", "assumed", "a clock of a busy crypto core",
+        Plausible(100, 1000, "the ten cores of the IXP2850 are recalled to add some 2 W"))
+    sram_channel_mw: int = _field(
+        400, 0, LONG, "mW", "assumed", "an SRAM channel, busy or not",
+        Plausible(300, 1600, "one to four devices, at a data sheet's 400 each"))
+    dram_channel_mw: int = _field(
+        1000, 0, LONG, "mW", "assumed", "an RDRAM channel, busy or not",
+        Plausible(190, 4600, "1 to 16 devices, at a data sheet's 190 to 290 each"))
+    crypto_unit_mw: int = _field(
+        250, 0, LONG, "mW", "assumed", "a crypto unit, busy or not",
+        Plausible(50, 600, "not known; a small part to most of the watt that each unit adds"))
+    rest_mw: int = _field(
+        6000, 0, LONG, "mW", "assumed", "the XScale core, clocks and pins",
+        Plausible(3000, 10000, "what the MEs leave of a recalled 21 to 26 W"))
 # fmt: on
 
 
@@ -286,3 +418,20 @@ class Machine(Section):
     sram: Sram = Field(default_factory=Sram)
     dram: Dram = Field(default_factory=Dram)
     extensions: Extensions = Field(default_factory=Extensions)
+    msf: Msf = Field(default_factory=Msf)
+    crypto: Crypto = Field(default_factory=Crypto)
+    energy: Energy = Field(default_factory=Energy)
+
+    @property
+    def crypto_units(self) -> int:
+        """On the whole chip."""
+        return self.crypto.units * {"chip": 1, "cluster": self.bus.clusters, "me": 16}[self.crypto.scope]
+
+    @model_validator(mode="after")
+    def _check_crypto_units(self) -> Self:
+        if self.crypto_units > MOST_CRYPTO_UNITS:
+            raise ValueError(
+                f"crypto.units of {self.crypto.units} for each {self.crypto.scope} "
+                f"makes {self.crypto_units}, and a chip has at most {MOST_CRYPTO_UNITS}"
+            )
+        return self

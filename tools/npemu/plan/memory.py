@@ -11,7 +11,6 @@ from npemu.plan.refusals import NoRoom
 
 DESCRIPTOR_BYTES = 64
 _THREAD_NUMBERS = 256  # five bits of ME and three of context
-_CHANNEL_SHIFT = 30
 
 
 def round_up(value: int, unit: int) -> int:
@@ -31,6 +30,7 @@ class AddressSpace:
 
     def __init__(self, machine: Machine) -> None:
         self._dram = machine.dram
+        self.channel_shift = machine.sram.channel_shift
         self._sizes: dict[Tier, int] = {
             "scratch": machine.scratch.size_kb << 10,
             "sram": machine.sram.channel_mb << 20,
@@ -42,6 +42,7 @@ class AddressSpace:
         self._prefix = ""
         self.filled: Counter[Tier] = Counter()  # bytes that hold something, as gaps do not
         self.barrier_taken = False  # CAP has one hardware barrier
+        self.crypto_locks: int | None = None  # in SRAM: all plans on a chip share the crypto units' slots
         # A thread finds its first descriptor from its own number, so every plan on a chip uses these slots.
         self.channel_mask = (1 << machine.sram.channels.bit_length() - 1) - 1
         for channel in range(self.channel_mask + 1):
@@ -67,7 +68,7 @@ class AddressSpace:
         return other
 
     def first_descriptor(self, me: int, context: int) -> int:
-        return (me & self.channel_mask) << _CHANNEL_SHIFT | DESCRIPTOR_BYTES * thread_number(me, context)
+        return (me & self.channel_mask) << self.channel_shift | DESCRIPTOR_BYTES * thread_number(me, context)
 
     def capacity(self, tier: Tier) -> int:
         return self._sizes[tier] * len(self._tops[tier])
@@ -82,7 +83,7 @@ class AddressSpace:
     def take(self, name: str, tier: Tier, size: int, turn: int = 0, align: int = 1) -> int:
         """Space on the channel whose turn it is, or else on the next that has room."""
         address = self._take(name, tier, size, turn, align)
-        span = self._prefix + name, tier, address >> _CHANNEL_SHIFT if tier == "sram" else 0
+        span = self._prefix + name, tier, address >> self.channel_shift if tier == "sram" else 0
         self._spans[span] = (self._spans.get(span, (address,))[0], address + size)
         return address
 
@@ -118,6 +119,6 @@ class AddressSpace:
             if start + size <= self._sizes[tier]:
                 tops[channel] = start + size
                 self.filled[tier] += size
-                return channel << _CHANNEL_SHIFT | start
+                return channel << self.channel_shift | start
         free = max(0, self._sizes[tier] - min(tops))
         raise NoRoom([f"the next part of {name!r}"], size, tier, free, advice="Use fewer or shorter flows.")

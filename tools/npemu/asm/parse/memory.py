@@ -18,12 +18,17 @@ class Layout:
             "local": ("local", 0, target.local_bytes),
             "scratch": ("scratch", 0, target.scratch_bytes),
             "dram": ("dram", 0, target.dram_bytes),
-            **{f"sram{n}": ("sram", n << 30, target.sram_channel_bytes) for n in range(target.sram_channels)},
+            **{
+                f"sram{n}": ("sram", n << target.sram_channel_shift, target.sram_channel_bytes)
+                for n in range(target.sram_channels)
+            },
         }
         self._used = dict.fromkeys(self._regions, 0)
         self._globals: dict[str, tuple[str, Block]] = {}
         for block in taken:
-            region = f"sram{block.address >> 30}" if block.space == "sram" else block.space
+            region = (
+                f"sram{block.address >> target.sram_channel_shift}" if block.space == "sram" else block.space
+            )
             if region in self._regions and region != "local":
                 end = block.address + block.size - self._regions[region][1]
                 self._used[region] = max(self._used[region], end)
