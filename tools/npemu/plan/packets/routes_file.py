@@ -52,9 +52,7 @@ def read_routes(path: StrPath) -> Routes:
 
 def _is_heading(words: list[str]) -> bool:
     """A title, or the names of the columns. A route with a slip in it must not pass for one."""
-    return not any(word == "default" or re.search(r"\d[./:]+\d|::", word) for word in words) and not (
-        words[0][0].isdigit()
-    )
+    return not any(word == "default" or re.search(r"\d\.\d+\.\d|\d/\d+$|::", word) for word in words)
 
 
 def _add(found: dict[tuple[int, int], _Route], words: list[str], line: int) -> None:
@@ -76,20 +74,12 @@ def _prefix(words: list[str]) -> tuple[int, int, list[str]]:
     first, *rest = words
     text, slash, extent = ("0.0.0.0/0" if first == "default" else first).partition("/")
     address = _address(text)
-    if (
-        not slash
-        and rest
-        and _ADDRESS.fullmatch(rest[0])
-        and _mask_length(rest[0]) is not None
-        or not slash
-        and len(rest) > 1
-        and rest[0].isdigit()
-    ):
+    if not slash and _starts_with_extent(rest):
         extent, *rest = rest
-    elif not slash and not address & 0xFF:
-        raise _BadLine(f"{text} has no length; write it as in {text}/24, or {text}/32 for one host")
-    elif not slash:
+    elif not slash and address & 0xFF:
         extent = "32"
+    elif not slash:
+        raise _BadLine(f"{text} has no length; write it as in {text}/24, or {text}/32 for one host")
     length = _mask_length(extent) if _ADDRESS.fullmatch(extent) else _whole(extent, "a prefix length", 32)
     if length is None:
         raise _BadLine(f"{extent} is not a netmask, as its ones do not all come first")
@@ -98,6 +88,13 @@ def _prefix(words: list[str]) -> tuple[int, int, list[str]]:
         network = _shown(prefix, length)
         raise _BadLine(f"{text}/{length} has bits set past its length; its network is {network}")
     return length, prefix, rest
+
+
+def _starts_with_extent(words: list[str]) -> bool:
+    """Whether a netmask or a length has a column of its own. A number alone is the port."""
+    if words and _ADDRESS.fullmatch(words[0]):
+        return words[0].startswith("255.") or _mask_length(words[0]) is not None
+    return len(words) > 1 and bool(_NUMBER.fullmatch(words[0]))
 
 
 def _address(text: str) -> int:
