@@ -86,10 +86,11 @@ class OwnData:
 
 @dataclass(frozen=True)
 class Hints:
-    """What a tuned or compiled kernel tells the planner. It is no part of the contract for users."""
+    """What a tuned, compiled or offloaded kernel tells the planner. It is no part of the users' contract."""
 
     thread_keys: bool = False  # each thread can read K from SRAM into its own registers, once a flow
     data: tuple[OwnData, ...] = ()
+    whole_program: tuple[tuple[str, int], ...] = ()  # its #defines, if it stands in for lib/flow.uc too
 
 
 Schedule = Mapping[str, Sequence[int]]

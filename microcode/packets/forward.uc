@@ -27,26 +27,6 @@ descend#:
 .end
 #endm
 
-// RDRAM is written in aligned units of 8 bytes, and the header starts 2 or 6 bytes into one. Only the units
-// that hold the TTL and the checksum go back.
-#macro write_ttl(header, frame, offset)
-.begin
-    .reg address word $$words[4]
-    .sig written
-    alu[address, frame, +, offset]
-    #for WORD [0, 1, 2, 3]
-        alu[word, --, B, header[WORD]]
-        dbl_shf[$$words[WORD], word, header[(WORD + 1)], >>16]
-    #endloop
-    .if (bit(address, 2))
-        dram[write, $$words[0], address, 2, 2], sig_done[written]
-    .else
-        dram[write, $$words[1], address, 6, 1], sig_done[written]
-    .endif
-    ctx_arb[written]
-.end
-#endm
-
 .reg buffer start length frame offset total header[5] port reason
 
 next#:

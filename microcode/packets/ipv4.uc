@@ -21,10 +21,20 @@
 // RDRAM, and a multiple of 8.
 #macro read_ipv4(header, offset, total, frame, length, reason, bad)
 .begin
-    .reg _room _header_bytes
+    .reg _left _place
     _find_header(header, offset, frame, length, reason, bad)
-    alu[_room, length, -, offset]
-    alu[--, _room, -, IPV4_BYTES]
+    alu[_left, length, -, offset]
+    alu[_place, frame, +, offset]
+    check_ipv4(header, total, _left, _place, reason, bad)
+.end
+#endm
+
+// The same checks, of a header that is already in `header`. It came from the even `address` in RDRAM, where
+// `room` bytes are the packet's at most.
+#macro check_ipv4(header, total, room, address, reason, bad)
+.begin
+    .reg _header_bytes
+    alu[--, room, -, IPV4_BYTES]
     _fail_if(blt, DROP_TRUNCATED, reason, bad)
     alu_shf[_header_bytes, 0x3c, AND, header[0], >>22]
     alu_shf[total, --, B, header[0], >>28]
@@ -35,9 +45,9 @@
     ld_field_w_clr[total, 0011, header[0]]
     alu[--, total, -, _header_bytes]
     _fail_if(blo, DROP_BAD_HEADER, reason, bad)
-    alu[--, _room, -, total]
+    alu[--, room, -, total]
     _fail_if(blo, DROP_TRUNCATED, reason, bad)
-    _check_sum(header, _header_bytes, frame, offset)
+    _check_sum(header, _header_bytes, address)
     _fail_if(bne, DROP_BAD_CHECKSUM, reason, bad)
 .end
 #endm
@@ -99,13 +109,13 @@ tag#:
 #endm
 
 // Sets the Z flag if the header, with its options, sums to all ones.
-#macro _check_sum(header, header_bytes, frame, offset)
+#macro _check_sum(header, header_bytes, address)
 .begin
     .reg _sum
     _add_words(_sum, header)
     alu[--, header_bytes, -, IPV4_BYTES]
     beq[summed#]
-    _add_options(_sum, header_bytes, frame, offset)
+    _add_options(_sum, header_bytes, address)
 summed#:
     _fold(_sum)
     alu[_sum, _sum, +, 1]
@@ -133,23 +143,40 @@ summed#:
 .end
 #endm
 
-// Options are rare, so they are read a word at a time. Like the header, each starts in the middle of a word.
-#macro _add_options(sum, header_bytes, frame, offset)
+// Fills in the checksum of a header that has no options.
+#macro set_checksum(header)
 .begin
-    .reg _address _end _aligned _option $$_words[4]
+    .reg _sum
+    alu_shf[header[2], --, B, header[2], >>16]
+    alu_shf[header[2], --, B, header[2], <<16]
+    _add_words(_sum, header)
+    _fold(_sum)
+    alu[_sum, --, ~B, _sum]
+    ld_field[header[2], 0011, _sum]
+.end
+#endm
+
+// Options are rare, so they are read a word at a time. Each may start in the middle of a word.
+#macro _add_options(sum, header_bytes, address)
+.begin
+    .reg _address _end _aligned _option _next $$_words[4]
     .sig _fetched
-    alu[_address, frame, +, offset]
+    alu[_address, --, B, address]
     alu[_end, _address, +, header_bytes]
     alu[_address, _address, +, IPV4_BYTES]
     .repeat
         alu[_aligned, _address, AND~, 7]
         dram[read, $$_words[0], _aligned, 0, 2], sig_done[_fetched]
         ctx_arb[_fetched]
-        alu[_option, --, B, $$_words[1]]
         .if (bit(_address, 2))
-            dbl_shf[_option, _option, $$_words[2], >>16]
+            alu[_option, --, B, $$_words[1]]
+            alu[_next, --, B, $$_words[2]]
         .else
-            dbl_shf[_option, $$_words[0], _option, >>16]
+            alu[_option, --, B, $$_words[0]]
+            alu[_next, --, B, $$_words[1]]
+        .endif
+        .if (bit(_address, 1))
+            dbl_shf[_option, _option, _next, >>16]
         .endif
         alu[sum, sum, +, _option]
         alu[sum, sum, +carry, 0]
@@ -173,5 +200,25 @@ summed#:
     alu[_sum, --, ~B, _sum]
     ld_field[word, 0011, _sum]
     alu_op(word, word, -, (1 << 24))
+.end
+#endm
+
+// RDRAM is written in aligned units of 8 bytes, and the header starts 2 or 6 bytes into one. Only the units
+// that hold the TTL and the checksum go back.
+#macro write_ttl(header, frame, offset)
+.begin
+    .reg _address _word $$_words[4]
+    .sig _written
+    alu[_address, frame, +, offset]
+    #for _WORD [0, 1, 2, 3]
+        alu[_word, --, B, header[_WORD]]
+        dbl_shf[$$_words[_WORD], _word, header[(_WORD + 1)], >>16]
+    #endloop
+    .if (bit(_address, 2))
+        dram[write, $$_words[0], _address, 2, 2], sig_done[_written]
+    .else
+        dram[write, $$_words[1], _address, 6, 1], sig_done[_written]
+    .endif
+    ctx_arb[_written]
 .end
 #endm

@@ -45,9 +45,9 @@ def test_a_table_as_people_write_it(read, text):
 
 def test_a_host_needs_no_length_and_a_route_may_discard(read):
     routes = read("10.0.0.0/8 1\n10.0.0.7 2\nblackhole 10.1.0.0/16\n10.2.0.0/16 drop")
-    assert [routes.port_for(each) for each in (0x0A000007, 0x0A000008, 0x0A010000, 0x0A02FFFF, 0x0B000000)] == [
-        *(2, 1, None, None, None)
-    ]
+    assert [
+        routes.port_for(each) for each in (0x0A000007, 0x0A000008, 0x0A010000, 0x0A02FFFF, 0x0B000000)
+    ] == [*(2, 1, None, None, None)]
 
 
 @pytest.mark.parametrize(

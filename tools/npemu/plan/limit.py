@@ -29,10 +29,10 @@ def cycle_limit(layout: Layout, setup_words: int) -> int:
     cycles += _SETUP * setup_words
     if bandwidth := max((_BANDWIDTH.get(placed.tier, 0) for placed in layout.placement), default=0):
         cycles += _LATENCY * max(threads.values()) + bandwidth * sum(threads.values())
-    return min(int(cycles * _slowdown(request.machine)), 1 << 40)
+    return min(int(cycles * slowdown(request.machine)), 1 << 40)
 
 
-def _slowdown(machine: Machine) -> float:
+def slowdown(machine: Machine) -> float:
     """How many times slower than the stock chip this machine could be: its worst clock and worst delay."""
     stock = Machine()
     slowest = max(

@@ -14,6 +14,7 @@ from npemu.plan.classic import asked_tiers, classic_choices, propose, spend_less
 from npemu.plan.compiled import compiled_variant, in_halves, own_tiers, with_data
 from npemu.plan.idle import idle_switches
 from npemu.plan.memory import AddressSpace
+from npemu.plan.offload import offload_choices
 from npemu.plan.refusals import Conflict, NeedsData, Refusal, Unassembled, UnknownTable
 from npemu.plan.request import Request, resolve
 from npemu.plan.team import ALL_MES
@@ -32,7 +33,10 @@ def plan(
     """Plan a workload on these MEs, in this address space: by default, on the whole chip."""
     algorithm = compiled_variant(algorithm, workload.parallel) if workload.kernel == "compiled" else algorithm
     request = resolve(algorithm, workload, machine, mes, space)
-    if algorithm.is_c:
+    if workload.kernel == "offload" and workload.optimize is None:
+        request, choices = offload_choices(request, alone=space is None)
+        made = build(request, choices)
+    elif algorithm.is_c:
         request, made = _compiled(replace(request, algorithm=in_halves(algorithm)))
     elif workload.optimize is not None:
         raise Conflict("optimize", f"-O is for C, and this kernel of {algorithm.name} is microcode")

@@ -73,7 +73,9 @@ def _kernel_lines(choices: Choices, layout: Layout, role: Role, prologue: Sequen
     for placed in layout.tables_of(side):
         defines |= _table_defines(placed, layout, side, budget.hold_bases and "preload" in choices.switches)
     program = [f"#include <{choices.kernel.source.name}>", *prologue, "#include <lib/flow.uc>"]
-    if mac := layout.request.mode.mac:
+    if whole := choices.kernel.hints.whole_program:
+        program = [*_define_lines(dict(whole)), f"#include <{choices.kernel.source}>"]
+    elif mac := layout.request.mode.mac:
         program = ["#pragma push", *program, "#pragma pop", *_mac_lines(choices, layout, mac)]
     return [
         f".num_contexts {choices.contexts}",

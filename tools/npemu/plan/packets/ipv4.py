@@ -30,7 +30,12 @@ def check(frame: bytes) -> Parts | str:
         offset += 4
     if offset <= len(frame) and frame[offset - 2 : offset] != _IPV4:
         return "not-ipv4"
-    packet = frame[offset:]
+    packet = check_packet(frame[offset:])
+    return packet if isinstance(packet, str) else Parts(frame[:offset], packet)
+
+
+def check_packet(packet: bytes) -> bytes | str:
+    """The packet without what follows it, or the reason for dropping it."""
     if len(packet) < _HEADER_BYTES:
         return "truncated"
     version, header_bytes, total = packet[0] >> 4, 4 * (packet[0] & 15), int.from_bytes(packet[2:4])
@@ -40,7 +45,7 @@ def check(frame: bytes) -> Parts | str:
         return "truncated"
     if checksum(packet[:header_bytes]):
         return "bad-checksum"
-    return Parts(frame[:offset], packet[:total])
+    return packet[:total]
 
 
 def lower_ttl(packet: bytes) -> bytes | str:

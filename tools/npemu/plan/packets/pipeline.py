@@ -13,7 +13,7 @@ from typing import NamedTuple
 from npemu.asm import AssemblyFailedError, Image, assemble_text
 from npemu.emulator.job import ME_COUNT, Job, Load, Space
 from npemu.machine import Machine
-from npemu.plan.limit import _slowdown as slowdown
+from npemu.plan.limit import slowdown
 from npemu.plan.loading import loads_of, program_of
 from npemu.plan.memory import AddressSpace
 from npemu.plan.refusals import BadValue, Conflict, NoRoom
@@ -119,7 +119,7 @@ class Pipeline:
     def plan(self, programs: Mapping[str, tuple[Image, int]], loads: Iterable[Load] = ()) -> PacketPlan:
         """`programs` has the image of each of the application's stages, and its threads on each ME."""
         # SPI-4 numbers an element by its offset in units of 64 bytes, and POS-PHY by its place.
-        numbering = {"STATUS_ELEMENT_BYTES": 64}
+        numbering = {"STATUS_ELEMENT_BYTES": 64 if self.machine.msf.mode == "spi4" else 128}
         programs = {
             "receive": (self.assemble("receive", "packets/receive.uc", numbering), THREADS),
             **programs,
