@@ -14,7 +14,7 @@ def pytest_configure(config):
         folder = tempfile.TemporaryDirectory(prefix="npemu-tests-", ignore_cleanup_errors=True)
         config.add_cleanup(folder.cleanup)
         os.environ["XDG_CACHE_HOME"] = folder.name
-        # Assembled and compiled code outlives the run. Its keys cover the tools' own code, so none goes stale.
+        # Assembled and compiled code outlives the run. Its keys cover our own code, so none goes stale.
         Path(folder.name, "npemu").mkdir()
         for shelf in ("asm", "c"):
             (KEPT / shelf).mkdir(parents=True, exist_ok=True)

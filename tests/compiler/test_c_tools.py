@@ -26,14 +26,15 @@ int main(void) {
 """
 
 
+def answers_to(capsys, c_file, arguments, *commands):
+    script = c_file("\n".join(commands), "script")
+    assert execute(["debug", *map(str, arguments), "-O", "0", "--script", str(script)]) == 0
+    return [answer.partition("\n")[2] for answer in capsys.readouterr().out.split("(npemu) ")[1:]]
+
+
 @pytest.fixture
 def debug(c_file, capsys):
-    def run(*commands):
-        script = c_file("\n".join(commands), "script")
-        assert execute(["debug", str(c_file(LIST)), "-O", "0", "--script", str(script)]) == 0
-        return [answer.partition("\n")[2] for answer in capsys.readouterr().out.split("(npemu) ")[1:]]
-
-    return run
+    return lambda *commands: answers_to(capsys, c_file, [c_file(LIST)], *commands)
 
 
 def test_variables_are_shown_by_their_types(debug):
@@ -79,3 +80,31 @@ def test_a_wait_is_charged_to_the_line_that_reads(c_file):
     profile = npemu.profile(source)
     assert (profile.lines[0].line, profile.lines[0].macro) == (5, "main")
     assert profile.lines[0].text == "const int entry = table[sum & 63];"
+
+
+def test_parameters_are_seen_past_a_stack_check_and_by_value(capsys, c_file):
+    source = c_file("""struct point { int x, y; } far = {1, 2};
+        int factorial(int n)
+        {
+            return n < 2 ? 1 : n * factorial(n - 1);
+        }
+        int sum(struct point p)
+        {
+            return p.x + p.y;
+        }
+        int main(void) { int first = sum(far); return first + factorial(4); }""")
+    commands = ("break sum", "break factorial if n == 2", "c", "print p", "print far.y", "c", "info args")
+    answers = answers_to(capsys, c_file, [source], *commands)
+    assert "p = {x = 1, y = 2}" in answers[3] and "[local:0x8]" in answers[4] and "n = 2 " in answers[6]
+
+
+def test_an_algorithms_functions_and_round_keys_are_known(capsys, c_file, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert execute(["new", "mine", "--lang", "c"]) == 0
+    arguments = ["mine.py", "--mes", 1, "--threads", 1, "--bytes", 8, "--key", "00000007" + "00" * 12]
+    commands = ("break encrypt_block", "c", "print K[0]", "print block[1]", "break mix", "c", "print word")
+    answers = answers_to(capsys, c_file, [*arguments, "--tables", "K=sram"], *commands)
+    assert (
+        "mine.c:9" in answers[0] and "K[0] = 7 " in answers[2]
+    )  # XTEA's first round key is the key's first word
+    assert answers[3].split()[2] == answers[6].split()[2]

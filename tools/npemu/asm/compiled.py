@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 RETURNED = "returned"  # the register in which a C program leaves what its main gave
 RETURN_ADDRESS = "return"  # a function's, as a variable
+BY_VALUE = "by value"  # names the member of a pointer that stands for a struct parameter
 
 
 @dataclass(eq=False)
@@ -26,6 +27,8 @@ class Variable(NamedTuple):
     address: int = 0
     thread_bytes: int = 0
     """From one thread's copy to the next, if each has its own."""
+    base: str = ""
+    """The register to add to `address`, in an algorithm."""
 
 
 class CFunction(NamedTuple):

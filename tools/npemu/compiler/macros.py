@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from npemu.asm.compiled import CType, Variable
 from npemu.ciphers.algorithm import STACK, OwnData
 from npemu.compiler.back.code import NEIGHBOURS
 from npemu.compiler.back.convention import label_of
@@ -16,7 +17,7 @@ from npemu.compiler.front.screen import screen
 from npemu.compiler.graph import postorder
 from npemu.compiler.kernel import Kernel, Needs
 from npemu.compiler.microcode import Microcode, Row
-from npemu.compiler.middle.data import Object, initial_words, objects_of, variables_of
+from npemu.compiler.middle.data import Object, initial_words, objects_of, variable_at, variables_of
 from npemu.compiler.middle.homes import MESSAGE, Home
 from npemu.compiler.middle.lower import World
 from npemu.compiler.middle.pointers import Pointers
@@ -64,9 +65,19 @@ def build(unit: clang.Unit, kernel: Kernel) -> Microcode | Needs:
     macros = [row for entry in entries for row in _macro(entry, back_end, stack, kernel)]
     return Microcode(
         (*map(Row, _declarations(back_end, macros, held, homes)), *macros),
-        variables_of(own, homes),
+        (*variables_of(own, homes), *_tables(kernel)),
         stack.tier,
     )
+
+
+def _tables(kernel: Kernel) -> Iterator[Variable]:
+    """For the debugger, which cannot show one whose entries have been spread out."""
+    for name, entries, entry_bytes, _ in kernel.tables:
+        if not kernel.homes[name].stride:
+            entry = CType("unsigned", 8 * entry_bytes)
+            yield variable_at(
+                name, CType("array", entries * entry.bits, [("", 0, entry)]), kernel.homes[name]
+            )
 
 
 def _optimised(unit: clang.Unit, kernel: Kernel, entries: list[str]) -> Whole:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from npemu.asm.compiled import CFunction, CType, Variable
+from npemu.asm.compiled import BY_VALUE, CFunction, CType, Variable
 from npemu.debugger.scope import TIERS, Scope
 from npemu.errors import UsageError
 from npemu.runner.c_calls import Call
@@ -52,7 +52,8 @@ class CValue:
         return value - (value >> bits - 1 << bits) if self.type.kind == "signed" else value
 
     def part(self, offset: int, kind: CType) -> "CValue":
-        return replace(self, type=kind, first_bit=self.first_bit + offset)
+        part = replace(self, type=kind, first_bit=self.first_bit + offset)
+        return replace(part, place="{}:{:#x}".format(*part.address())) if self.start else part
 
     def shown(self, number: Callable[["CValue"], str]) -> str:
         if self.is_number:
@@ -113,7 +114,8 @@ class CFrame:
         if None not in words and kind.bits <= 64:
             data = b"".join((word or 0).to_bytes(4) for word in words)
             place = "stack" if name in self.function.spilled else "registers"
-            return CValue(kind, lambda at, size: data[at : at + size], place, 8 * len(data) - kind.bits)
+            value = CValue(kind, lambda at, size: data[at : at + size], place, 8 * len(data) - kind.bits)
+            return self._element(value, 0) if kind.members and kind.members[0][0] == BY_VALUE else value
         return next((self._in_memory(each) for each in self.function.in_frame if each.name == name), None)
 
     def _in_memory(self, variable: Variable) -> CValue | None:
@@ -124,7 +126,9 @@ class CFrame:
         if variable.space in ("local", *TIERS):
             me, context = self.scope.thread
             copy = context + (0 if variable.space == "local" else 8 * (me // 8 * 16 + me % 8))
-            return self._at(variable.type, variable.space, variable.address + copy * variable.thread_bytes)
+            base = self.call.register(variable.base, anywhere=True) if variable.base else 0
+            address = variable.address + copy * variable.thread_bytes
+            return None if base is None else self._at(variable.type, variable.space, base + address)
         words = [self.call.register(f"{variable.space}[{at}]") for at in range(-(-variable.type.bits // 32))]
         data = b"".join((word or 0).to_bytes(4) for word in words)
         return (

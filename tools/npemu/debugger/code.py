@@ -59,6 +59,12 @@ class Code:
     def macros(self) -> set[str]:
         return {macro for macro, _, _ in self.image.source_map.calls}
 
+    @cached_property
+    def _functions(self) -> dict[str, int]:
+        """Where each C function that was not inlined begins. In an algorithm they have no visible label."""
+        words = sorted(self.image.compiled.words.items(), reverse=True) if self.image.compiled else []
+        return {word.function.name: pc for pc, word in words if word.function}
+
     def lines(self, file: str) -> dict[int, str]:
         return self._lines.get(file, {})
 
@@ -114,6 +120,9 @@ class Code:
         if match := re.fullmatch(r"(?:(.+):)?([0-9]{1,9})", text):
             file = self.find_file(match[1] or default_file)
             return {} if file is None else self._line(file, int(match[2]))
+        if (entry := self._functions.get(text)) is not None:
+            pc = self._past_prologue(entry)
+            return {pc: self.own_depth(pc)}
         label = text.removesuffix("#")
         if text not in self.macros:
             label = declared_spelling(label, self.image.labels)
@@ -127,12 +136,22 @@ class Code:
         """A C function's parameters have their places once the words of its first line have run."""
         first, pc = self.image.compiled_word(start), start
         while first and (word := self.image.compiled_word(pc)) and word.function is first.function:
-            if self.frames(pc)[0].line != self.frames(start)[0].line:
+            if self._c_line(pc) != self._c_line(start):
                 return pc
-            if word.text.startswith(("b", "rtn")):  # what follows may not run
+            guards_stack = (following := self.image.compiled_word(pc + 1)) and following.fault
+            if word.text.startswith(("b", "rtn")) and not guards_stack:  # what follows may not run
                 break
             pc += 1
-        return start
+        # A function of one line: as soon as it has a variable.
+        names = {*first.function.types} if first and first.function else set()
+        named = (
+            at for at in range(start, pc + 1) if names & {each.name for each in self.image.registers_at(at)}
+        )
+        return next(named, start)
+
+    def _c_line(self, pc: int) -> int:
+        """In the function itself, and not in one that was inlined there or the macro that holds it."""
+        return next((each.line for each in self.frames(pc) if not each.file.endswith((".uc", ">"))), 0)
 
     def _line(self, file: str, line: int) -> Sites:
         """Each expansion's first word. A line without code stands for the next that has some."""

@@ -141,6 +141,8 @@ def _named(name: str, scope: Scope) -> int:
     if value := c_value(name, scope):
         if not value.is_number:
             raise UsageError(f"{name} is an array or a struct; name one of its members")
+        if not -(1 << 31) <= value.number() <= MASK:
+            raise UsageError(f"{name} needs 64 bits, and an expression has 32; print it alone")
         return value.number() & MASK
     symbols = scope.symbols(name)
     if not symbols:

@@ -36,6 +36,7 @@ _WHOLE = {
     "watchpoints": views.show_points,
     "registers": views.show_registers,
     "locals": views.show_locals,
+    "args": views.show_locals,
     "regions": views.show_regions,
     "warnings": views.show_warnings,
 }
@@ -152,7 +153,7 @@ class InspectingCommands:
         breakpoints, registers, threads, references, queues...
         breakpoints  breakpoints and watchpoints, with their hits
         registers    the selected thread's live registers, pointers, flags and signals
-        locals       the variables of the C function that it is in
+        locals       the variables of the C function that it is in; also `args`
         threads      where each thread is, and the signals that it waits for
         references   memory references in flight, oldest first
         queues       what is in each command FIFO and each memory's queue

@@ -2,6 +2,7 @@
 
 import re
 
+from npemu.asm.compiled import BY_VALUE, CType
 from npemu.compiler.front.llvm import Function, Global, Instruction, Type
 from npemu.compiler.front.metadata import Metadata, unescape
 from npemu.compiler.front.syntax import Line, UnsupportedError
@@ -99,8 +100,9 @@ class Module:
         if not (found := _VARIABLE.search(text)):
             return
         name, kind = self.metadata.variable(found[3])
-        function.types.setdefault(name, kind)
-        if found[1] == "declare" and not found[4]:
+        by_value = found[1] == "declare" and any(each.what == found[2] for each in function.parameters)
+        function.types.setdefault(name, CType("pointer", 32, [(BY_VALUE, 0, kind)]) if by_value else kind)
+        if found[1] == "declare" and not (found[4] or by_value):
             function.objects.setdefault(found[2], name)
         elif not found[4]:
             function.variables.setdefault(found[2], name)

@@ -63,4 +63,8 @@ def _undefined(name: str) -> tuple[str, str, str]:
     for hint, names in _ABSENT.items():
         if name in names.split():
             return "unsupported", f"{name} is not available on the microengine", hint
-    return "undefined", f"{name} is not defined", "define it, or name the file that does"
+    return (
+        "undefined",
+        f"{name} is not defined",
+        "define it; or name the file that does, which an algorithm must #include",
+    )

@@ -73,13 +73,15 @@ def objects_of(whole: Whole) -> Iterator[Object]:
 
 
 def variables_of(objects: Iterable[Object], homes: Mapping[str, Home]) -> tuple[Variable, ...]:
-    """For the debugger. It cannot follow an address that is in a register."""
-    found = ((datum.declared, homes[datum.key]) for datum in objects)
-    return tuple(
-        Variable(*declared, home.base or home.tier, home.address, home.thread_bytes)
-        for declared, home in found
-        if declared and declared[0] and (home.tier == "registers" or not home.base)
-    )
+    """For the debugger."""
+    named = (datum for datum in objects if datum.declared and datum.declared[0])
+    return tuple(variable_at(*datum.declared, homes[datum.key]) for datum in named if datum.declared)
+
+
+def variable_at(name: str, kind: CType, home: Home) -> Variable:
+    if home.tier == "registers":
+        return Variable(name, kind, home.base)
+    return Variable(name, kind, home.tier, home.address, home.thread_bytes, home.base)
 
 
 def _title(datum: Global) -> str:

@@ -24,8 +24,9 @@ def _no_single_bytes(chip: Chip) -> Cause:
     memories = (chip("rc4", 1, 1, opt=opt).result.memories["dram"] for opt in ("none", "generic"))
     before, after = (dram.read_bytes / dram.reads for dram in memories)
     return Cause(
-        "The paper credits unrolling with moving RC4's data in words, not bytes. Ours never moves bytes.",
-        f"A read of RDRAM brings {before:.0f} bytes before the generic optimisations, and {after:.0f} after.",
+        "The paper credits unrolling with moving RC4's data in words, not bytes. Ours reads words anyway.",
+        f"A read of its input brings {before:.0f} bytes without the generic optimisations, "
+        f"and {after:.0f} with them.",
         before == after,
     )
 

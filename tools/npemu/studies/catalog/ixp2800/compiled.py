@@ -24,7 +24,7 @@ def verdict(classic: Sequence[Claim], compiled: Sequence[Claim]) -> str:
     mended, broken = (len(_moved(classic, compiled, holds)) for holds in (True, False))
     return (
         f"The explanation that the paper's kernels were compiled {outcome}: "
-        f"it called for {GOAL_FINDINGS} findings and {GOAL_ROWS} rows. The classic kernels meet "
+        f"our goal for it was {GOAL_FINDINGS} findings and {GOAL_ROWS} rows. The classic kernels meet "
         f"{len(whole_findings(classic))} findings and {before} rows. The compiled ones mend {mended} of the "
         f"{len(classic) - before} rows that differ, and break {broken} that held."
     )
