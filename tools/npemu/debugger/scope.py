@@ -136,9 +136,10 @@ class Scope:
 def _planned_regions(timeline: Timeline) -> list[tuple[str, str, int, int]]:
     """Ranges of one name, such as the flows' inputs, count as one in each memory or SRAM channel."""
     extents: dict[tuple[str, str, int], tuple[int, int]] = {}
+    shift = timeline.job.machine.sram.channel_shift
     for each in timeline.job.regions:
         name = re.sub(r"\W|^(?=[0-9])", "_", each.name)  # as an expression can spell it: aes:K is aes_K
-        key = name, each.tier, each.address >> 30 if each.tier == "sram" else 0
+        key = name, each.tier, each.address >> shift if each.tier == "sram" else 0
         start, end = extents.get(key, (each.address, 0))
         extents[key] = min(start, each.address), max(end, each.address + each.size)
     return [(name, tier, start, end - start) for (name, tier, _), (start, end) in extents.items()]

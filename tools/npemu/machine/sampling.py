@@ -1,9 +1,10 @@
 """Machines that the real chip may have been: the same printed figures, with other guesses for the rest."""
 
 import math
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from functools import cache
 from hashlib import sha256
+from itertools import groupby
 
 from npemu.machine.fields import plausible_ranges, values_of
 from npemu.machine.load import load_machine, presets
@@ -16,6 +17,7 @@ Change = dict[str, int]
 BUS_STAGES = ("me.command_delay", "bus.command_latency", "bus.push_latency", "bus.pull_latency")
 _READ_STAGES = ("scratch.latency", "sram.latency", "dram.latency")
 _WRITE_STAGES = ("scratch.pull_delay", "sram.pull_delay", "dram.pull_delay")
+_CORE_TABLES = ("me", "links", "bus", "scratch", "sram", "dram", "extensions")
 
 
 def held_fields(machine: Machine, named: Collection[str] = ()) -> list[str]:
@@ -33,6 +35,11 @@ def free_fields() -> list[str]:
     return [key for key in plausible_ranges() if key not in (*_READ_STAGES, *_WRITE_STAGES)]
 
 
+def energy_fields() -> list[str]:
+    """Those that price a run's counters, and change none of them."""
+    return [key for key in free_fields() if key.startswith("energy.")]
+
+
 def ends(machine: Machine, key: str) -> tuple[int, int]:
     """A field's range, widened if need be to take in this machine's own value."""
     guess, value = plausible_ranges()[key], values_of(machine)[key]
@@ -41,8 +48,7 @@ def ends(machine: Machine, key: str) -> tuple[int, int]:
 
 def sample(machine: Machine, number: int, keys: Collection[str]) -> Change:
     """One of the `SAMPLES`. A field's draw is the same whichever others vary, so that runs can be paired."""
-    draws = dict(zip(free_fields(), _design()[number], strict=True))
-    return balanced(machine, {key: _value(*ends(machine, key), draws[key]) for key in keys})
+    return balanced(machine, {key: _value(*ends(machine, key), _design()[key][number]) for key in keys})
 
 
 def design_name() -> str:
@@ -104,9 +110,18 @@ def _value(low: int, high: int, draw: float) -> int:
 
 
 @cache
-def _design() -> Sequence[Sequence[float]]:
-    """A Latin hypercube: each field's draws cover its range evenly, in an order of their own."""
+def _design() -> dict[str, list[float]]:
+    """Each field's draws, which cover its range evenly and in an order of their own: a Latin hypercube."""
     from scipy.stats import qmc
 
-    draws: list[list[float]] = qmc.LatinHypercube(len(free_fields()), seed=0).random(SAMPLES).tolist()
+    draws: dict[str, list[float]] = {}
+    for seed, group in groupby(free_fields(), _seed):
+        keys = list(group)
+        draws |= zip(keys, qmc.LatinHypercube(len(keys), seed=seed).random(SAMPLES).T.tolist(), strict=True)
     return draws
+
+
+def _seed(key: str) -> int:
+    """A table outside the core has a hypercube to itself, so that adding one moves no other's draws."""
+    table = key.partition(".")[0]
+    return 0 if table in _CORE_TABLES else int.from_bytes(table.encode())
