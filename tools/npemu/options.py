@@ -15,8 +15,9 @@ from npemu.errors import UsageError
 from npemu.files import StrPath, files_in
 from npemu.machine import Machine, load_machine, parse_settings
 
-Scope = Literal["any", "algorithm", "program"]
+Scope = Literal["any", "algorithm", "program", "traffic", "application"]
 MOST_CYCLES = 10**13  # keeps the emulator's integer time base far from overflow
+MOST_PACKETS = 100_000_000
 
 
 @dataclass(frozen=True)
@@ -66,11 +67,18 @@ def _iblock(value: object) -> object:
         raise ValueError(f"expected a size such as 32 or 4K, or chunk, not {value!r}") from None
 
 
+def _rate(value: object) -> object:
+    word = str(value).strip().lower()
+    return word if word in ("max", "captured") else values.mbps(value)
+
+
 _CHIP = _Group("Chip", "any")
 _PARALLEL = _Group("Parallelism", "algorithm")
 _CIPHER = _Group("Cipher", "algorithm")
 _DATA = _Group("Input and output", "algorithm")
 _KERNEL = _Group("Kernel", "algorithm")
+_TRAFFIC = _Group("Packets", "traffic")
+_APPLICATION = _Group("Packets", "application")
 _PROGRAM = _Group("Bare programs", "program")
 _PICTURES = _Group("Pictures", "any")
 _CONTROL = _Group("Simulation", "any")
@@ -130,7 +138,7 @@ class Options(TypedDict, total=False):
         "--out PATH", values.path, "A file for one flow's output, or a folder for several flows'.")]
     bytes: Annotated[int | str | None, _DATA.value(
         "--bytes SIZE", values.size_or_mix,
-        "Generated input for each flow. Default: 1K. Or a mix of sizes: imix, or 40x7+576x4+1500x1.")]
+        "Generated input for each flow (1K), or each packet's IP length (imix). A mix: 40x7+576x4+1500x1.")]
     flows: Annotated[int | None, _DATA.value(
         "--flows N", values.integer, "Generated flows. Default: one for each thread.")]
     keys: Annotated[str | None, _DATA.value(
@@ -139,15 +147,17 @@ class Options(TypedDict, total=False):
         "--seed N", values.between(0, 2**64 - 1), "Seed of all that is generated. Default: 0.")]
 
     kernel: Annotated[str | None, _KERNEL.value(
-        "--kernel NAME", values.one_of("classic", "tuned", "compiled"),
-        "classic (default), or tuned: faster code, which picks its own threads, burst and tables.")]
+        "--kernel NAME", values.one_of("classic", "tuned", "compiled", "offload"),
+        "classic (default); tuned, which is faster and picks its own threads, burst and tables;"
+        " compiled, from C; or offload, to a crypto unit.")]
     opt: Annotated[str | None, _KERNEL.value(
         "--opt SWITCHES", values.text,
         "all (default), none, generic, or place, reduce, preload, unroll, align, burst and async joined"
         " by + and -, as in all-unroll.")]
     tables: Annotated[str | None, _KERNEL.value(
         "--tables TIERS", values.text,
-        "auto (default), local, scratch, sram, dram, or by name: T0=local+K=sram.")]
+        "auto (default), best, local, scratch, sram, dram, or by name: T0=local+K=sram."
+        " sram:2 is one channel, and sram:all a copy on each.")]
     burst: Annotated[int | None, _KERNEL.value(
         "--burst BYTES", values.size, "Bytes that one command moves, up to 64. Default: one block.")]
     prefetch: Annotated[int | None, _KERNEL.value(
@@ -159,6 +169,26 @@ class Options(TypedDict, total=False):
     barrier: Annotated[str | None, _KERNEL.value(
         "--barrier KIND", values.one_of("software", "hardware"),
         "What ends a key set-up on the chip: software (default) or hardware.")]
+
+    rx: Annotated[StrPath | None, _TRAFFIC.value(
+        "--rx FILE", values.path, "Offer the frames of this capture, in pcap or pcapng.")]
+    tx: Annotated[StrPath | None, _TRAFFIC.value(
+        "--tx FILE", values.path, "Write the frames sent as pcap, or as pcapng if the name ends so.")]
+    packets: Annotated[int | None, _TRAFFIC.value(
+        "--packets N", values.between(1, MOST_PACKETS),
+        "Generate this many packets; or with --rx, stop after this many.")]
+    rate: Annotated[float | str | None, _TRAFFIC.value(
+        "--rate MBPS|max|captured", _rate,
+        "Mbit/s on the wire (default: the line's), the highest with no loss, or the capture's own times.")]
+    routes: Annotated[StrPath | None, _APPLICATION.value(
+        "--routes FILE", values.path, "forward's routing table. Default: a generated one.")]
+    suite: Annotated[str | None, _APPLICATION.value(
+        "--suite NAME", lambda value: values.text(value).lower(),
+        "esp's algorithms: aes-cbc+hmac-sha1 (default), 3des-cbc+hmac-md5, aes-gcm, chacha20-poly1305...")]
+    spi: Annotated[int | None, _APPLICATION.value(
+        "--spi N", values.between(1, 2**32 - 1), "The number that names esp's one association.")]
+    sa: Annotated[StrPath | None, _APPLICATION.value(
+        "--sa FILE", values.path, "esp's security associations, in place of --spi and the keys.")]
 
     programs: Annotated[Mapping[int, StrPath] | Mapping[str, StrPath] | Sequence[str] | None, _CHIP.value(
         "--program ME=FILE...", values.assignments("ME=FILE"),
@@ -209,6 +239,14 @@ Settings = dict[str, Any]
 """Checked options by name, in their plain form: numbers, hex and paths as text, lists and dicts."""
 
 
+_TITLES = {
+    "algorithm": "an algorithm",
+    "program": "a bare program",
+    "traffic": "forward, esp or a bare program",
+    "application": "a packet application",
+}
+
+
 def parse_options(given: Mapping[str, object]) -> Settings:
     """Check each value on its own. Options left at their default are left out."""
     settings: Settings = {}
@@ -237,11 +275,12 @@ def machine_of(settings: Settings) -> Machine:
 
 def require_scope(settings: Settings, scope: Scope, target: str) -> None:
     """Refuse options that this kind of target would ignore."""
-    titles = {"algorithm": "an algorithm", "program": "a bare program"}
     for name in settings:
         option = OPTIONS[name]
         if option.scope not in ("any", scope):
-            raise UsageError(f"{option.flag} is for {titles[option.scope]}, and {target} is {titles[scope]}")
+            raise UsageError(
+                f"{option.flag} is for {_TITLES[option.scope]}, and {target} is {_TITLES[scope]}"
+            )
 
 
 def to_words(settings: Settings) -> list[str]:

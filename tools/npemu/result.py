@@ -30,6 +30,12 @@ class Placement:
     copies: int
     packed: bool
     side: str = "main"
+    channel: int | str | None = None  # of SRAM, if `--tables` named one; "all" for a copy on each
+
+    @property
+    def site(self) -> str:
+        """As `--tables` spells it."""
+        return self.tier if self.channel is None else f"{self.tier}:{self.channel}"
 
 
 @dataclass(frozen=True)

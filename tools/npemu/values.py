@@ -55,6 +55,16 @@ def size(value: object) -> int:
     return integer(match[1]) * _UNITS[match[2] or ""]
 
 
+def mbps(value: object) -> int | float:
+    """A rate in Mbit/s, which may have a unit: 2.5G and 2500 are the same."""
+    number = r"([0-9][0-9_]{0,15}(?:\.[0-9]*)?(?:e[-+]?[0-9]{1,2})?|\.[0-9]+)"
+    match = re.fullmatch(rf"{number} ?(?:([kmg])(?:bit/s|bit|bps|b/s)?)?", str(value).strip().lower())
+    rate = match and round(float(match[1].replace("_", "")) * {"k": 1e-3, "g": 1e3}.get(match[2], 1), 6)
+    if not rate:
+        raise ValueError(f"expected a rate above 0 in Mbit/s, such as 2500 or 2.5G, not {value!r}")
+    return int(rate) if rate.is_integer() else rate
+
+
 def size_mix(value: object) -> tuple[tuple[int, int], ...]:
     """Pairs of a size and how often it comes, from `imix` or the form 40x7+576x4+1500x1."""
     written = str(value).strip().lower().replace("\N{MULTIPLICATION SIGN}", "x")

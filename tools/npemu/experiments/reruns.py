@@ -18,7 +18,7 @@ from npemu.result import Result
 from npemu.runner import OnProgress, Prepared, conclude, prepare
 from npemu.runner.pictures import NAMES as PICTURES
 
-_NOT_REPEATED = ("out", *PICTURES, "uncertainty")
+_NOT_REPEATED = ("out", "tx", *PICTURES, "uncertainty")
 _USERS_CODE = Lock()  # a user's key schedule and reference need not be safe in threads
 
 
@@ -56,11 +56,18 @@ def unless_crashed(answers: list[Answer | NpemuError]) -> list[Answer | NpemuErr
 
 
 def variant(target: StrPath | None, settings: Settings, report: Report) -> Result:
+    return run_checked(prepare_again(target, settings, report), report)
+
+
+def prepare_again(target: StrPath | None, settings: Settings, report: Report) -> Prepared:
     if stream := _first_stream(target, settings):
         raise UsageError(f"{stream} is not a file, and cannot be read again")
     with _USERS_CODE:
         report(0)
-        prepared = prepare(target, settings)
+        return prepare(target, settings)
+
+
+def run_checked(prepared: Prepared, report: Report) -> Result:
     result = _simulate(prepared, report)
     if result.verified is False:
         raise CheckError(f"the output is wrong: {result.mismatch}")
@@ -103,7 +110,7 @@ def _first_stream(target: StrPath | None, settings: Settings) -> str | None:
     """A pipe that the first run has drained would now be empty, or would block."""
     paths = [
         target,
-        settings.get("machine"),
+        *map(settings.get, ("machine", "rx", "routes", "sa")),
         *settings.get("inputs", ()),
         *settings.get("programs", {}).values(),
     ]

@@ -60,13 +60,14 @@ def prepare_plan(target: str, planned: Plan, settings: Settings) -> Prepared:
         output_names=names,
         buffers=[(each.input, each.output) for each in planned.buffers],
         tuned=planned.tuned,
+        latitude=planned.latitude,
         roles=planned.roles,
         work_items=planned.items,
         input_bytes=sum(len(flow.data) for flow in flows),
         padded_bytes=planned.padded_bytes,
         blocks=sum(item.length for item in planned.items) // planned.request.mode.algorithm.block_bytes,
         placement=[
-            Placement(row.table, row.tier, row.bytes, row.copies, row.packed, row.side)
+            Placement(row.table, row.tier, row.bytes, row.copies, row.packed, row.side, row.channel)
             for row in planned.placement
         ],
         tiers=[TierFill(row.tier, row.used, row.capacity) for row in planned.fill],
@@ -95,6 +96,8 @@ def _title(planned: Plan) -> str:
     title = planned.request.mode.title(planned.request.key_bytes)
     if planned.request.algorithm.is_c:
         return f"{title}, compiled"
+    if planned.workload.kernel == "offload":
+        return f"{title}, offloaded"
     if planned.workload.kernel != "tuned":
         return title
     return f"{title}, {'tuned' if planned.tuned else 'classic code'}"

@@ -16,7 +16,6 @@ from npemu.result import Dump, NamedDump
 
 LARGEST_DUMP = 16 << 20
 _NAMES_SHOWN = 4
-SRAM_CHANNEL_SPAN = 1 << 30  # address bits 31:30 pick the channel
 
 
 @dataclass(frozen=True)
@@ -109,7 +108,7 @@ def _extent(tier: str, address: str, size: int, machine: Machine) -> Extent:
 
 def _spans(space: Space, machine: Machine) -> list[range]:
     if space == "sram":
-        starts = (channel * SRAM_CHANNEL_SPAN for channel in range(machine.sram.channels))
+        starts = (channel << machine.sram.channel_shift for channel in range(machine.sram.channels))
         return [range(start, start + (machine.sram.channel_mb << 20)) for start in starts]
     sizes = {
         "local": 4 * machine.me.local_memory_words,

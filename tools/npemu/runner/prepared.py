@@ -7,6 +7,7 @@ from npemu.analysis.roles import Work
 from npemu.asm import Image
 from npemu.emulator import Job, Region, Session
 from npemu.options import Settings
+from npemu.plan.latitude import Latitude
 from npemu.result import (
     Incident,
     KeySetupReport,
@@ -53,6 +54,7 @@ class Prepared:
     buffers: Sequence[tuple[Region, Region]] = ()  # each flow's input and output
     pictures: Request | None = None
     tuned: bool = False  # whether tuned code runs: `--kernel tuned` may fall back on the classic
+    latitude: Latitude | None = None  # what a search may change
     roles: Mapping[int, str] = field(default_factory=dict)  # by ME
     work_items: Sequence[Work] = ()
     input_bytes: int = 0

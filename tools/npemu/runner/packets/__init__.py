@@ -1,0 +1,1 @@
+"""Runs with packets: the built-in applications, and bare programs that are given traffic."""
