@@ -8,7 +8,7 @@
 //   header[4]   destination address
 
 #pragma once
-#include <stdmac.uc>
+#include "stage.uc"
 
 #define _TYPE_IPV4 0x0800
 #define _TYPE_VLAN 0x8100
@@ -35,27 +35,21 @@
 .begin
     .reg _header_bytes
     alu[--, room, -, IPV4_BYTES]
-    _fail_if(blt, DROP_TRUNCATED, reason, bad)
+    drop_if(blt, DROP_TRUNCATED, reason, bad)
     alu_shf[_header_bytes, 0x3c, AND, header[0], >>22]
     alu_shf[total, --, B, header[0], >>28]
     alu[--, total, -, 4]
-    _fail_if(bne, DROP_BAD_HEADER, reason, bad)
+    drop_if(bne, DROP_BAD_HEADER, reason, bad)
     alu[--, _header_bytes, -, IPV4_BYTES]
-    _fail_if(blo, DROP_BAD_HEADER, reason, bad)
+    drop_if(blo, DROP_BAD_HEADER, reason, bad)
     ld_field_w_clr[total, 0011, header[0]]
     alu[--, total, -, _header_bytes]
-    _fail_if(blo, DROP_BAD_HEADER, reason, bad)
+    drop_if(blo, DROP_BAD_HEADER, reason, bad)
     alu[--, room, -, total]
-    _fail_if(blo, DROP_TRUNCATED, reason, bad)
+    drop_if(blo, DROP_TRUNCATED, reason, bad)
     _check_sum(header, _header_bytes, address)
-    _fail_if(bne, DROP_BAD_CHECKSUM, reason, bad)
+    drop_if(bne, DROP_BAD_CHECKSUM, reason, bad)
 .end
-#endm
-
-// `immed` leaves the flags alone.
-#macro _fail_if(branch, why, reason, bad)
-    immed[reason, why]
-    branch[bad]
 #endm
 
 // The type field is in bytes 12 and 13, and each VLAN tag puts it 4 bytes later. One read covers the type and
@@ -87,14 +81,14 @@ found#:
 .begin
     .reg _type
     alu[--, length, -, offset]
-    _fail_if(blo, DROP_TRUNCATED, reason, bad)
+    drop_if(blo, DROP_TRUNCATED, reason, bad)
     alu_shf[_type, --, B, word, >>16]
     alu_op(--, _type, -, _TYPE_IPV4)
     beq[ipv4]
     alu_op(--, _type, -, _TYPE_VLAN)
     beq[tag#]
     alu_op(--, _type, -, _TYPE_PROVIDER_VLAN)
-    _fail_if(bne, DROP_NOT_IPV4, reason, bad)
+    drop_if(bne, DROP_NOT_IPV4, reason, bad)
 tag#:
     alu[offset, offset, +, 4]
 .end
@@ -191,7 +185,7 @@ summed#:
 .begin
     .reg _sum _carry
     alu_shf[--, --, B, word, >>25]
-    _fail_if(beq, DROP_TTL_EXPIRED, reason, bad)
+    drop_if(beq, DROP_TTL_EXPIRED, reason, bad)
     alu[_sum, --, ~B, word]
     immed[_carry, 0xfeff]                   // -0x100 in ones' complement
     alu[_sum, _carry, +16, _sum]

@@ -114,3 +114,9 @@ taken#:
     _count_drop(reason)
     _post((1 << _DESCRIBES), packet_number)
 #endm
+
+// Goes to `bad` with `reason` set to `why`, if a branch such as beq is taken. `immed` leaves the flags alone.
+#macro drop_if(branch, why, reason, bad)
+    immed[reason, why]
+    branch[bad]
+#endm
