@@ -22,7 +22,7 @@ def judge(bench, kernel=None):
     kernel = kernel or bench.kernel
     return [
         Claim("X1", "always", "is right", "verified", f"{result.cycles} cycles", result.verified),
-        Claim("X1", "sometimes", "rests long", "24 or more", str(recovery), recovery >= 24),
+        Claim("X1", "sometimes", "rests long", "24 or more", str(recovery), recovery >= 24, value=recovery),
         Claim("X2", "never", "is instant", "no cycles", str(result.cycles), result.cycles == 0),
         Claim("X3", "by kernel", "is compiled", "it is", kernel, kernel == "compiled"),
     ]
@@ -62,6 +62,8 @@ def test_each_row_holds_across_the_band_in_part_of_it_or_nowhere(tmp_path):
     by_chip = rows(folder / "tables/band-by-chip.csv")
     drawn = [int(row["Measured"]) for row in by_chip if row["Subject"] == "sometimes"]
     assert int(ledger[1]["band_holding"]) == sum(recovery >= 24 for recovery in drawn) < len(drawn) == SAMPLES
+    (spread,) = rows(folder / "tables/band-ranges.csv")
+    assert (int(spread["Lowest"]), int(spread["Highest"])) == (min(drawn), max(drawn))
     cycles = [int(row["Measured"]) for row in by_chip if row["Subject"] == "never"]
     assert cycles[drawn.index(max(drawn))] > cycles[drawn.index(min(drawn))]
 

@@ -7,7 +7,8 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import get_args
+from statistics import median
+from typing import NamedTuple, get_args
 
 from npemu.experiments.executor.fingerprint import emulator_digest, source_digest
 from npemu.files import StrPath, write_folder
@@ -21,8 +22,15 @@ from npemu.studies.parts import Section, Table
 SAMPLES = 16
 KEPT = "samples.json"
 
-Sample = list[tuple[bool, str]]
-"""One chip's ledger: for each row, whether it holds and what was measured."""
+
+class Judged(NamedTuple):
+    holds: bool
+    measured: str
+    value: float | None
+
+
+Sample = list[Judged]
+"""One chip's ledger."""
 
 
 def on_sample(number: int, point: Point) -> Point:
@@ -42,7 +50,7 @@ def judge_samples(
     samples = [] if out is None else _kept(Path(out, KEPT), identity)
     for number in range(len(samples), SAMPLES):
         claims = judge(bench.varied(f"Chip {number + 1} of {SAMPLES}", partial(on_sample, number)))
-        samples.append([(claim.holds, claim.measured) for claim in claims])
+        samples.append([Judged(claim.holds, claim.measured, claim.value) for claim in claims])
         if out is not None:
             write_folder(out, {KEPT: json.dumps({"identity": identity, "samples": samples}).encode()})
     return samples
@@ -52,13 +60,13 @@ def _kept(path: Path, identity: object) -> list[Sample]:
     with suppress(OSError, ValueError, TypeError, KeyError):
         kept = json.loads(path.read_bytes())
         if kept["identity"] == identity:
-            return [[(holds, measured) for holds, measured in rows] for rows in kept["samples"]]
+            return [[Judged(*row) for row in rows] for rows in kept["samples"]]
     return []
 
 
 def banded(ledger: Sequence[Entry], samples: Sequence[Sample]) -> list[Entry]:
     return [
-        replace(entry, band=_band(entry, [holds for holds, _ in column]))
+        replace(entry, band=_band(entry, [row.holds for row in column]))
         for entry, *column in zip(ledger, *samples, strict=True)
     ]
 
@@ -72,11 +80,11 @@ def _band(entry: Entry, verdicts: Sequence[bool]) -> Band:
 def describe_band(ledger: Sequence[Entry], samples: Sequence[Sample]) -> tuple[str, Section]:
     """A sentence for the summary, and a section."""
     reach = Counter(entry.band.verdict for entry in ledger if entry.band)
-    holding = [sum(holds for holds, _ in rows) for rows in samples]
+    holding = [sum(row.holds for row in rows) for rows in samples]
     sentence = (
         f"On {len(samples)} other plausible chips, {reach['across']} rows hold across the band, "
         f"{reach['part']} in part of it, and {reach['nowhere']} nowhere. "
-        f"One chip meets {min(holding)} to {max(holding)} rows."
+        f"Each chip meets {min(holding)} to {max(holding)} rows."
     )
     counts: list[Row] = [
         {"Finding": finding}
@@ -87,7 +95,7 @@ def describe_band(ledger: Sequence[Entry], samples: Sequence[Sample]) -> tuple[s
         {"Finding": entry.finding, "Subject": entry.subject, "Chip": n, "Holds": holds, "Measured": measured}
         for entry, *column in zip(ledger, *samples, strict=True)
         if entry.band and entry.band.verdict != "across"
-        for n, (holds, measured) in enumerate(column, 1)
+        for n, (holds, measured, _) in enumerate(column, 1)
     ]
     text = (
         "Each chip keeps the printed clocks and latencies, and draws every assumed or fitted delay and queue "
@@ -98,4 +106,15 @@ def describe_band(ledger: Sequence[Entry], samples: Sequence[Sample]) -> tuple[s
         Table("band", "Rows by where they hold", counts),
         Table("band-by-chip", "Each chip's figure, for the rows that do not hold across the band", unsteady),
     ]
+    if ranges := _ranges(ledger, samples):
+        tables.insert(1, Table("band-ranges", "Each figure's range on those chips", ranges))
     return sentence, Section("The error band", [text], tables=tables)
+
+
+def _ranges(ledger: Sequence[Entry], samples: Sequence[Sample]) -> list[Row]:
+    return [
+        {"Finding": entry.finding, "Subject": entry.subject, "On the preset": entry.measured}
+        | {"Lowest": min(values), "Median": median(values), "Highest": max(values)}
+        for entry, *column in zip(ledger, *samples, strict=True)
+        if (values := [row.value for row in column if row.value is not None])
+    ]

@@ -36,6 +36,7 @@ class Claim:
     holds: bool
     cause: Callable[[], Cause] | None = None
     fitted: bool = False
+    value: float | None = None  # the figure in `measured`, if --uncertainty is to give its range
 
 
 @dataclass(frozen=True)
