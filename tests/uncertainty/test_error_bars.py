@@ -10,7 +10,7 @@ from npemu.cli.app import execute
 from npemu.experiments.felt import felt_fields
 from npemu.machine import Machine, load_machine
 from npemu.machine.fields import fields, note, plausible_ranges, values_of
-from npemu.machine.sampling import SAMPLES, ends, free_fields, sample
+from npemu.machine.sampling import SAMPLES, ends, free_fields, held_fields, sample
 from npemu.runner import prepare, simulate
 
 SMALL = {"mes": 8, "bytes": 32}
@@ -145,3 +145,16 @@ def test_a_sweep_has_the_same_range_as_a_run(rc5, tmp_path):
         rc5.uncertainty.high_mbps,
     )
     assert done.charts
+
+
+def test_a_field_that_tells_two_runs_apart_is_held_in_both(rc5):
+    worse = npemu.run("rc5", **SMALL, set={"dram.bank_recovery": 30}, uncertainty=True)
+    assert npemu.compare(rc5, worse).uncertainty is None  # their samples are not the same chips
+    gain = npemu.compare(rc5, worse, uncertainty=True).uncertainty
+    assert gain.slower == 32 and gain.high < 1
+
+
+def test_a_file_that_only_names_a_preset_holds_nothing(tmp_path):
+    (tmp_path / "mine.toml").write_text('base = "ixp2800-2004"\n')
+    assert held_fields(load_machine(tmp_path / "mine.toml")) == []
+    assert held_fields(load_machine(tmp_path / "mine.toml", {"dram.turnaround": 5})) == ["dram.turnaround"]

@@ -17,6 +17,17 @@ class FieldEffect:
     fastest_at: int
 
 
+@dataclass(frozen=True)
+class EnergyRange:
+    """The estimate on the same chips, with its coefficients drawn too."""
+
+    low_nj: float
+    high_nj: float
+    low_nj_per_byte: float
+    high_nj_per_byte: float
+    sample_nj: list[float | None] = field(repr=False)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Uncertainty:
     """Its fields are defined in docs/uncertainty.md."""
@@ -34,6 +45,7 @@ class Uncertainty:
     held: list[str]
     design: str = field(repr=False)
     sample_ns: list[float | None] = field(repr=False)
+    energy: EnergyRange = field(repr=False)
 
 
 @dataclass(frozen=True)
@@ -44,6 +56,7 @@ class Gain:
     faster: int
     low: float
     high: float
+    slower: int = 0
 
 
 def paired_gain(
@@ -53,4 +66,5 @@ def paired_gain(
     speedups = [round(work * old / new, 4) for old, new in zip(before, after, strict=True) if old and new]
     if not speedups:
         return None
-    return Gain(len(speedups), sum(speedup > 1 for speedup in speedups), min(speedups), max(speedups))
+    faster, slower = sum(each > 1 for each in speedups), sum(each < 1 for each in speedups)
+    return Gain(len(speedups), faster, min(speedups), max(speedups), slower)

@@ -10,12 +10,13 @@ from typing import Any
 from npemu.analysis.uncertainty import Gain, paired_gain
 from npemu.errors import UsageError
 from npemu.experiments.executor import Executor, OnStep
-from npemu.experiments.reruns import repeatable, run_once
-from npemu.experiments.uncertainty import Ensemble
+from npemu.experiments.uncertainty import repeated
 from npemu.files import StrPath, read_text
-from npemu.machine.sampling import SAMPLES, design_name
+from npemu.machine import Machine
+from npemu.machine.fields import plausible_ranges
+from npemu.machine.sampling import SAMPLES, design_name, held_in_pair
+from npemu.options import machine_of
 from npemu.result import SCHEMA, Result, plain
-from npemu.runner import prepare
 
 Run = Result | Mapping[str, Any] | StrPath
 Value = bool | int | float | str | None
@@ -59,6 +60,8 @@ class Comparison:
     speedup: float | None
     same_output: bool | None
     uncertainty: Gain | None = None
+    energy_ratio: float | None = None
+    energy_uncertainty: Gain | None = None
     setup: list[Difference]
     changes: list[Difference] = field(repr=False)
 
@@ -75,14 +78,19 @@ def compare(a: Run, b: Run, *, uncertainty: bool = False, on_step: OnStep | None
     """
     first, second = _load(a, "A"), _load(b, "B")
     if uncertainty:
-        first, second = _sampled(first, "A", on_step), _sampled(second, "B", on_step)
+        one, other = (machine_of({"machine": run["machine"]}) for run in (first, second))
+        held = held_in_pair(one, other, [*_held(first), *_held(second)])
+        with Executor(on_step=on_step) as executor:
+            first, second = _sampled(first, "A", held, executor), _sampled(second, "B", held, executor)
     return Comparison(
         a=str(first.get("title", "")),
         b=str(second.get("title", "")),
         speedup=_speedup(first, second),
-        uncertainty=_gain(first, second),
+        uncertainty=_gain(first, second, "sample_ns"),
+        energy_ratio=_energy_ratio(first, second),
+        energy_uncertainty=_gain(first, second, "energy", "sample_nj"),
         same_output=_same_output(first, second),
-        setup=_differences(*({key: run.get(key) for key in _SETUP} for run in (first, second))),
+        setup=_differences(_setup(first), _setup(second)),
         changes=_differences(_outcome(first), _outcome(second)),
     )
 
@@ -142,6 +150,12 @@ def _is_table(value: object) -> bool:
     return isinstance(value, list) and all(isinstance(row, Mapping) for row in value)
 
 
+def _setup(run: Mapping[str, Any]) -> dict[str, Any]:
+    """A field that is newer than a stored run had its default there, and is no difference."""
+    machine = dict(_flatten("", Machine().model_dump())) | dict(_flatten("", run["machine"]))
+    return {key: run.get(key) for key in _SETUP} | {"machine": machine}
+
+
 def _outcome(run: Mapping[str, Any]) -> dict[str, Any]:
     """The result's own keys, and the MEs' mean time, which can be compared whatever their number."""
     total = run["cycles"] * len(run["mes"])
@@ -190,38 +204,55 @@ def _speedup(a: Mapping[str, Any], b: Mapping[str, Any]) -> float | None:
     return _ratio(float(a["time_ns"]) * (b["bytes"] or 1), float(b["time_ns"]) * (a["bytes"] or 1))
 
 
-def _samples(run: Mapping[str, Any]) -> tuple[object, list[Any]] | None:
-    """Which chips the run was sampled on, and its time on each."""
-    found = run.get("uncertainty")
-    times = found.get("sample_ns") if isinstance(found, Mapping) else None
-    if not (isinstance(times, list) and all(time is None or _is_number(time) for time in times)):
+def _at(document: Any, *keys: str) -> Any:
+    """None if a stored run lacks it."""
+    for key in keys:
+        document = document.get(key) if isinstance(document, Mapping) else None
+    return document
+
+
+def _energy_ratio(a: Mapping[str, Any], b: Mapping[str, Any]) -> float | None:
+    """B's to A's, by the byte if both have an input."""
+    key = "nj_per_byte" if a["bytes"] or b["bytes"] else "nj"
+    return _ratio(_at(b, "energy", key), _at(a, "energy", key)) or None
+
+
+def _samples(run: Mapping[str, Any], *keys: str) -> tuple[object, list[Any]] | None:
+    """Which chips the run was sampled on, and what it cost on each: time, or energy."""
+    costs = _at(run, "uncertainty", *keys)
+    if not (isinstance(costs, list) and all(cost is None or _is_number(cost) for cost in costs)):
         return None
-    return (run["uncertainty"].get("design"), len(times)), times
+    return (run["uncertainty"].get("design"), len(costs)), costs
 
 
-def _gain(a: Mapping[str, Any], b: Mapping[str, Any]) -> Gain | None:
-    before, after = _samples(a), _samples(b)
-    if not (before and after and before[0] == after[0]) or bool(a["bytes"]) != bool(b["bytes"]):
+def _gain(a: Mapping[str, Any], b: Mapping[str, Any], *keys: str) -> Gain | None:
+    before, after = _samples(a, *keys), _samples(b, *keys)
+    if not (before and after and before[0] == after[0] and _on_the_same_chips(a, b)):
+        return None
+    if bool(a["bytes"]) != bool(b["bytes"]):
         return None
     return paired_gain(before[1], after[1], (b["bytes"] or 1) / (a["bytes"] or 1))
 
 
-def _sampled(run: Mapping[str, Any], label: str, on_step: OnStep | None) -> Mapping[str, Any]:
+def _held(run: Mapping[str, Any]) -> list[str]:
+    held = _at(run, "uncertainty", "held")
+    return list(map(str, held)) if isinstance(held, list) else []
+
+
+def _on_the_same_chips(a: Mapping[str, Any], b: Mapping[str, Any]) -> bool:
+    first, second = (_setup(run)["machine"] for run in (a, b))
+    return _held(a) == _held(b) and all(
+        first[key] == second[key] or key in _held(a) for key in plausible_ranges()
+    )
+
+
+def _sampled(run: Mapping[str, Any], label: str, held: list[str], executor: Executor) -> Mapping[str, Any]:
     """The run, with its times on today's samples."""
-    if (known := _samples(run)) and known[0] == (design_name(), SAMPLES):
+    if (known := _samples(run, "sample_ns")) and known[0] == (design_name(), SAMPLES) and _held(run) == held:
         return run
-    options = {**run["workload"], "machine": run["machine"]}
-    target = options.pop("target", None)
-    prepared = prepare(target, settings := repeatable(options))
-    with Executor(on_step=on_step) as executor:
-        again = run_once(executor, prepared)
-        if again.cycles != run["cycles"]:
-            raise UsageError(
-                f"{label} took {run['cycles']:,} cycles and now takes {again.cycles:,}, so its files have "
-                "changed\n  hint: make each run with --uncertainty, and compare those"
-            )
-        times = Ensemble(target, settings, prepared, again).times(executor)
-    return {**run, "uncertainty": {"design": design_name(), "sample_ns": times}}
+    chips = repeated(run, label, held, executor)
+    samples = {"sample_ns": chips.times(executor), "energy": plain(chips.energy(executor))}
+    return {**run, "uncertainty": {"design": design_name(), "held": held, **samples}}
 
 
 def _same_output(a: Mapping[str, Any], b: Mapping[str, Any]) -> bool | None:

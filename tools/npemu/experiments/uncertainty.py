@@ -1,22 +1,34 @@
 """`--uncertainty`: a finished run, repeated on machines that the real chip may have been."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from statistics import median
+from typing import Any
 
 from npemu.analysis.bottleneck import find_bottleneck
+from npemu.analysis.energy import estimate
 from npemu.analysis.roles import find_polling
 from npemu.analysis.statistics import Statistics, ratio
-from npemu.analysis.uncertainty import FieldEffect, Gain, Uncertainty, paired_gain
-from npemu.errors import FaultError, NpemuError
+from npemu.analysis.uncertainty import EnergyRange, FieldEffect, Gain, Uncertainty, paired_gain
+from npemu.errors import FaultError, NpemuError, UsageError
 from npemu.experiments.executor import Executor, Report
 from npemu.experiments.felt import felt_fields
-from npemu.experiments.reruns import counters_on, repeatable, unless_crashed, variant
+from npemu.experiments.reruns import counters_on, repeatable, run_once, unless_crashed, variant
 from npemu.files import StrPath
 from npemu.machine import Machine, load_machine
 from npemu.machine.fields import values_of
-from npemu.machine.sampling import SAMPLES, Change, balanced, design_name, ends, held_fields, sample
+from npemu.machine.sampling import (
+    SAMPLES,
+    Change,
+    balanced,
+    design_name,
+    ends,
+    energy_fields,
+    held_fields,
+    held_in_pair,
+    sample,
+)
 from npemu.options import Settings
 from npemu.result import Result
 from npemu.runner import Prepared, prepare
@@ -28,19 +40,32 @@ PATIENCE = 20  # no plausible chip is this many times slower than another
 class _Outcome:
     time_ns: float
     bottleneck: str
+    statistics: Statistics
+
+
+def _outcome(run: Result, machine: Machine) -> _Outcome:
+    return _Outcome(run.time_ns, run.bottleneck.kind, Statistics.of(run.counters, machine))
 
 
 class Ensemble:
     """One run, and the means to repeat it with other values for its machine's uncertain fields."""
 
-    def __init__(self, target: StrPath | None, settings: Settings, prepared: Prepared, run: Result) -> None:
+    def __init__(
+        self,
+        target: StrPath | None,
+        settings: Settings,
+        prepared: Prepared,
+        run: Result,
+        held: Collection[str] = (),
+    ) -> None:
+        """The `held` fields are so besides those that the run's own options settle."""
         self._target, self._settings, self._prepared, self._run = target, settings, prepared, run
         self._machine = prepared.job.machine
-        self._held = held_fields(self._machine, settings.get("set", ()))
-        self._varied = [key for key in felt_fields(prepared.job, run.counters) if key not in self._held]
-        self._outcomes: dict[Machine, _Outcome | None] = {
-            self._machine: _Outcome(run.time_ns, run.bottleneck.kind)
-        }
+        self._held = held_fields(self._machine, {*settings.get("set", ()), *held})
+        self._prices = [key for key in energy_fields() if key not in self._held]
+        settled = {*self._held, *self._prices}
+        self._varied = [key for key in felt_fields(prepared.job, run.counters) if key not in settled]
+        self._outcomes: dict[Machine, _Outcome | None] = {self._machine: _outcome(run, self._machine)}
 
     def machines(self) -> list[Machine]:
         """The joint samples."""
@@ -49,6 +74,18 @@ class Ensemble:
     def times(self, executor: Executor) -> list[float | None]:
         """On each of the joint samples. None where the run went wrong."""
         return [outcome.time_ns if outcome else None for outcome in self._on(self.machines(), executor)]
+
+    def energy(self, executor: Executor) -> EnergyRange:
+        """Each sample's counters, at that sample's coefficients."""
+        machines, size = self.machines(), self._run.bytes
+        found: list[float | None] = []
+        for number, outcome in enumerate(self._on(machines, executor)):
+            priced = load_machine(machines[number], sample(self._machine, number, self._prices))
+            found.append(estimate(outcome.statistics, priced, size).nj if outcome else None)
+        own = estimate(Statistics.of(self._run.counters, self._machine), self._machine, size)
+        known = [own.nj, *(nj for nj in found if nj is not None)]
+        low, high = min(known), max(known)
+        return EnergyRange(low, high, round(ratio(low, size), 4), round(ratio(high, size), 4), found)
 
     def measure(self, executor: Executor) -> Uncertainty:
         """The joint samples, and each field alone at the two ends of its range."""
@@ -79,6 +116,7 @@ class Ensemble:
             held=self._held,
             design=design_name(),
             sample_ns=self.times(executor),
+            energy=self.energy(executor),
         )
 
     def _effect(self, key: str, machines: list[Machine]) -> FieldEffect:
@@ -111,8 +149,9 @@ class Ensemble:
         roles = self._prepared.roles
         polling = find_polling(roles, self._prepared.images, counters)
         workers = {me: polled for me, polled in polling.items() if roles[me] == "worker"}
-        verdict = find_bottleneck(Statistics.of(counters, machine), machine, workers)
-        return _Outcome(round(1000 * counters["cycles"] / machine.me.clock_mhz, 3), verdict.kind)
+        statistics = Statistics.of(counters, machine)
+        verdict = find_bottleneck(statistics, machine, workers)
+        return _Outcome(round(1000 * counters["cycles"] / machine.me.clock_mhz, 3), verdict.kind, statistics)
 
     def _rebuilt(self, machine: Machine, report: Report) -> _Outcome:
         """Code is scheduled for its machine's delays. Where that matters, it is made again for this one."""
@@ -121,7 +160,7 @@ class Ensemble:
             each.kind for each in self._run.warnings
         }:
             raise FaultError("it depends on the machine's timing")
-        return _Outcome(run.time_ns, run.bottleneck.kind)
+        return _outcome(run, machine)
 
 
 def with_uncertainty(
@@ -140,5 +179,23 @@ def gain_of(
     """The `other` run, which these settings give, against one with a range, chip by chip."""
     if run.uncertainty is None:
         return None
-    times = Ensemble(target, settings, prepare(target, settings), other).times(executor)
-    return paired_gain(run.uncertainty.sample_ns, times)
+    prepared, named = prepare(target, settings), [*run.uncertainty.held, *settings.get("set", ())]
+    held = held_in_pair(Machine.model_validate(run.machine), prepared.job.machine, named)
+    before = run.uncertainty.sample_ns
+    if held != run.uncertainty.held:
+        before = repeated(run.to_dict(), "the run", held, executor).times(executor)
+    return paired_gain(before, Ensemble(target, settings, prepared, other, held).times(executor))
+
+
+def repeated(run: Mapping[str, Any], label: str, held: Collection[str], executor: Executor) -> Ensemble:
+    """From a run's JSON."""
+    options = {**run["workload"], "machine": run["machine"]}
+    target = options.pop("target", None)
+    prepared = prepare(target, settings := repeatable(options))
+    again = run_once(executor, prepared)
+    if again.cycles != run["cycles"]:
+        raise UsageError(
+            f"{label} took {run['cycles']:,} cycles and now takes {again.cycles:,}, so its files have "
+            "changed\n  hint: make each run with --uncertainty, and compare those"
+        )
+    return Ensemble(target, settings, prepared, again, held)

@@ -19,15 +19,32 @@ _READ_STAGES = ("scratch.latency", "sram.latency", "dram.latency")
 _WRITE_STAGES = ("scratch.pull_delay", "sram.pull_delay", "dram.pull_delay")
 _CORE_TABLES = ("me", "links", "bus", "scratch", "sram", "dram", "extensions")
 
+_preset = cache(load_machine)
+
 
 def held_fields(machine: Machine, named: Collection[str] = ()) -> list[str]:
-    """The uncertain fields that the user has settled: by `named` settings, or by a file's other values."""
-    preset = values_of(load_machine(machine.name) if machine.name in presets() else Machine())
-    held = {key for key, value in values_of(machine).items() if value != preset[key] or key in named}
+    """The uncertain fields that the user has settled: by `named` settings, or by a file's other values.
+
+    A machine does not remember its base, so that is taken to be the preset that it is most like.
+    """
+    bases = [machine.name] if machine.name in presets() else presets()
+    changed = min((differing_fields(machine, _preset(name)).difference(named) for name in bases), key=len)
+    held = changed.union(named)
     stages = {*BUS_STAGES, *_READ_STAGES, *_WRITE_STAGES}
     if held & stages:  # the others could no longer make up for one another
         held |= stages
     return [key for key in plausible_ranges() if key in held]
+
+
+def held_in_pair(first: Machine, second: Machine, named: Collection[str]) -> list[str]:
+    """Two runs are on the same chip only if neither draws what the other holds, or what tells them apart."""
+    return held_fields(first, {*held_fields(first, named), *differing_fields(first, second)})
+
+
+def differing_fields(first: Machine, second: Machine) -> set[str]:
+    """Of the uncertain ones."""
+    ours, theirs = values_of(first), values_of(second)
+    return {key for key in plausible_ranges() if ours[key] != theirs[key]}
 
 
 def free_fields() -> list[str]:

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from npemu.analysis.uncertainty import FieldEffect, Gain, Uncertainty
+from npemu.analysis.uncertainty import EnergyRange, FieldEffect, Gain, Uncertainty
 from npemu.result import Result
-from npemu.words import duration, figure, percent
+from npemu.words import duration, figure, listed, percent
 
 SLIGHT = 0.01  # of the run's time: a field that moves it less is not named
 
@@ -61,11 +61,21 @@ def _ends(result: Result, found: Uncertainty | FieldEffect) -> tuple[float, floa
 
 def robustness(gain: Gain) -> str:
     """Such as "faster on all 32 plausible chips, 1.10x to 1.31x"."""
-    ratios = f"{gain.low:.2f}x to {gain.high:.2f}x"
-    if gain.faster == gain.samples:
-        return f"faster on all {gain.samples} plausible chips, {ratios}"
-    count = f"only {gain.faster}" if gain.faster else "none"
-    return f"faster on {count} of {gain.samples} plausible chips, {ratios}"
+    return f"{tally(gain, 'faster', 'slower')}, {gain.low:.2f}x to {gain.high:.2f}x"
+
+
+def tally(gain: Gain, better: str, worse: str) -> str:
+    counts = {better: gain.faster, worse: gain.slower, "the same": gain.samples - gain.faster - gain.slower}
+    met = [(word, count) for word, count in counts.items() if count]
+    if len(met) == 1:
+        return f"{met[0][0]} on all {gain.samples} plausible chips"
+    return f"{listed([f'{word} on {count}' for word, count in met])} of {gain.samples} plausible chips"
+
+
+def energy_span(result: Result, found: EnergyRange) -> str:
+    if result.bytes:
+        return f"{figure(found.low_nj_per_byte)} to {figure(found.high_nj_per_byte)} nJ a byte"
+    return f"{figure(found.low_nj)} to {figure(found.high_nj)} nJ"
 
 
 def assumption(result: Result) -> str:

@@ -24,11 +24,10 @@ def proof(explanation: Explanation) -> str:
         return "No limit, or group of limits, could be shown to hold this run back."
     together = " together" if len(finding.limits) > 1 else ""
     text = f"With {titles(finding.limits)} ideal{together}, the run is {times(finding.speedup)} as fast."
-    if finding.uncertainty:
-        text += f" It is {robustness(finding.uncertainty)}."
     if len(finding.kinds) > 1:
         text += " They tie: lifting one only exposes the next."
-    return f"{text} {_against_the_verdict(explanation)}"
+    text += f" {_against_the_verdict(explanation)}"
+    return f"{text} That run is {robustness(finding.uncertainty)}." if finding.uncertainty else text
 
 
 def _against_the_verdict(explanation: Explanation) -> str:

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Sequence
 
+from npemu.analysis.uncertainty import Gain
 from npemu.experiments.comparison import Comparison, Difference, Value
-from npemu.render.bands import robustness
+from npemu.render.bands import robustness, tally
 from npemu.render.terminal.columns import show_columns
 from npemu.render.terminal.page import Page, Span
 from npemu.words import counted, figure, percent
@@ -13,7 +14,7 @@ LONGEST_VALUE = 34
 SLIGHT = 0.005  # a part's figure that moved by less than this is not worth a row
 _HEADLINE = re.compile(
     r"verified|throughput_mbps|steady_mbps|flow_mbps|cycles|time_ns|instructions|code_words|warnings"
-    r"|parts\..*\.throughput_mbps|bottleneck\.(kind|tied)|placement\..*\.tier|key_setup\.(setup|barrier)_cycles"
+    r"|energy\.nj_per_byte|parts\..*\.throughput_mbps|bottleneck\.(kind|tied)|placement\..*\.tier|key_setup\.(setup|barrier)_cycles"
 )
 _PARTS = re.compile(
     r"me_time\.\w+|memories\.\w+\.(reads|writes|utilization|\w+_latency\.mean)"
@@ -27,6 +28,8 @@ def show_comparison(page: Page, comparison: Comparison, names: Sequence[str], ev
     page.paragraph("Speed", *_speed(comparison.speedup))
     if comparison.uncertainty:
         page.paragraph("Range", f"B is {robustness(comparison.uncertainty)}")
+    if comparison.energy_ratio:
+        page.paragraph("Energy", _energy(comparison.energy_ratio, comparison.energy_uncertainty))
     if comparison.same_output is not None:
         scope = ", in the flows that both have" if any(c.key == "flows" for c in comparison.changes) else ""
         page.row("Output", "the same bytes" if comparison.same_output else "different bytes", scope)
@@ -53,6 +56,14 @@ def _speed(speedup: float | None) -> tuple[str, tuple[str, str]]:
     if speedup == 1:
         return "", ("the same", "bold")
     return " as fast as A", (f"B is {speedup:,.3f}x", "bold green" if speedup > 1 else "bold red")
+
+
+def _energy(ratio: float, saving: Gain | None) -> str:
+    text = "the same, by estimate" if ratio == 1 else f"B takes {ratio:,.2f}x as much as A, by estimate"
+    if saving is None:
+        return text
+    ratios = f"{1 / saving.high:.2f}x to {1 / saving.low:.2f}x"
+    return f"{text}. It takes {tally(saving, 'less', 'more')}, {ratios}"
 
 
 def _is_share(row: Difference) -> bool:
