@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, fields, is_dataclass
 from typing import TYPE_CHECKING, Any
 
 from npemu.analysis.bottleneck import Bottleneck
+from npemu.analysis.energy import Energy
 from npemu.analysis.roles import Link, RoleTime, Stage
 from npemu.analysis.statistics import Arbiter, DataBus, Engine, Memory
 from npemu.analysis.uncertainty import Uncertainty
@@ -201,6 +202,7 @@ class Result:
     buses: list[DataBus] = field(repr=False)
     memories: dict[str, Memory] = field(repr=False)
     bottleneck: Bottleneck
+    energy: Energy = field(repr=False)
     uncertainty: Uncertainty | None = field(default=None, repr=False)
     placement: list[Placement] = field(repr=False)
     tiers: list[TierFill] = field(repr=False)

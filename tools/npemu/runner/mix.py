@@ -16,7 +16,6 @@ from npemu.options import OPTIONS, Settings
 from npemu.plan import AddressSpace, merged
 from npemu.result import TierFill
 from npemu.runner.algorithm import plan_algorithm, prepare_plan
-from npemu.runner.memory import SRAM_CHANNEL_SPAN
 from npemu.runner.outputs import claim_outputs
 from npemu.runner.parts import Assignment, describe_part, options_of, part_names, unused_options
 from npemu.runner.pictures import NAMES as PICTURES
@@ -77,7 +76,7 @@ def _programs_beside(algorithms: Job, paths: dict[int, str], settings: Settings)
     """The programs' own blocks are laid out after the algorithms' memory. A fixed address must keep clear."""
     tops: dict[tuple[Tier, int], int] = {}
     for region in algorithms.regions:
-        channel = region.address & -SRAM_CHANNEL_SPAN if region.tier == "sram" else 0
+        channel = region.address & -(1 << algorithms.machine.sram.channel_shift) if region.tier == "sram" else 0
         tops[region.tier, channel] = max(tops.get((region.tier, channel), 0), region.address + region.size)
     taken = [Block("the memory", tier, start, top - start) for (tier, start), top in tops.items()]
     part = prepare_program(None, paths, settings, algorithms.machine, taken)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from npemu.analysis.bottleneck import find_bottleneck
+from npemu.analysis.energy import estimate
 from npemu.analysis.mix import dynamic_mix
 from npemu.analysis.roles import find_polling, flow_mbps, link_traffic, pipeline_stages, role_times
 from npemu.analysis.statistics import Statistics, ratio
@@ -79,6 +80,7 @@ def conclude(prepared: Prepared, session: Session, stop: Stop) -> Result:
         buses=statistics.buses,
         memories=statistics.memories,
         bottleneck=find_bottleneck(statistics, machine, workers),
+        energy=estimate(statistics, machine, prepared.input_bytes),
         placement=prepared.placement,
         tiers=prepared.tiers,
         outputs=read_back.outputs,

@@ -1,4 +1,4 @@
-"""What a packet application gives the runner. Its module has `OPTIONS` and `application(settings, machine)`."""
+"""What a packet application gives the runner. Its module has `OPTIONS` and a function `application`."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
