@@ -1,13 +1,25 @@
-"""The failures a user can meet. Each has its exit status and its `error.kind` in JSON."""
+"""The failures a user can meet. Each has its exit status and its `error.kind` in JSON.
 
-from typing import Any
+The first line of each docstring is its row in the manual's table of exit statuses.
+"""
+
+from typing import Any, Self
 
 
 class NpemuError(Exception):
-    """A failure whose message is meant for the user."""
+    """npemu itself has failed: the emulator is missing or has died.
+
+    It is also the base of every failure whose message is meant for the user.
+    """
 
     kind = "internal"
     exit_status = 70
+    topics: tuple[str, ...] = ()
+    """What `npemu help` can explain about it."""
+
+    def about(self, *topics: str) -> Self:
+        self.topics = topics
+        return self
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Cross to another process whole, whatever arguments a subclass's constructor takes."""
@@ -29,21 +41,22 @@ class UsageError(NpemuError):
 
 
 class AssemblyError(NpemuError):
-    """Microcode that does not assemble."""
+    """The microcode does not assemble, or the C does not compile."""
 
     kind = "assembly"
     exit_status = 3
 
 
 class FaultError(NpemuError):
-    """A run-time fault: deadlock, a bad address, or a hazard in a strict run."""
+    """The program met a fault or a deadlock, or a hazard under `--strict`."""
 
     kind = "fault"
     exit_status = 4
 
 
 class CycleLimitError(NpemuError):
-    """The run reached its cycle limit."""
+    """The run reached `--max-cycles`. A thread may be in an endless loop, or polling for ever."""
 
     kind = "cycle-limit"
     exit_status = 5
+    topics = ("cycle-limit",)
