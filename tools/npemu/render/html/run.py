@@ -35,6 +35,7 @@ KIND_TITLES = {
     **MEMORY_TITLES,
     "sync": "threads waiting for each other",
 }
+_ENERGY_TITLES = {"mes": "microengines", "rest": "the rest of the chip", **MEMORY_TITLES}
 # A page is made to be passed round, so it does not spell these out.
 _UNSHOWN = ("key", "iv", "mac_key")
 
@@ -68,6 +69,7 @@ def run_page(
             name: value for name, value in options.items() if value or (value == 0 and value is not False)
         },
         causes=CAUSE_TITLES,
+        energy_titles=_ENERGY_TITLES,
         links=link_traffic(result),
         flow_times=flow_times(result),
         checks=CHECKS,
