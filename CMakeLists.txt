@@ -1,18 +1,25 @@
 cmake_minimum_required(VERSION 3.22...3.31)
-project(npemu LANGUAGES CXX)
+file(STRINGS tools/npemu/version.py version REGEX "^__version__")
+string(REGEX MATCH "[0-9]+(\\.[0-9]+)*" version "${version}")
+project(npemu VERSION ${version} LANGUAGES CXX)
 
-option(BUILD_TESTING "Build the emulator's unit tests, if Boost.Test is installed" ON)
+option(NPEMU_CRYPTO_UNIT "Build the crypto unit, if Crypto++ is installed" ON)
 option(NPEMU_BINDING "Build the Python binding of Crypto++; it needs nanobind" OFF)
 option(NPEMU_SANITIZE "Build the emulator with the address and undefined-behaviour sanitizers" OFF)
 
-if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
-    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+# Inside another project, the build type, the tests and what is installed are that project's.
+if(PROJECT_IS_TOP_LEVEL)
+    option(BUILD_TESTING "Build the emulator's unit tests, if Boost.Test is installed" ON)
+    set(NPEMU_TESTING ${BUILD_TESTING})
+    if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+        set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+    endif()
+    set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 endif()
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
 include(cmake/Warnings.cmake)
@@ -33,7 +40,15 @@ endif()
 
 add_subdirectory(emulator)
 add_dependencies(npemu-package npemu-emulator)
+if(NOT PROJECT_IS_TOP_LEVEL)
+    return()
+endif()
+
 install(TARGETS npemu-emulator RUNTIME DESTINATION npemu/bin)
+# A build with the binding is the Python package's, which has no use for the library.
+if(NOT NPEMU_BINDING)
+    include(cmake/Package.cmake)
+endif()
 
 enable_testing()
 if(BUILD_TESTING AND Boost_unit_test_framework_FOUND)

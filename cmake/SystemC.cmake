@@ -6,7 +6,7 @@ npemu_require(SYSTEMC_INCLUDE_DIR "SystemC" libsystemc-dev)
 npemu_require(SYSTEMC_LIBRARY "SystemC" libsystemc-dev)
 find_package(Threads REQUIRED)
 
-add_library(npemu::systemc INTERFACE IMPORTED)
+add_library(npemu::systemc INTERFACE IMPORTED GLOBAL)
 target_include_directories(npemu::systemc INTERFACE ${SYSTEMC_INCLUDE_DIR})
 target_link_libraries(npemu::systemc INTERFACE ${SYSTEMC_LIBRARY} Threads::Threads)
 

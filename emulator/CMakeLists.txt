@@ -8,11 +8,22 @@ add_library(npemu_chip STATIC
   fabric/calendar.cpp fabric/command_arbiter.cpp fabric/data_bus.cpp
   memory/cap.cpp memory/controller.cpp memory/dram_channel.cpp memory/scratch_rings.cpp
   memory/scratch_unit.cpp memory/sram_channel.cpp
+  media/msf.cpp media/receiver.cpp media/transmitter.cpp
   probe/incidents.cpp probe/trace.cpp probe/traffic.cpp
-  chip.cpp host_socket.cpp)
-target_include_directories(npemu_chip PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+  chip.cpp host_socket.cpp image.cpp)
+add_library(npemu::chip ALIAS npemu_chip)
+target_include_directories(npemu_chip PUBLIC
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}> $<INSTALL_INTERFACE:include/npemu>)
 target_compile_features(npemu_chip PUBLIC cxx_std_20)
-target_link_libraries(npemu_chip PUBLIC npemu::systemc Boost::headers PRIVATE npemu::warnings)
+target_link_libraries(npemu_chip PUBLIC npemu::systemc Boost::headers
+  PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> $<BUILD_INTERFACE:npemu::warnings>)
+if(TARGET npemu::cryptopp)
+  target_sources(npemu_chip PRIVATE crypto/algorithms.cpp crypto/crypto_unit.cpp crypto/slot.cpp)
+  target_compile_definitions(npemu_chip PRIVATE NPEMU_HAS_CRYPTOPP)
+  target_link_libraries(npemu_chip PRIVATE npemu::cryptopp)
+endif()
+# These have large headers of their own, and seldom change.
+set_source_files_properties(image.cpp crypto/algorithms.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_executable(npemu-emulator main.cpp host/channel.cpp host/replies.cpp host/requests.cpp host/search.cpp
   host/server.cpp)

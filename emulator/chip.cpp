@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "crypto/crypto_unit.hpp"
 #include "memory/dram_channel.hpp"
 #include "memory/scratch_unit.hpp"
 #include "memory/sram_channel.hpp"
@@ -21,6 +22,19 @@ Module& add(Owners& owners, const std::string& name, Arguments&&... arguments) {
 
 }  // namespace
 
+void Setup::load(const Image& image, unsigned me, unsigned threads) {
+    const bool taken =
+        std::any_of(programs.begin(), programs.end(), [me](const Program& each) { return each.me == me; });
+    if (me >= kEngines || taken || threads == 0 || threads > image.contexts) {
+        throw std::out_of_range(text("cannot run ", threads, " threads on ME ", me, ": the image has ",
+                                     image.contexts, " contexts, and each of MEs 0 to 15 takes one program"));
+    }
+    programs.push_back({me, image.words, threads, image.contexts, image.nn_self});
+    for (const InitialData& each : image.data) {
+        data.emplace_back(each).me = me;
+    }
+}
+
 Chip::Chip(const sc_core::sc_module_name& name, Setup setup)
     : sc_module(name),
       setup_(std::move(setup)),
@@ -29,13 +43,18 @@ Chip::Chip(const sc_core::sc_module_name& name, Setup setup)
       incidents_(setup_.strict, [this](Cycle cycle) { calendar_.stop_before(cycle + 1); }),
       trace_(setup_.trace ? std::make_unique<Trace>(*setup_.trace) : nullptr),
       traffic_(trace_.get()),
-      services_{setup_.machine, calendar_, pool_, addresses_, incidents_, traffic_, trace_.get()} {
+      services_{setup_.machine, calendar_, pool_,        addresses_,
+                incidents_,     traffic_,  trace_.get(), setup_.policy} {
     host.register_b_transport(this, &Chip::b_transport);
     host.register_transport_dbg(this, &Chip::transport_dbg);
     traffic_.watch(setup_.regions, setup_.meter);
 
-    build_engines();
+    std::array<EngineLoad, kEngines> loads =
+        prepare_engines(setup_.programs, setup_.machine, setup_.media.value_or(MediaSetup{}).receivers);
+    const std::set<Target> used = loads.front().targets;
+    build_engines(std::move(loads));
     build_controllers();
+    build_optional_controllers(used);
     for (unsigned cluster = 0; cluster < setup_.machine.bus.clusters; ++cluster) {
         for (unsigned command_bus = 0; command_bus < kCommandBuses.size(); ++command_bus) {
             build_arbiter(cluster, command_bus);
@@ -46,10 +65,10 @@ Chip::Chip(const sc_core::sc_module_name& name, Setup setup)
     build_data_bus({DataSide::D, DataBus::Direction::Push, std::nullopt});
     build_data_bus({DataSide::D, DataBus::Direction::Pull, std::nullopt});
     enrol_units();
+    write_initial_data();
 }
 
-void Chip::build_engines() {
-    std::array<EngineLoad, kEngines> loads = prepare_engines(setup_.programs, setup_.machine);
+void Chip::build_engines(std::array<EngineLoad, kEngines> loads) {
     for (unsigned me = 0; me < kEngines; ++me) {
         auto& engine =
             add<Microengine>(engines_, text("me", me), services_, me, std::move(loads[me]), setup_.lockstep);
@@ -81,13 +100,32 @@ void Chip::build_controllers() {
     }
 }
 
+void Chip::build_optional_controllers(const std::set<Target>& used) {
+    if (setup_.media || used.contains(Target::Msf)) {
+        media_ = &add<Msf>(controllers_[index_of(Target::Msf)], "msf", services_, setup_.media);
+    }
+    for (unsigned unit = 0; used.contains(Target::Crypto) && unit < setup_.machine.crypto_units(); ++unit) {
+#ifdef NPEMU_HAS_CRYPTOPP
+        crypto_units_.members.push_back(
+            &add<CryptoUnit>(controllers_[index_of(Target::Crypto)], text("crypto", unit), services_));
+#else
+        throw std::invalid_argument(
+            "this emulator was built without Crypto++, so it has no crypto unit; install Crypto++ and build "
+            "it again");
+#endif
+    }
+    if (setup_.pci) {
+        controllers_[index_of(Target::Pci)].push_back(setup_.pci("pci", services_));
+    }
+}
+
 void Chip::build_arbiter(unsigned cluster, unsigned command_bus) {
     auto& arbiter = add<CommandArbiter>(
         arbiters_, text("cluster", cluster, "-", kCommandBuses.at(command_bus)), services_, cluster);
     bind_engines(arbiter.engines);
     for (const Target target : kAllTargets) {
         const TargetRow& row = row_of(target);
-        if (row.command_bus != command_bus) {
+        if (row.command_bus != command_bus || (row.optional && controllers(target).empty())) {
             continue;
         }
         if (controllers(row.served_by).empty()) {
@@ -113,6 +151,9 @@ void Chip::build_data_bus(const DataBus::Wiring& wiring) {
                                   wiring.side == DataSide::S ? "s" : "d", pushes ? "-push" : "-pull");
     auto& bus = add<DataBus>(buses_, name, services_, wiring);
     bind_engines(bus.engines);
+    if (media_ != nullptr) {
+        bus.buffers(*media_);
+    }
     for (const Target owner : kAllTargets) {
         if (row_of(owner).data_bus != wiring.side) {
             continue;
@@ -143,7 +184,9 @@ void Chip::enrol_units() {
         }
     };
     enrol_all(buses_);
-    std::for_each(controllers_.begin(), controllers_.end(), enrol_all);
+    for (const Target target : kAllTargets) {
+        target == Target::Crypto ? calendar_.enrol_together(crypto_units_) : enrol_all(controllers(target));
+    }
     enrol_all(arbiters_);
     enrol_all(engines_);
     for (const auto& engine : engines_) {
@@ -165,8 +208,17 @@ Cycle Chip::next_change() const {
     return next == kNever ? calendar_.work_until() : next;
 }
 
+// No command is under way, and no controller has anything of its own to come.
+bool Chip::is_quiet() const {
+    return pool_.all_returned() &&
+           std::all_of(controllers_.begin(), controllers_.end(), [](const auto& channels) {
+               return std::none_of(channels.begin(), channels.end(),
+                                   std::mem_fn(&Controller::has_work_to_come));
+           });
+}
+
 Outcome Chip::settle() {
-    const Cycle horizon = calendar_.horizon();
+    const Cycle horizon = calendar_.reached();
     for (const auto& engine : engines_) {
         // A timer that a thread left behind must not fire after the end of the run.
         engine->settle(engine->has_ended() ? std::min(horizon, calendar_.work_until())
@@ -177,16 +229,17 @@ Outcome Chip::settle() {
         return Outcome::Fault;
     }
     cycles_ = calendar_.work_until();
-    if (cycles_ <= horizon && pool_.all_returned()) {
+    if (cycles_ <= horizon && is_quiet()) {
         if (std::all_of(engines_.begin(), engines_.end(),
                         [](const auto& engine) { return engine->has_ended(); })) {
             return incidents_.first_fault() ? Outcome::Fault : Outcome::Finished;
         }
-        if (calendar_.next_due() == kNever) {
+        // The calendar is no guide: it may still hold the wake-up for a timer that has been cancelled.
+        if (std::none_of(engines_.begin(), engines_.end(), std::mem_fn(&Microengine::may_resume))) {
             return Outcome::Deadlock;
         }
     }
-    cycles_ = horizon;
+    cycles_ = horizon == kNever ? std::max(cycles_, calendar_.present()) : horizon;
     return Outcome::Paused;
 }
 

@@ -134,6 +134,14 @@ struct Machine {
     [[nodiscard]] Cycle bus_cycles(unsigned count) const { return Cycle{count} * bus.clock_divider; }
     [[nodiscard]] unsigned cluster_size() const { return kEngines / bus.clusters; }
 
+    // So many MEs share each set of crypto units.
+    [[nodiscard]] unsigned crypto_scope_size() const {
+        return crypto.scope == Crypto::Scope::Me        ? 1
+               : crypto.scope == Crypto::Scope::Cluster ? cluster_size()
+                                                        : kEngines;
+    }
+    [[nodiscard]] unsigned crypto_units() const { return kEngines / crypto_scope_size() * crypto.units; }
+
     // Nothing that starts outside an ME reaches it sooner than this.
     [[nodiscard]] Cycle shortest_link() const {
         return std::min({Cycle{links.nn_latency}, Cycle{links.neighbor_signal_latency},

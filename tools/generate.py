@@ -13,11 +13,12 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import get_args
 
-from npemu.emulator import Job, Session
-from npemu.machine import Machine
+from npemu.asm.isa import OPERATIONS
+from npemu.emulator import Job, Media, Program, Session
+from npemu.machine import load_machine
 from npemu.machine.fields import bounds, sections
 from npemu.machine.schema import is_power_of_two_field
-from npemu.machine.topology import MEMORIES, QUEUES, TARGETS, CommandBus
+from npemu.machine.topology import MEMORIES, PLATFORM_TARGET, QUEUES, TARGETS, CommandBus, Queue
 
 ROOT = Path(__file__).resolve().parent.parent
 SIMULATED = {table: section for table, section in sections().items() if table != "energy"}
@@ -59,34 +60,39 @@ def target_table() -> Iterator[str]:
     def listed(form: str, names: Iterable[str]) -> str:
         return ", ".join(form.format(name=name, Name=name.capitalize()) for name in names)
 
-    causes, command_buses = [*QUEUES, "sync", "timer"], get_args(CommandBus)
+    targets = TARGETS | {PLATFORM_TARGET.name: PLATFORM_TARGET}
+    queues = {name: target.queue for name, target in targets.items() if isinstance(target.queue, Queue)}
+    causes, command_buses = [*queues, "sync", "timer"], get_args(CommandBus)
     quoted = '"{name}"'
     yield "namespace isa {"
-    yield f"enum class Target : std::uint8_t {{ {listed('{Name}', TARGETS)} }};"
-    yield f"constexpr unsigned kTargets = {len(TARGETS)};"
+    yield f"enum class Target : std::uint8_t {{ {listed('{Name}', targets)} }};"
+    yield f"constexpr unsigned kTargets = {len(targets)};"
     yield f"constexpr unsigned kMemories = {len(MEMORIES)};  // they come first"
     yield "}  // namespace isa"
-    yield f"inline constexpr std::array kAllTargets{{{listed('isa::Target::{Name}', TARGETS)}}};"
+    yield f"inline constexpr std::array kAllTargets{{{listed('isa::Target::{Name}', targets)}}};"
     yield ""
     yield f"enum class Cause : std::uint8_t {{ {listed('{Name}', causes)} }};"
     yield f"constexpr unsigned kCauses = {len(causes)};"
-    yield f"constexpr unsigned kQueues = {len(QUEUES)};"
+    yield f"constexpr unsigned kQueues = {len(queues)};"
     yield f"inline constexpr std::array kCauseNames{{{listed(quoted, causes)}}};"
     yield f"inline constexpr std::array kCommandBuses{{{listed(quoted, command_buses)}}};"
     yield ""
     yield "inline constexpr std::array<TargetRow, isa::kTargets> kTargetRows{{"
-    for target in TARGETS.values():
-        queue, owner = QUEUES[target.served_by], target.served_by.capitalize()
+    for target in targets.values():
+        queue, owner = queues[target.served_by], target.served_by.capitalize()
         yield (
             f'    {{"{target.name}", "{target.title}", isa::Target::{owner}, '
             f"{command_buses.index(queue.command_bus)}, DataSide::{queue.data_bus}, {target.alignment}, "
-            f"Cause::{owner}, Cause::{'Sync' if target.links_threads else owner}}},"
+            f"Cause::{owner}, Cause::{'Sync' if target.links_threads else owner}, "
+            f"{str(target.optional).lower()}}},"
         )
     yield "}};"
 
 
 def counter_tables() -> Iterator[str]:
-    with Session(Job(Machine(), programs=())) as session:
+    machine = load_machine("ixp2850")
+    uses_crypto = Program(0, (OPERATIONS["crypto"]["hash"].opcode << 32,))
+    with Session(Job(machine, (uses_crypto,), media=Media(()))) as session:
         glossary = session.counters()["glossary"]
     headings = {
         "me": "A microengine",

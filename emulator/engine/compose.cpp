@@ -20,7 +20,7 @@ unsigned word_count(const isa::Command& command, isa::Overrides overrides) {
         return 1;
     }
     const unsigned count = overrides.has_count() ? overrides.count() : command.count;
-    return command.target == Target::Dram ? 2 * count : count;
+    return command.in_pairs ? 2 * count : count;
 }
 
 void describe(Reference& ref, const isa::Command& command, const Issuer& issuer, isa::Overrides overrides) {
@@ -93,6 +93,25 @@ std::optional<Detail> compose_cap(Reference& ref, const isa::Command& command) {
     return std::nullopt;
 }
 
+// The thread has only the signals, so no register is marked as in flight.
+std::optional<Detail> compose_buffer(Reference& ref, isa::Overrides overrides) {
+    const Word address = overrides.buffer_address();
+    const unsigned bytes = ref.words * kWordBytes;
+    if (!overrides.has_xfer()) {
+        return Detail(
+            "this command needs an indirect_ref word with bit 4 set, and the MSF address in bits 18:5");
+    }
+    if (!isa::is_in_buffer(address & ~7U, bytes)) {
+        return Detail("{bytes} bytes at {address:#x} lie outside {buffer}, which is at 0x2000 to 0x3fff",
+                      {{"bytes", bytes},
+                       {"address", address},
+                       {"buffer", ref.action == Action::Read ? "TBUF" : "RBUF"}});
+    }
+    ref.buffer = static_cast<std::uint16_t>(address);
+    ref.pull.reserved = ref.push.reserved = 0;
+    return std::nullopt;
+}
+
 std::optional<Detail> check_memory_address(const Reference& ref, const AddressMap& addresses) {
     if (ref.is_on_ring()) {
         if (ref.address < kRings * kWordBytes) {
@@ -114,7 +133,7 @@ std::optional<Detail> check_memory_address(const Reference& ref, const AddressMa
 bool is_plain_command(const isa::Instruction& inst) {
     const isa::Command& command = inst.command;
     return inst.kind == isa::Kind::Command && is_memory(command.target) && !command.indirect &&
-           (command.action == Action::Read || command.action == Action::Write);
+           !command.to_buffer && (command.action == Action::Read || command.action == Action::Write);
 }
 
 PlainCommand::PlainCommand(const isa::Instruction& inst, const AddressMap& addresses)
@@ -152,6 +171,10 @@ std::optional<Detail> compose(Reference& ref, const isa::Command& command, const
         ref.data[0] = overrides.operand() | (negative ? ~0xfffU : 0);
     } else if (command.action == Action::FastWrite) {
         ref.data[0] = command.from_alu ? issuer.previous_result : command.data;
+    } else if (command.to_buffer) {
+        if (auto problem = compose_buffer(ref, overrides)) {
+            return problem;
+        }
     } else if (command.target == Target::Dram) {
         ref.byte_mask = static_cast<std::uint8_t>(overrides.byte_mask());
     } else if (command.target == Target::Sram) {
@@ -160,6 +183,9 @@ std::optional<Detail> compose(Reference& ref, const isa::Command& command, const
 
     if (command.target == Target::Cap) {
         return compose_cap(ref, command);
+    }
+    if (command.target == Target::Crypto) {
+        return addresses.check_crypto({ref.address});
     }
     return is_memory(command.target) ? check_memory_address(ref, addresses) : std::nullopt;
 }
@@ -173,6 +199,7 @@ void split_at_block(Reference& ref, ReferencePool& pool, const AddressMap& addre
     Reference& high = pool.take();
     high = ref;
     high.address += low_words * kWordBytes;
+    high.buffer = static_cast<std::uint16_t>(ref.buffer != 0 ? ref.buffer + low_words * kWordBytes : 0);
     high.controller = addresses.controller(ref.target, high.address);
     high.words = static_cast<std::uint8_t>(ref.words - low_words);
     ref.words = low_words;

@@ -13,12 +13,16 @@ using isa::Instruction;
 using Code = std::vector<Instruction>;
 
 constexpr std::size_t kMostMicroOps = 1 << 16;
+// The media interface can push a status into any S-in register.
+constexpr isa::TransferMask kStatusRegisters = isa::transfer_bit(isa::cell(isa::File::SIn, 0)) * 0xffff;
 
 // How far the programs' commands can reach into other MEs. Run-ahead stays clear of all of it.
 struct Reach {
     std::array<isa::TransferMask, kEngines> exposed{};
     bool computes_cap_addresses = false;
     bool redirects = false;
+    bool enrols = false;  // some command may put a thread on the freelist
+    std::set<isa::Target> targets;
 };
 
 // An indirect_ref word is nearly always a constant, made by the instruction before the command.
@@ -32,6 +36,33 @@ bool may_name_an_engine(const Instruction& previous) {
             .has_engine();
     }
     return true;
+}
+
+// One that is computed often ends with a mask or a shift that leaves bit 31 clear.
+bool clears_top_bit(const Instruction& inst) {
+    if (inst.kind != isa::Kind::Compute || inst.indirect) {
+        return false;
+    }
+    const std::optional<bool> top_of_b =
+        inst.b.is_constant()
+            ? std::optional{bit(isa::shifted(inst.b.constant(), inst.shift, inst.amount), 31)}
+        : inst.shift == isa::Shift::Right ? std::optional{false}
+                                          : std::nullopt;
+    switch (inst.op) {
+    case isa::Op::B: return top_of_b == false;
+    case isa::Op::And: return top_of_b == false || inst.a.is_constant();
+    case isa::Op::AndNot: return top_of_b == true;
+    default: return false;
+    }
+}
+
+bool may_redirect(const Code& code, std::size_t pc) {
+    const isa::Command& command = code[pc].command;
+    if (!command.indirect || command.to_buffer || pc == 0 || !may_name_an_engine(code[pc - 1])) {
+        return false;
+    }
+    return !clears_top_bit(code[pc - 1]) ||
+           std::any_of(code.begin(), code.end(), [pc](const Instruction& inst) { return inst.target == pc; });
 }
 
 void add_reflector(Reach& reach, const Instruction& inst, unsigned issuer) {
@@ -55,8 +86,9 @@ void add_program(Reach& reach, const Code& code, unsigned me) {
         if (code[pc].kind != isa::Kind::Command) {
             continue;
         }
-        reach.redirects =
-            reach.redirects || (command.indirect && pc != 0 && may_name_an_engine(code[pc - 1]));
+        reach.redirects = reach.redirects || may_redirect(code, pc);
+        reach.enrols = reach.enrols || (command.target == isa::Target::Msf && !command.pushes);
+        reach.targets.insert(command.to_buffer ? isa::Target::Msf : command.target);
         if (command.target == isa::Target::Cap && command.named) {
             add_reflector(reach, code[pc], me);
         } else if (command.target == isa::Target::Cap) {
@@ -144,8 +176,8 @@ void ControlStore::compile(Stretch& stretch, unsigned first) {
     compiled_ops_ += stretch.ops.capacity();
 }
 
-std::array<EngineLoad, kEngines> prepare_engines(const std::vector<Program>& programs,
-                                                 const Machine& machine) {
+std::array<EngineLoad, kEngines> prepare_engines(const std::vector<Program>& programs, const Machine& machine,
+                                                 Word receivers) {
     std::map<std::vector<std::uint64_t>, Code> decoded;
     const Code nothing;
     std::array<const Code*, kEngines> code_of{};
@@ -167,6 +199,9 @@ std::array<EngineLoad, kEngines> prepare_engines(const std::vector<Program>& pro
 
     std::map<std::pair<const Code*, Surroundings>, std::shared_ptr<ControlStore>> stores;
     for (unsigned me = 0; me < kEngines; ++me) {
+        if (reach.enrols && bit(receivers, me)) {
+            reach.exposed[me] |= kStatusRegisters;
+        }
         const isa::TransferMask exposed =
             reach.computes_cap_addresses || reach.redirects ? ~isa::TransferMask{0} : reach.exposed[me];
         const Surroundings surroundings{exposed, isa::CtxEnables{loads[me].ctx_enables}.nn_self()};
@@ -178,6 +213,7 @@ std::array<EngineLoad, kEngines> prepare_engines(const std::vector<Program>& pro
         loads[me].reports_nn_get = me != 0 && tests_nn_full(*code_of[me - 1]);
         loads[me].csrs_exposed = reach.computes_cap_addresses;
         loads[me].may_redirect = reach.redirects;
+        loads[me].targets = reach.targets;
     }
     return loads;
 }

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <memory>
+#include <set>
 #include <vector>
 
 #include "engine/compose.hpp"
@@ -49,12 +50,14 @@ struct EngineLoad {
     std::vector<std::uint8_t> watched_bits;  // by word: the address bits that it may not drop unreported
     std::shared_ptr<ControlStore> store;
     Word ctx_enables = 0;
-    bool reports_nn_get = false;  // the previous ME tests NN_FULL
-    bool csrs_exposed = false;    // some program computes CAP addresses, which can reach any local CSR
-    bool may_redirect = false;    // some indirect_ref word may name another ME
+    bool reports_nn_get = false;    // the previous ME tests NN_FULL
+    bool csrs_exposed = false;      // some program computes CAP addresses, which can reach any local CSR
+    bool may_redirect = false;      // some indirect_ref word may name another ME
+    std::set<isa::Target> targets;  // that any program has a command for
 };
 
-std::array<EngineLoad, kEngines> prepare_engines(const std::vector<Program>& programs,
-                                                 const Machine& machine);
+// `receivers` has a bit for each ME that the media interface may push a status to.
+std::array<EngineLoad, kEngines> prepare_engines(const std::vector<Program>& programs, const Machine& machine,
+                                                 Word receivers = ~0U);
 
 }  // namespace npemu

@@ -37,7 +37,12 @@ struct EngineCounters {
                    (Count, stalled, "ME cycles", "held by a full command FIFO or a slow instruction"),
                    (Count, idle, "ME cycles", "in which no thread was ready"),
                    (Count, polling, "tests", "of a signal, an input or a ring that found nothing yet"),
-                   (Count, swaps, "swaps", "in which a thread gave up the ME"))
+                   (Count, swaps, "swaps", "in which a thread gave up the ME"),
+                   (Count, commands, "commands", "that the arbiters granted it"),
+                   (Count, grant_wait, "ME cycles", "for which it was asking an arbiter"),
+                   (Count, longest_grant_wait, "ME cycles", "that one command asked for, at most"),
+                   (Count, most_overtaken, "grants",
+                    "that went to other MEs while one command asked, at most"))
     std::array<Count, kSboxMiss + 1> stalled_by{};
     std::array<Count, kDone + 1> idle_by{};
     std::array<std::optional<Cycle>, kContexts> finished{};

@@ -83,7 +83,7 @@ void Microengine::probe_pointer_write(isa::Csr csr) {
 }
 
 void Microengine::probe_reference(const Reference& ref) {
-    if (!is_memory(ref.target)) {
+    if (!is_memory(ref.target) || ref.buffer != 0) {
         return;
     }
     const unsigned words = ref.words + (ref.other_half != nullptr ? ref.other_half->words : 0);

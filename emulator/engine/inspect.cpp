@@ -31,6 +31,10 @@ bool Microengine::has_ended() const {
                                      [this](unsigned context) { return !contexts_[context].is_killed(); });
 }
 
+bool Microengine::may_resume() const {
+    return state_ != State::Idle || (!has_ended() && (next_ready() || inbox_.next_waking() != kNever));
+}
+
 std::optional<Site> Microengine::upcoming(Cycle at) const {
     if ((state_ != State::Active && state_ != State::Idle) || sbox_filled_ || cycle_ > at) {
         return std::nullopt;
@@ -70,6 +74,13 @@ EngineCounters Microengine::counters(Cycle until) const {
         counters.stalled_by[stall_cause(held)] += until - cycle_;
     } else {
         counters.idle_by[EngineCounters::kDone] += until - cycle_;
+    }
+    for (std::size_t bus = 0; bus < kCommandBuses.size(); ++bus) {
+        const EngineShare share = command_buses[bus]->share(id_, until);
+        counters.commands += share.commands;
+        counters.grant_wait += share.waited;
+        counters.longest_grant_wait = std::max(counters.longest_grant_wait, share.longest_wait);
+        counters.most_overtaken = std::max(counters.most_overtaken, share.most_overtaken);
     }
     counters.executing = total(profile.executing);
     counters.aborted = total(profile.aborted);

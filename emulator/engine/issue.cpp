@@ -9,13 +9,20 @@ namespace npemu {
         return fail("not-modelled", "this command needs {unit}, which the emulator does not model",
                     {{"unit", command.missing}});
     }
+    if (!services_.addresses.has(command.target)) [[unlikely]] {
+        return command.target == isa::Target::Crypto
+                   ? fail("illegal-instruction", "this command needs a crypto unit, and crypto.units is 0")
+                   : fail("not-modelled", "this command needs {unit}, which the emulator does not model",
+                          {{"unit", text("the ", row_of(command.target).title)}});
+    }
     if (stalls_on_fifo()) {
         return false;
     }
     Reference& ref = services_.pool.take();
     const Word address = command.named ? inst.constant : read(inst.a) + read(inst.b);
     const Issuer issuer{site(), enables_.four_contexts(), address, datapath_.alu.result};
-    if (command.indirect && isa::Overrides{issuer.previous_result}.has_engine() && !load_.may_redirect) {
+    if (command.indirect && isa::Overrides{issuer.previous_result}.has_engine() && !command.to_buffer &&
+        !load_.may_redirect) {
         return fail("illegal-instruction",
                     "an indirect_ref word that names an ME must be made by the instruction just before");
     }
@@ -88,7 +95,7 @@ void Microengine::warn_unaligned(const Reference& ref, Word address) {
 void Microengine::enqueue(Reference& ref) {
     ref.issued = cycle_;
     ref.cluster = cluster_;
-    ref.controller = services_.addresses.controller(ref.target, ref.address);
+    ref.controller = services_.addresses.controller(ref.target, ref.address, id_);
     transfers_.reserve(ref.pull);
     transfers_.reserve(ref.push);
     if (ref.target == isa::Target::Dram) {

@@ -7,15 +7,6 @@ namespace {
 // An ME that never looks at its inbox must not let it grow without end.
 constexpr std::size_t kMostUnread = 256;
 
-Message completion(const Reference& ref, const Endpoint& end, Cycle done) {
-    return {.at = done,
-            .cause = cause_of(ref),
-            .context = end.context,
-            .signals = end.signals,
-            .from = ref.site,
-            .traffic = ref.traffic};
-}
-
 }  // namespace
 
 [[gnu::flatten]] void Microengine::post(const Message& message) {

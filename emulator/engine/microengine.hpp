@@ -56,6 +56,8 @@ public:
 
     [[nodiscard]] Cycle next_message() const { return inbox_.next(); }
     [[nodiscard]] bool has_ended() const;
+    // False if it will never run again, unless something new is sent to it.
+    [[nodiscard]] bool may_resume() const;
     // The word that starts in this cycle, if any. The ME must have been settled up to it.
     [[nodiscard]] std::optional<Site> upcoming(Cycle at) const;
     [[nodiscard]] EngineCounters counters(Cycle until) const;

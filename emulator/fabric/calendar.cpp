@@ -6,7 +6,9 @@
 namespace npemu {
 
 Calendar::Calendar(const sc_core::sc_module_name& name, unsigned me_clock_mhz)
-    : sc_module(name), period_(1.0 / me_clock_mhz, sc_core::SC_US) {
+    : sc_module(name),
+      cycles_per_second_(std::uint64_t{me_clock_mhz} * 1'000'000),
+      ticks_per_second_(sc_core::sc_time(1, sc_core::SC_SEC).value()) {
     SC_METHOD(drain);
     sensitive << resumed_;
 }
@@ -17,6 +19,18 @@ void Calendar::enrol(Unit& unit) {
     }
     unit.calendar_bit_ = std::uint64_t{1} << enrolled_;
     units_[enrolled_++] = &unit;
+}
+
+void Calendar::enrol_together(UnitGroup& group) {
+    enrol(group);
+    for (Unit* member : group.members) {
+        member->calendar_bit_ = group.calendar_bit_;
+    }
+}
+
+void Calendar::wake_from_outside(const Unit& unit, Cycle at) {
+    wake(unit, at);
+    resumed_.notify(sc_core::SC_ZERO_TIME);
 }
 
 void Calendar::run_until(Cycle horizon) {
@@ -46,19 +60,31 @@ void Calendar::admit_distant() {
     }
     const sc_core::sc_time wait = time_until(next < horizon_ ? next : now_);
     if (wait != sc_core::SC_ZERO_TIME) {
-        next_trigger(wait);
+        next_trigger(wait, resumed_);
     }
 }
 
 // Beside other processes, each cycle is simulated at its own SystemC time. Alone under a host, nobody can
 // see the chip in between, so many cycles share one activation and the kernel's time then catches up.
 Cycle Calendar::last_unobserved_cycle() const {
-    const auto present = static_cast<Cycle>(sc_core::sc_time_stamp().value() / period_.value());
-    return hosted_ && !sc_core::sc_pending_activity() ? present + kLongestBatch : present;
+    const Cycle latest = cycles_begun_by(sc_core::sc_time_stamp().value()) - 1;
+    return hosted_ && !sc_core::sc_pending_activity() ? latest + kLongestBatch : latest;
+}
+
+// A cycle begins at the first tick that is not before its exact time.
+Cycle Calendar::cycles_begun_by(std::uint64_t ticks) const {
+    return static_cast<Cycle>(ticks * cycles_per_second_ / ticks_per_second_) + 1;
+}
+
+Cycle Calendar::present() const {
+    const std::uint64_t ticks = sc_core::sc_time_stamp().value();
+    return std::max(ticks == 0 ? 0 : cycles_begun_by(ticks - 1), next_due() == now_ ? now_ : now_ + 1);
 }
 
 sc_core::sc_time Calendar::time_until(Cycle cycle) const {
-    const auto time = sc_core::sc_time::from_value(static_cast<std::uint64_t>(cycle) * period_.value());
+    const auto ticks =
+        (static_cast<std::uint64_t>(cycle) * ticks_per_second_ + cycles_per_second_ - 1) / cycles_per_second_;
+    const auto time = sc_core::sc_time::from_value(static_cast<std::uint64_t>(ticks));
     return time > sc_core::sc_time_stamp() ? time - sc_core::sc_time_stamp() : sc_core::SC_ZERO_TIME;
 }
 

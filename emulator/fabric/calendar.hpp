@@ -22,6 +22,17 @@ private:
     std::uint64_t calendar_bit_ = 0;
 };
 
+// Units that act one after another, at one place in the calendar.
+struct UnitGroup final : Unit {
+    std::vector<Unit*> members;
+
+    void step(Cycle now) override {
+        for (Unit* member : members) {
+            member->step(now);
+        }
+    }
+};
+
 // Units due in the same cycle act in the order of their enrolment, never in the order of their requests.
 // That keeps a run the same however far ahead its MEs happen to be.
 class Calendar : public sc_core::sc_module {
@@ -30,6 +41,7 @@ public:
     Calendar(const sc_core::sc_module_name& name, unsigned me_clock_mhz);
 
     void enrol(Unit& unit);
+    void enrol_together(UnitGroup& group);
 
     void wake(const Unit& unit, Cycle at) {
         if (at - now_ >= kSlots) [[unlikely]] {
@@ -41,7 +53,16 @@ public:
         due_[slot] |= unit.calendar_bit_;
     }
 
+    // The same from another SystemC process, for a cycle from present() on.
+    void wake_from_outside(const Unit& unit, Cycle at);
+
     [[nodiscard]] Cycle now() const { return now_; }
+    // The first cycle that has not been simulated, and that SystemC's time has not left behind.
+    [[nodiscard]] Cycle present() const;
+    // Every cycle before this one has been simulated, or has nothing due.
+    [[nodiscard]] Cycle reached() const {
+        return next_due() < horizon_ ? std::min(present(), next_due()) : horizon_;
+    }
     [[nodiscard]] Cycle next_due() const;
 
     // The first cycle that may not be simulated yet.
@@ -65,6 +86,7 @@ private:
     void run_cycle();
     [[gnu::noinline]] void admit_distant();
     [[nodiscard]] Cycle last_unobserved_cycle() const;
+    [[nodiscard]] Cycle cycles_begun_by(std::uint64_t ticks) const;
     [[nodiscard]] sc_core::sc_time time_until(Cycle cycle) const;
 
     Cycle now_ = 0;
@@ -77,7 +99,8 @@ private:
     std::priority_queue<Distant, std::vector<Distant>, std::greater<>> distant_;
     std::array<Unit*, 64> units_{};
     std::size_t enrolled_ = 0;
-    sc_core::sc_time period_;
+    // A period need not be a whole number of SystemC's ticks, so times are worked out from these.
+    __uint128_t cycles_per_second_, ticks_per_second_;
     sc_core::sc_event resumed_;
 };
 

@@ -12,7 +12,7 @@ CommandArbiter::CommandArbiter(const sc_core::sc_module_name& name, const Servic
       latency_(services.machine.bus_cycles(services.machine.bus.command_latency)),
       width_(services.machine.bus.commands_per_cycle),
       cluster_(cluster),
-      policy_(make_policy(services.machine.bus)),
+      policy_(services.policy_for(basename())),
       counters_{.name = basename(), .cluster = cluster} {}
 
 unsigned CommandArbiter::attach(isa::Target target, CommandQueue& controller) {
@@ -61,7 +61,6 @@ void CommandArbiter::request(Reference& ref, Cycle from) {
     if (grants != 0) {
         counters_.granted += hold_;
         free_at_ = now + hold_cycles_;
-        counters_.commands += grants;
         if (waiting_ != 0) {
             calendar_.wake(*this, free_at_);
         }
@@ -69,29 +68,42 @@ void CommandArbiter::request(Reference& ref, Cycle from) {
 }
 
 void CommandArbiter::admit_requests(Cycle now) {
-    std::uint32_t arrived = 0;
     for (std::uint32_t rest = coming_; rest != 0; rest &= rest - 1) {
         const auto me = static_cast<unsigned>(std::countr_zero(rest));
-        arrived |= (since_[me] <= now ? 1U : 0U) << me;
+        if (since_[me] <= now) {
+            coming_ ^= 1U << me;
+            waiting_ |= 1U << me;
+            heads_[me].grants_before = counters_.commands;
+            heads_[me].destination_grants_before = heads_[me].destination->grants;
+        }
     }
-    coming_ ^= arrived;
-    waiting_ |= arrived;
 }
 
 // The MEs to pass over: none if this ME's command has room, or else all that want the same full queue.
 std::uint32_t CommandArbiter::held_with(unsigned me) {
-    const auto [ref, destination] = heads_[me];
+    const Destination* destination = heads_[me].destination;
     if (destination->queue != nullptr && !destination->queue->has_room(cluster_, *this)) {
         return destination->wanted_by & waiting_;
     }
-    const Reference* other = ref->other_half;
+    const Reference* other = heads_[me].ref->other_half;
     return other == nullptr || destinations_[other->controller].queue->has_room(cluster_, *this) ? 0
                                                                                                  : 1U << me;
+}
+
+// Grants to other MEs since this one asked. If its queue has been full, only those for that queue count.
+Count CommandArbiter::overtaken(unsigned me) const {
+    const Head& head = heads_[me];
+    return is_holding(me) ? head.destination->grants - head.destination_grants_before
+                          : counters_.commands - head.grants_before;
 }
 
 void CommandArbiter::grant(unsigned me, Cycle now) {
     Reference& ref = *heads_[me].ref;
     const bool held = is_holding(me);
+    shares_[me].add_wait(now - since_[me], overtaken(me));
+    ++shares_[me].commands;
+    ++counters_.commands;
+    ++heads_[me].destination->grants;
     waiting_ &= ~(1U << me);
     held_ &= waiting_;
     heads_[me].destination->wanted_by &= ~(1U << me);
@@ -119,6 +131,14 @@ ArbiterCounters CommandArbiter::counters(Cycle until) const {
     counters.idle_queue_full = clock_.first_edge(blocked_cycles_ + (blocked_ ? until - last_step_ : 0));
     counters.idle_empty = counters.cycles - counters.granted - counters.idle_queue_full;
     return counters;
+}
+
+EngineShare CommandArbiter::share(unsigned me, Cycle until) const {
+    EngineShare share = shares_[me];
+    if (bit(waiting_, me)) {
+        share.add_wait(until - since_[me], overtaken(me));
+    }
+    return share;
 }
 
 }  // namespace npemu

@@ -20,6 +20,19 @@ struct ArbiterCounters {
                    (Count, commands, "commands", "granted"))
 };
 
+// How one ME has fared at a command bus. The ME reports it.
+struct EngineShare {
+    Count commands = 0;
+    Cycle waited = 0, longest_wait = 0;
+    Count most_overtaken = 0;
+
+    void add_wait(Cycle wait, Count overtaken) {
+        waited += wait;
+        longest_wait = std::max(longest_wait, wait);
+        most_overtaken = std::max(most_overtaken, overtaken);
+    }
+};
+
 class CommandArbiter final : public Unit, public sc_core::sc_module, public virtual sc_core::sc_interface {
 public:
     MultiPort<EngineIf> engines{"engines"};
@@ -36,20 +49,24 @@ public:
     unsigned attach(isa::Target target, CommandQueue& controller);
     [[nodiscard]] const std::set<isa::Target>& serves() const { return serves_; }
     [[nodiscard]] ArbiterCounters counters(Cycle until) const;
+    [[nodiscard]] EngineShare share(unsigned me, Cycle until) const;
 
 private:
     struct Destination {
         CommandQueue* queue = nullptr;
         std::uint32_t wanted_by = 0;  // MEs, a bit each, whether or not their request has arrived
+        Count grants = 0;
     };
 
     struct Head {
         Reference* ref = nullptr;
         Destination* destination = nullptr;
+        Count grants_before = 0, destination_grants_before = 0;  // when its request arrived
     };
 
     void admit_requests(Cycle now);
     std::uint32_t held_with(unsigned me);
+    [[nodiscard]] Count overtaken(unsigned me) const;
     void grant(unsigned me, Cycle now);
     void send(Reference& ref, Cycle now);
 
@@ -73,6 +90,7 @@ private:
     Cycle blocked_cycles_ = 0;
     ArbiterCounters counters_;
     std::array<Head, kEngines> heads_{};
+    std::array<EngineShare, kEngines> shares_{};
     Policy::Since since_{};
     std::vector<Destination> destinations_;  // by controller
     Destination bypass_;                     // for fast writes, which need no place in a queue

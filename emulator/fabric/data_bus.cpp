@@ -8,6 +8,7 @@ DataBus::DataBus(const sc_core::sc_module_name& name, const Services& services, 
     : sc_module(name),
       calendar_(services.calendar),
       traffic_(services.traffic),
+      pool_(services.pool),
       wiring_(std::move(wiring)),
       port_(BusClock(services.machine.bus.clock_divider), wiring_.side == DataSide::S
                                                               ? services.machine.bus.s_words_per_cycle
@@ -16,7 +17,7 @@ DataBus::DataBus(const sc_core::sc_module_name& name, const Services& services, 
                                                     : services.machine.bus.pull_latency),
       queue_words_(wiring_.side == DataSide::S ? services.machine.bus.s_push_queue_words
                                                : services.machine.bus.d_push_queue_words),
-      policy_(make_policy(services.machine.bus)) {
+      policy_(services.policy_for(basename())) {
     since_.fill(kNever);
 }
 
@@ -29,7 +30,10 @@ unsigned DataBus::add_lane(isa::Target target) {
 }
 
 void DataBus::offer(unsigned lane, Reference& ref, Cycle ready) {
-    const unsigned words = wiring_.direction == Direction::Push ? ref.push.words : ref.pull.words;
+    unsigned words = wiring_.direction == Direction::Push ? ref.push.words : ref.pull.words;
+    if (ref.buffer != 0 && wiring_.side == DataSide::D) [[unlikely]] {
+        words /= 2;  // the D buses are 64 bits wide, of which an ME uses 32
+    }
     lanes_[lane].transfers.push({&ref, ready, words});
     lanes_[lane].words += words;
     if (!bit(in_use_, lane)) {
@@ -70,7 +74,9 @@ bool DataBus::is_full(unsigned lane, Cycle now, Unit& unit) {
         const Transfer transfer = take(now);
         const Edge end = port_.transfer(port_.clock().first_edge(now), transfer.words);
         const Cycle done = port_.clock().cycle_of(end + latency_);
-        if (wiring_.direction == Direction::Push) {
+        if (transfer.ref->buffer != 0) [[unlikely]] {
+            finish_at_buffer(*transfer.ref, transfer.ready, done);
+        } else if (wiring_.direction == Direction::Push) {
             finish_push(*transfer.ref, transfer.ready, done);
         } else {
             finish_pull(*transfer.ref, transfer.ready, done);
@@ -112,6 +118,26 @@ DataBus::Transfer DataBus::take(Cycle now) {
     return transfer;
 }
 
+// Between RDRAM and the media interface, the thread gets nothing but its signals.
+void DataBus::finish_at_buffer(Reference& ref, Cycle ready, Cycle done) {
+    if (wiring_.direction == Direction::Push) {
+        buffers->pushed(ref, calendar_.now(), done);
+    }
+    if (ref.action == isa::Action::Status) {
+        finish_push(ref, ready, done);
+        return;
+    }
+    second_words_ += ref.words / 2;
+    if (wiring_.direction == Direction::Pull) {
+        finish_pull(ref, ready, done);
+        buffers->pulled(ref, calendar_.now());
+        return;
+    }
+    traffic_.record(ref, ready, done);
+    engines[ref.push.me]->post(completion(ref, ref.push, done));
+    pool_.give_back(ref);
+}
+
 // The whole burst lands together with its signal.
 void DataBus::finish_push(Reference& ref, Cycle ready, Cycle done) {
     traffic_.record(ref, ready, done);
@@ -131,7 +157,7 @@ void DataBus::finish_pull(Reference& ref, Cycle ready, Cycle done) {
 }
 
 BusCounters DataBus::counters(Cycle until) const {
-    return {basename(), port_.clock().first_edge(until), port_.busy(until), port_.units()};
+    return {basename(), port_.clock().first_edge(until), port_.busy(until), port_.units() + second_words_};
 }
 
 }  // namespace npemu

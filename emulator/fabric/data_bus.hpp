@@ -31,6 +31,7 @@ public:
     };
 
     MultiPort<EngineIf> engines{"engines"};
+    sc_core::sc_port<BufferIf, 1, sc_core::SC_ZERO_OR_MORE_BOUND> buffers{"buffers"};
 
     DataBus(const sc_core::sc_module_name& name, const Services& services, Wiring wiring);
 
@@ -64,11 +65,13 @@ private:
     [[nodiscard]] Cycle first_ready() const { return std::min(since_[leader_], others_ready_); }
     void choose_leader(Cycle now);
     Transfer take(Cycle now);
+    [[gnu::noinline]] void finish_at_buffer(Reference& ref, Cycle ready, Cycle done);
     void finish_push(Reference& ref, Cycle ready, Cycle done);
     void finish_pull(Reference& ref, Cycle ready, Cycle done);
 
     Calendar& calendar_;
     TrafficProbe& traffic_;
+    ReferencePool& pool_;
     Wiring wiring_;
     Port<BusClock> port_;
     Edge latency_;
@@ -80,6 +83,7 @@ private:
     Policy::Since since_{};  // when the first transfer in each lane is ready, if ever
     std::array<Lane, kLanes> lanes_;
     unsigned lanes_given_ = 0;
+    Count second_words_ = 0;  // that crossed beside another, to or from a buffer
 };
 
 }  // namespace npemu

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <memory>
+#include <string_view>
 
 #include "fabric/round_robin.hpp"
 #include "machine.hpp"
@@ -32,9 +34,43 @@ private:
     RoundRobin turn_;
 };
 
+// The lowest number always wins.
+class FixedPriorityPolicy final : public Policy {
+public:
+    [[nodiscard]] unsigned choose(std::uint32_t candidates, const Since& /*since*/) const override {
+        return static_cast<unsigned>(std::countr_zero(candidates));
+    }
+    void served(unsigned /*winner*/) override {}
+};
+
+// Whoever has asked for longest wins. Those that began together take turns.
+class OldestFirstPolicy final : public Policy {
+public:
+    [[nodiscard]] unsigned choose(std::uint32_t candidates, const Since& since) const override {
+        unsigned oldest = turn_.first(candidates);
+        for (std::uint32_t rest = candidates & ~(1U << oldest); rest != 0;) {
+            const unsigned next = turn_.first(rest);
+            oldest = since[next] < since[oldest] ? next : oldest;
+            rest &= ~(1U << next);
+        }
+        return oldest;
+    }
+    void served(unsigned winner) override { turn_.served(winner); }
+
+private:
+    RoundRobin turn_;
+};
+
 // Each bus has a policy of its own.
-inline std::unique_ptr<Policy> make_policy(const Machine::Bus& /*bus*/) {
-    return std::make_unique<RoundRobinPolicy>();
+inline std::unique_ptr<Policy> make_policy(const Machine::Bus& bus) {
+    switch (bus.policy) {
+    case Machine::Bus::Policy::FixedPriority: return std::make_unique<FixedPriorityPolicy>();
+    case Machine::Bus::Policy::OldestFirst: return std::make_unique<OldestFirstPolicy>();
+    default: return std::make_unique<RoundRobinPolicy>();
+    }
 }
+
+// A platform's own policy for the bus of this name, such as "cluster0-sram" or "d-push"; or none.
+using PolicyMaker = std::function<std::unique_ptr<Policy>(std::string_view bus)>;
 
 }  // namespace npemu

@@ -6,6 +6,7 @@
 
 #include "fabric/address_map.hpp"
 #include "fabric/calendar.hpp"
+#include "fabric/policy.hpp"
 #include "fabric/reference.hpp"
 #include "machine.hpp"
 #include "probe/incidents.hpp"
@@ -20,7 +21,13 @@ struct Services {
     const AddressMap& addresses;
     Incidents& incidents;
     TrafficProbe& traffic;
-    Trace* trace;  // or none
+    Trace* trace;                    // or none
+    const PolicyMaker& make_policy;  // if empty, the machine chooses
+
+    [[nodiscard]] std::unique_ptr<Policy> policy_for(std::string_view bus) const {
+        std::unique_ptr<Policy> own = make_policy ? make_policy(bus) : nullptr;
+        return own ? std::move(own) : npemu::make_policy(machine.bus);
+    }
 };
 
 // A microengine, as the fabric and its neighbours see it.
@@ -64,6 +71,12 @@ private:
     static constexpr unsigned kMostClusters = 4;
 
     std::array<Share, kMostClusters> shares_{};
+};
+
+// RBUF and TBUF, as the push and pull buses see them. These are called when a reference gets its bus.
+struct BufferIf : virtual sc_core::sc_interface {
+    virtual void pulled(Reference& ref, Cycle now) = 0;
+    virtual void pushed(Reference& ref, Cycle now, Cycle done) = 0;
 };
 
 // The wires from the scratch unit to every ME.

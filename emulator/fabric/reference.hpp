@@ -39,6 +39,7 @@ struct Route {
     std::uint8_t controller = 0;  // among those on its command bus
     bool found_empty = false;     // a get from a ring with too few words
     bool fills_sbox = false;      // its data goes to the S-box cache
+    std::uint16_t buffer = 0;     // the address in RBUF or TBUF that it concerns, if any
     Word address = 0;
     Endpoint pull;
     Endpoint push;
@@ -142,5 +143,15 @@ struct Message {
         return signals != 0 || kind == Kind::Timestamp || (kind == Kind::Push && reference->fills_sbox);
     }
 };
+
+// The signals for one end of a reference.
+inline Message completion(const Reference& ref, const Endpoint& end, Cycle done) {
+    return {.at = done,
+            .cause = cause_of(ref),
+            .context = end.context,
+            .signals = end.signals,
+            .from = ref.site,
+            .traffic = ref.traffic};
+}
 
 }  // namespace npemu

@@ -1,5 +1,7 @@
 #include "host/replies.hpp"
 
+#include <boost/algorithm/hex.hpp>
+
 namespace npemu {
 
 using nlohmann::json;
@@ -20,6 +22,11 @@ namespace {
 
 json value_of(const auto& variant) {
     return std::visit([](const auto& value) { return json(value); }, variant);
+}
+
+template <typename T>
+json or_null(const std::optional<T>& value) {
+    return value ? json(*value) : json();
 }
 
 json values_of(const Readings& readings) {
@@ -110,18 +117,39 @@ json describe(const Traffic& traffic) {
             {"exposed", traffic.exposed}};
 }
 
-json describe(const EngineCounters& me) {
+// The causes of targets that this chip lacks are left out.
+json only_present(json causes, const Chip& chip) {
+    for (const isa::Target target : kAllTargets) {
+        if (row_of(target).optional && chip.controllers(target).empty()) {
+            causes.erase(row_of(target).name);
+        }
+    }
+    return causes;
+}
+
+json describe(const Msf& media) {
+    const MediaEvents held = media.held();
+    return {{"fed", media.fed()},
+            {"offered", media.totals().rx_frames},
+            {"dropped", media.totals().rx_dropped},
+            {"sent", media.totals().tx_frames},
+            {"held", held.received.size() + held.sent.size()},
+            {"moving", media.is_moving()},
+            {"last_move", media.last_move()}};
+}
+
+json describe(const EngineCounters& me, const Chip& chip) {
     json finished = json::array();
     for (const std::optional<Cycle>& cycle : me.finished) {
-        finished.push_back(cycle ? json(*cycle) : json());
+        finished.push_back(or_null(cycle));
     }
     return with_counters({{"id", me.id},
-                          {"stalled_by", stalls_by_name(me)},
-                          {"idle_by", idle_by_name(me)},
+                          {"stalled_by", only_present(stalls_by_name(me), chip)},
+                          {"idle_by", only_present(idle_by_name(me), chip)},
                           {"finished", finished},
                           {"links", values_of(me.links.readings())},
                           {"profile", me.profile},
-                          {"values", me.values ? json(*me.values) : json()}},
+                          {"values", or_null(me.values)}},
                          me.readings());
 }
 
@@ -135,7 +163,7 @@ json describe(const CommandArbiter& arbiter, Cycle until) {
 json describe(const DataBus& bus, Cycle until) {
     const DataBus::Wiring& wiring = bus.wiring();
     return with_counters({{"name", bus.basename()},
-                          {"cluster", wiring.cluster ? json(*wiring.cluster) : json()},
+                          {"cluster", or_null(wiring.cluster)},
                           {"side", wiring.side == DataSide::S ? "S" : "D"},
                           {"direction", wiring.direction == DataBus::Direction::Push ? "push" : "pull"},
                           {"serves", names_of(wiring.serves)}},
@@ -150,8 +178,10 @@ json describe(const Controller& controller, Cycle until) {
 }
 
 json describe(const Route& route, const Chip& chip) {
-    constexpr std::array kActions{"read",      "write",     "swap", "set", "clear",      "add", "subtract",
-                                  "increment", "decrement", "get",  "put", "fast-write", "hash"};
+    constexpr std::array kActions{
+        "read",      "write",   "swap",   "set",        "clear",      "add",        "subtract", "increment",
+        "decrement", "get",     "put",    "fast-write", "hash",       "unmodelled", "status",   "write-key",
+        "write-iv",  "read-iv", "cipher", "hash",       "write-hash", "read-hash",  "hmac"};
     return {{"me", route.site.me},
             {"context", route.site.context},
             {"pc", route.site.pc},
@@ -206,7 +236,7 @@ json glossary(const Chip& chip) {
                {"bus", meanings_of(BusCounters{}.readings())},
                {"channel", meanings_of(ChannelCounters{}.readings())}};
     for (const isa::Target target : kAllTargets) {
-        if (has_controllers(target)) {
+        if (!chip.controllers(target).empty()) {
             kinds[row_of(target).name] =
                 meanings_of(chip.controllers(target).front()->counters(chip.cycles()).own);
         }
@@ -216,6 +246,9 @@ json glossary(const Chip& chip) {
 
 void add_traffic(json& reply, const Chip& chip) {
     for (const isa::Target target : kAllTargets) {
+        if (has_controllers(target) && chip.controllers(target).empty()) {
+            continue;
+        }
         json& entry = reply[has_controllers(target) ? "memories" : "units"][row_of(target).name];
         entry = describe(chip.traffic().of_target(target));
         if (has_controllers(target)) {
@@ -241,7 +274,8 @@ json stop_reply(const Chip& chip, Outcome outcome) {
     return {{"reason", kReasons.at(static_cast<std::size_t>(outcome))},
             {"cycle", chip.cycles()},
             {"metered_bytes", chip.traffic().metered_bytes()},
-            {"fault", fault && outcome == Outcome::Fault ? describe(*fault) : json()}};
+            {"fault", fault && outcome == Outcome::Fault ? describe(*fault) : json()},
+            {"media", chip.setup().media ? describe(*chip.media()) : json()}};
 }
 
 json counters_reply(const Chip& chip) {
@@ -252,7 +286,7 @@ json counters_reply(const Chip& chip) {
                {"hazards", json::array()},
                {"glossary", glossary(chip)}};
     for (const Program& program : chip.setup().programs) {
-        reply["mes"].push_back(describe(chip.engines()[program.me]->counters(chip.cycles())));
+        reply["mes"].push_back(describe(chip.engines()[program.me]->counters(chip.cycles()), chip));
     }
     for (const Incident& hazard : chip.incidents().hazards()) {
         reply["hazards"].push_back(describe(hazard));
@@ -278,7 +312,8 @@ json in_flight_reply(const Chip& chip) {
         }
     }
     const auto order = [](const Route* route) {
-        return std::tuple{route->place, route->granted, route->site.me, route->issued, route->address};
+        return std::tuple{route->place,   route->granted,      route->site.me, route->issued,
+                          route->address, route->site.context, route->site.pc, route->push.cell};
     };
     std::sort(routes.begin(), routes.end(),
               [&](const Route* a, const Route* b) { return order(a) < order(b); });
@@ -289,6 +324,26 @@ json in_flight_reply(const Chip& chip) {
                            {"signals", signal_numbers(route->pull.signals | route->push.signals)}});
     }
     return {{"references", all}};
+}
+
+// Rows, in the order of the fields of Received and Sent in tools/npemu/emulator/media.py.
+json frames_reply(const MediaEvents& events) {
+    constexpr std::array kReceivedFates{"dropped", "freed", "fifo", "rbuf", "unfreed"};
+    constexpr std::array kSentFates{"sent", "aborted", "broken", "tbuf"};
+    json received = json::array();
+    for (const Received& each : events.received) {
+        received.push_back({each.number, kReceivedFates.at(static_cast<std::size_t>(each.fate)), each.arrived,
+                            or_null(each.buffered), or_null(each.pushed), or_null(each.freed),
+                            or_null(each.me), or_null(each.context), each.fifo_bytes, each.backlog});
+    }
+    json sent = json::array();
+    for (const Sent& each : events.sent) {
+        std::string digits(2 * each.data.size(), '0');
+        boost::algorithm::hex(each.data, digits.begin());
+        sent.push_back({digits, each.port, kSentFates.at(static_cast<std::size_t>(each.fate)), each.validated,
+                        or_null(each.started), or_null(each.ended), each.site.me, each.site.context});
+    }
+    return {{"received", std::move(received)}, {"sent", std::move(sent)}};
 }
 
 json trace_reply(const Chip& chip) {

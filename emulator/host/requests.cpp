@@ -11,9 +11,6 @@ using nlohmann::json;
 
 constexpr std::uint64_t kAddressSpace = std::uint64_t{1} << 32;
 
-constexpr std::array<std::string_view, 11> kSpaceNames{"scratch", "sram", "dram",  "local", "gpr_a", "gpr_b",
-                                                       "s_in",    "d_in", "s_out", "d_out", "nn"};
-
 void parse_field(const json& table, const char* key, bool& field) { table.at(key).get_to(field); }
 
 void parse_field(const json& table, const char* key, unsigned& field, unsigned low, unsigned high,
@@ -25,7 +22,8 @@ void parse_field(const json& table, const char* key, unsigned& field, unsigned l
 }
 
 template <typename Choice>
-void parse_field(const json& table, const char* key, Choice& field, std::initializer_list<std::string_view> names) {
+void parse_field(const json& table, const char* key, Choice& field,
+                 std::initializer_list<std::string_view> names) {
     const auto* const found = std::find(names.begin(), names.end(), table.at(key).get<std::string>());
     if (found == names.end()) {
         throw std::out_of_range(text(key, " cannot be ", table.at(key).dump()));
@@ -75,14 +73,21 @@ Region parse_region(const json& fields) {
             fields.value("metered", false)};
 }
 
+// A list of MEs, as a bit each.
+Word parse_engines(const json& list) {
+    Word engines = 0;
+    for (const json& me : list) {
+        engines |= 1U << parse_number({{"me", me}}, "me", 0, kEngines - 1);
+    }
+    return engines;
+}
+
 TraceWindow parse_window(const json& fields) {
     constexpr std::uint64_t kAnyCycle = kNever;
     TraceWindow window{.start = static_cast<Cycle>(parse_number(fields, "start", 0, kAnyCycle)),
                        .end = static_cast<Cycle>(parse_number(fields, "end", 0, kAnyCycle)),
                        .most_events = parse_number(fields, "most_events", 1, kAddressSpace)};
-    for (const json& me : fields.at("mes")) {
-        window.engines |= 1U << parse_number({{"me", me}}, "me", 0, kEngines - 1);
-    }
+    window.engines = parse_engines(fields.at("mes"));
     return window;
 }
 
@@ -100,6 +105,9 @@ std::uint64_t parse_number(const json& object, const char* key, std::uint64_t lo
 Setup parse_setup(const json& request) {
     Setup setup;
     setup.machine = parse_machine(request.at("machine"));
+    if (setup.machine.crypto_units() > kEngines) {
+        throw std::out_of_range("a chip has at most 16 crypto units");
+    }
     std::set<unsigned> loaded;
     for (const json& program : request.at("programs")) {
         setup.programs.push_back(parse_program(program, setup.machine));
@@ -117,7 +125,19 @@ Setup parse_setup(const json& request) {
     if (const json window = request.value("trace", json()); !window.is_null()) {
         setup.trace = parse_window(window);
     }
+    if (const json media = request.value("media", json()); !media.is_null()) {
+        const json& receivers = media.at("receivers");
+        setup.media = receivers.is_null() ? MediaSetup{} : MediaSetup{parse_engines(receivers)};
+    }
     return setup;
+}
+
+Frame parse_frame(const json& row) {
+    const json fields{
+        {"a frame's cycle", row.at(0)}, {"a frame's length", row.at(1)}, {"a frame's port", row.at(2)}};
+    return {static_cast<Cycle>(parse_number(fields, "a frame's cycle", 0, kLastCycle)),
+            Bytes(parse_number(fields, "a frame's length", 1, ethernet::kLongest)),
+            static_cast<std::uint8_t>(parse_number(fields, "a frame's port", 0, 255)), row.at(3).get<bool>()};
 }
 
 Extent parse_extent(const json& request) {
@@ -125,7 +145,8 @@ Extent parse_extent(const json& request) {
     const auto me = static_cast<unsigned>(parse_number(request, "me", 0, kEngines - 1));
     const std::uint64_t address = parse_number(request, "address", 0, kAddressSpace - 1);
     const std::uint64_t size = parse_number(request, "size", 0, kAddressSpace - address);
-    const std::string owner = space < isa::kMemories ? "" : text(" of ME ", me);
+    const std::string owner =
+        space < isa::kMemories || static_cast<Space>(space) > Space::Nn ? "" : text(" of ME ", me);
     return {static_cast<Space>(space), me, address, size,
             text(size, " bytes at ", hex(address), " lie outside ", kSpaceNames[space], owner)};
 }

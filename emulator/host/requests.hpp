@@ -19,6 +19,8 @@ struct Extent {
 };
 
 Setup parse_setup(const nlohmann::json& request);
+// Its bytes are still to be read.
+Frame parse_frame(const nlohmann::json& row);
 Extent parse_extent(const nlohmann::json& request);
 std::uint64_t parse_number(const nlohmann::json& object, const char* key, std::uint64_t low,
                            std::uint64_t high);

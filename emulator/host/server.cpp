@@ -44,6 +44,12 @@ void Server::answer(const json& request) {
         load(request);
     } else if (kind == "read") {
         read(request);
+    } else if (kind == "registers") {
+        send_registers(static_cast<unsigned>(parse_number(request, "me", 0, kEngines - 1)));
+    } else if (kind == "feed") {
+        feed(request);
+    } else if (kind == "held") {
+        channel_.send(frames_reply(media().held()));
     } else if (kind == "run") {
         run(request);
     } else if (kind == "fork") {
@@ -90,6 +96,48 @@ void Server::read(const json& request) {
     });
 }
 
+// The ME's state, and then its register files in the order of their spaces.
+void Server::send_registers(unsigned me) {
+    constexpr std::size_t kFileBytes = isa::kFileCells * kWordBytes;
+    channel_.send(state_reply(chip_, me));
+    std::size_t size = 0;
+    for (const Space space :
+         {Space::GprA, Space::GprB, Space::SIn, Space::DIn, Space::SOut, Space::DOut, Space::Nn}) {
+        move(tlm::TLM_READ_COMMAND, {space, me, 0, kFileBytes, {}}, 0,
+             std::span{buffer_}.subspan(size, kFileBytes));
+        size += kFileBytes;
+    }
+    channel_.write(std::span{buffer_}.first(size));
+}
+
+Msf& Server::media() {
+    if (chip_.media() == nullptr) {
+        throw std::invalid_argument("the job has no media");
+    }
+    return *chip_.media();
+}
+
+// As for a load, the bytes follow once the request has been accepted.
+void Server::feed(const json& request) {
+    Msf& msf = media();
+    const bool last = request.at("last");
+    std::vector<Frame> frames;
+    std::size_t size = 0;
+    for (const json& row : request.at("frames")) {
+        size += frames.emplace_back(parse_frame(row)).data.size();
+    }
+    channel_.send(json::object());
+    Bytes bytes(size);
+    channel_.read(bytes);
+    for (const std::uint8_t* next = bytes.data(); Frame & frame : frames) {
+        std::copy_n(std::exchange(next, next + frame.data.size()), frame.data.size(), frame.data.begin());
+        msf.offer(std::move(frame));
+    }
+    if (last) {
+        msf.end_frames();
+    }
+}
+
 void Server::run(const json& request) {
     const auto until = static_cast<Cycle>(parse_number(request, "until", 0, kLastCycle));
     const bool wants_last = request.value("last", false);
@@ -109,6 +157,9 @@ void Server::run(const json& request) {
     }
     json reply = stop_reply(chip_, outcome_);
     reply["hit"] = hit;
+    if (chip_.media() != nullptr) {
+        reply["frames"] = frames_reply(media().take_events());
+    }
     channel_.send(reply);
 }
 

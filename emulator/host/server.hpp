@@ -18,6 +18,9 @@ public:
 private:
     void load(const nlohmann::json& request);
     void read(const nlohmann::json& request);
+    void send_registers(unsigned me);
+    void feed(const nlohmann::json& request);
+    Msf& media();
     void run(const nlohmann::json& request);
     void move(tlm::tlm_command command, const Extent& extent, std::uint64_t offset,
               std::span<unsigned char> bytes);

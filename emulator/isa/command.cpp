@@ -25,6 +25,20 @@ Command fast_write(bool from_alu) {
     return {.target = Target::Cap, .action = Action::FastWrite, .named = true, .from_alu = from_alu};
 }
 
+Command in_pairs(Command command, bool pairs = true) {
+    command.in_pairs = pairs;
+    return command;
+}
+
+Command to_buffer(Command command) {
+    command.to_buffer = true;
+    return in_pairs(command);
+}
+
+Command for_crypto(Action action, bool pulls, bool pushes) {
+    return in_pairs(operation(Target::Crypto, action, pulls, pushes));
+}
+
 Command unmodelled(const char* missing) { return {.missing = missing}; }
 
 }  // namespace
@@ -54,18 +68,29 @@ std::optional<Command> find_command(Word opcode, Word token) {
     case 0x18: return atomic(Target::Scratch, Action::Decrement, token);
     case 0x19: return operation(Target::Scratch, Action::Get, false, true);
     case 0x1a: return operation(Target::Scratch, Action::Put, true, false);
-    case 0x28: return read(Target::Dram);
-    case 0x29: return write(Target::Dram);
-    case 0x2a: case 0x2b: case 0x3c:
-    case 0x3d: return unmodelled("the media interface (MSF)");
+    case 0x20: return for_crypto(Action::WriteKey, true, false);
+    case 0x21: return for_crypto(Action::WriteIv, true, false);
+    case 0x22: return for_crypto(Action::ReadIv, false, true);
+    case 0x23: return for_crypto(Action::Cipher, true, true);
+    case 0x24: return for_crypto(Action::Absorb, true, false);
+    case 0x25: return for_crypto(Action::WriteHash, true, false);
+    case 0x26: return for_crypto(Action::ReadHash, false, true);
+    case 0x27: return for_crypto(Action::Hmac, true, true);
+    case 0x28: return in_pairs(read(Target::Dram));
+    case 0x29: return in_pairs(write(Target::Dram));
+    case 0x2a: return to_buffer(write(Target::Dram));
+    case 0x2b: return to_buffer(read(Target::Dram));
     case 0x30: return named(read(Target::Cap));
     case 0x31: return named(write(Target::Cap));
     case 0x32: return fast_write(true);
     case 0x33: return fast_write(false);
-    case 0x34:
-    case 0x35: return unmodelled("the PCI unit");
+    case 0x34: return read(Target::Pci);
+    case 0x35: return write(Target::Pci);
     case 0x36:
     case 0x37: return operation(Target::Hash, Action::Hash, true, true);
+    case 0x3c: return in_pairs(read(Target::Msf), token == 2);
+    case 0x3d: return token == 1 ? operation(Target::Msf, Action::FastWrite, false, false)
+                                 : in_pairs(write(Target::Msf), token == 2);
     case 0x3e: return read(Target::Cap);
     case 0x3f: return write(Target::Cap);
     default:   return std::nullopt;

@@ -22,6 +22,15 @@ enum class Action : std::uint8_t {
     FastWrite,
     Hash,
     Unmodelled,
+    Status,  // the media interface's, which no command asks for
+    WriteKey,
+    WriteIv,
+    ReadIv,
+    Cipher,
+    Absorb,  // data into a crypto unit's hash
+    WriteHash,
+    ReadHash,
+    Hmac,
 };
 
 constexpr bool is_atomic(Action action) { return action >= Action::Swap && action <= Action::Decrement; }
@@ -55,6 +64,8 @@ struct Command {
     std::uint8_t xfer = 0;
     std::uint16_t data = 0;    // of a fast write
     const char* missing = "";  // what an unmodelled command would need
+    bool in_pairs = false;     // its count is of 8-byte units
+    bool to_buffer = false;    // RDRAM's other end is RBUF or TBUF, not the thread's registers
 };
 
 // The operation that an opcode and its token stand for, if any.
@@ -75,6 +86,30 @@ struct Overrides {
     [[nodiscard]] constexpr Word context() const { return bits(word, 2, 0); }
     [[nodiscard]] constexpr bool has_operand() const { return bits(word, 25, 24) == 3 && bit(word, 20); }
     [[nodiscard]] constexpr Word operand() const { return bits(word, 19, 8); }
+    // In place of a register, for rbuf_rd and tbuf_wr.
+    [[nodiscard]] constexpr Word buffer_address() const { return bits(word, 18, 5); }
+};
+
+// Where RBUF and TBUF lie among the media interface's addresses.
+constexpr Word kBufferStart = 0x2000;
+constexpr Word kBufferBytes = 0x2000;
+constexpr bool is_in_buffer(Word address, std::uint64_t bytes) {
+    return address >= kBufferStart && address + bytes <= kBufferStart + kBufferBytes;
+}
+
+// The sum of a crypto command's operands. What the low bits mean depends on the operation.
+struct CryptoAddress {
+    Word word = 0;
+
+    [[nodiscard]] constexpr Word unit() const { return bits(word, 31, 16); }
+    [[nodiscard]] constexpr Word slot() const { return bits(word, 15, 8); }
+    [[nodiscard]] constexpr bool is_triple_des() const { return bit(word, 0); }  // write_key
+    [[nodiscard]] constexpr bool decrypts() const { return bit(word, 0); }       // cipher, and the next three
+    [[nodiscard]] constexpr bool is_ecb() const { return bit(word, 1); }
+    [[nodiscard]] constexpr bool hashes_input() const { return bit(word, 2); }
+    [[nodiscard]] constexpr bool hashes_output() const { return bit(word, 3); }
+    [[nodiscard]] constexpr Word bytes_left_off() const { return bits(word, 2, 0); }  // hash
+    [[nodiscard]] constexpr bool finishes() const { return bit(word, 0); }            // read_hash
 };
 
 // What a CAP address reaches: a CSR of CAP itself, an ME's transfer registers, or an ME's local CSR.

@@ -97,6 +97,14 @@ void Controller::finish(Reference& ref, Cycle now, Cycle served, Cycle ready) {
     services_.pool.give_back(ref);
 }
 
+void Controller::push_unasked(Reference& ref, Cycle now) {
+    ref.place = Route::Place::Service;
+    ref.controller = services_.addresses.controller(ref.target, ref.address);
+    ref.issued = ref.headed = ref.granted = ref.started = now;
+    services_.traffic.classify(ref);
+    push_bus_of_[ref.push.me]->offer(lanes_[index_of(ref.target)], ref, now + 1);
+}
+
 void Controller::access(Storage& storage, Reference& ref) {
     if (ref.action == isa::Action::Read) {
         storage.read(ref.address, ref.payload());

@@ -35,6 +35,8 @@ public:
     void set_lane(isa::Target target, unsigned lane) { lanes_[index_of(target)] = lane; }
 
     [[nodiscard]] virtual ChannelCounters counters(Cycle until) const = 0;
+    // Whether it will act again although no command is under way.
+    [[nodiscard]] virtual bool has_work_to_come() const { return false; }
     // How many commands were waiting, over time. It is kept only while tracing.
     [[nodiscard]] LevelSeries queue_depth(Cycle until) const;
 
@@ -68,6 +70,9 @@ protected:
 
     // Hands a served reference to the push bus, or retires it.
     void finish(Reference& ref, Cycle now, Cycle served, Cycle ready);
+
+    // Sends a thread data that no command has asked for.
+    void push_unasked(Reference& ref, Cycle now);
 
     // Carries out a read, a write or an atomic.
     static void access(Storage& storage, Reference& ref);

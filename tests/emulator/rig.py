@@ -17,6 +17,13 @@ PRELUDE = """
     immed[dest, ((value) & 0xffff)]
     immed_w1[dest, (((value) >> 16) & 0xffff)]
 #endm
+#macro to_xfer(dest, value)
+.begin
+    .reg staged
+    constant(staged, value)
+    alu[dest, --, B, staged]
+.end
+#endm
 #macro clock(dest)
     local_csr_rd[PROFILE_COUNT]
     immed[dest, 0]

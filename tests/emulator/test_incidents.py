@@ -71,7 +71,7 @@ def test_repeats_of_a_hazard_are_counted():
         (0x1234, "cap[read, $x[0], a, 0, 1], ctx_swap[s]", "bad-address", "no CSR"),
         (0x8000 | 9 << 10, "cap[read, $x[0], a, 0, 1], ctx_swap[s]", "bad-address", "names no ME"),
         (2560, "local_csr_wr[ACTIVE_LM_ADDR_0, a]\nnops(3)\nout(*l$index0)", "bad-address", "word 640"),
-        (0, "msf[read, $x[0], a, 0, 1], ctx_swap[s]", "not-modelled", "media interface"),
+        (0, "pci[read, $x[0], a, 0, 1], ctx_swap[s]", "not-modelled", "the PCI unit"),
         (0, "pci[read, $x[0], a, 0, 1], ctx_swap[s]", "not-modelled", "PCI"),
         (0, "sram[dequeue, $x[0], a, 0], ctx_swap[s]", "not-modelled", "queue arrays"),
         (900, "rtn[a]", "end-of-code", "word 900"),

@@ -26,7 +26,7 @@ def _utilization(busy: float, time: float) -> float:
 
 
 def _by_cause(cycles: Mapping[str, int], causes: tuple[str, ...]) -> dict[str, int]:
-    return dict.fromkeys(causes, 0) | dict(cycles)
+    return {cause: cycles[cause] for cause in causes if cause in cycles}
 
 
 def _counters(raw: Mapping[str, Any], meanings: Iterable[replies.Meaning]) -> dict[str, float]:
@@ -263,6 +263,7 @@ class Statistics:
             memories={
                 name: Memory.of(counters["memories"][name], glossary["channel"] + glossary[name])
                 for name in QUEUES
+                if name in counters["memories"]
             },
             main_waits={
                 raw["id"]: max(

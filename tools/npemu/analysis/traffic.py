@@ -36,9 +36,9 @@ def table_traffic(job: Job, counters: replies.Counters) -> list[Traffic]:
 
 
 def tier_traffic(counters: replies.Counters) -> list[Traffic]:
-    """One row for each bus target."""
+    """One row for each bus target that the run has."""
     by_target = {**counters["memories"], **counters["units"]}
-    return [_traffic(name, name, by_target[name]) for name in TARGETS]
+    return [_traffic(name, name, by_target[name]) for name in TARGETS if name in by_target]
 
 
 def _traffic(name: str, tier: str, raw: replies.Traffic) -> Traffic:

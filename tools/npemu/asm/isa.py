@@ -144,6 +144,7 @@ FORMS = (
     _row("sram", "command", "op, xfer, a, b, count?", "0. 00", MEMORY),
     _row("scratch", "command", "op, xfer, a, b, count?", "0. 01", MEMORY),
     _row("dram", "command", "op, xfer, a, b, count?", "0. 1010", MEMORY),
+    _row("crypto", "command", "op, xfer, a, b, count", "0. 100", OTHER, requires="crypto.units"),
     _row("pci", "command", "op, xfer, a, b, count?", "0. 11010", OTHER),
     _row("msf", "command", "op, xfer, a, b, count?", "0. 11110", OTHER),
     _row("cap", "cap", "operands...", "0. 1100", OTHER),
@@ -238,6 +239,12 @@ def _atomics(swap: int, **opcodes: int) -> dict[str, Operation]:
     return table
 
 
+# In the order of their opcodes.
+_CRYPTO_PUSHES = {
+    "write_key": False, "write_iv": False, "read_iv": True, "cipher": True,
+    "hash": False, "write_hash": False, "read_hash": True, "hmac": True,
+}  # fmt: skip
+
 OPERATIONS = {
     "sram": {
         **_transfers("read", "write", 0x00),
@@ -266,6 +273,10 @@ OPERATIONS = {
         **_transfers("read", "write", 0x28, width=2),
         "rbuf_rd": Operation(0x2A, counted=True),
         "tbuf_wr": Operation(0x2B, counted=True),
+    },
+    "crypto": {
+        name: Operation(0x20 + n, pulls="read" not in name, pushes=pushes, counted=True, width=2)
+        for n, (name, pushes) in enumerate(_CRYPTO_PUSHES.items())
     },
     "pci": _transfers("read", "write", 0x34),
     "msf": {

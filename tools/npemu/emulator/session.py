@@ -12,6 +12,8 @@ from npemu.emulator.process import Process, start
 from npemu.emulator.replies import Counters, EngineState, Hit, InFlight, Stop, Trace, unstarted
 
 LAST_CYCLE = 10**13
+_REGISTER_FILES = ("gpr_a", "gpr_b", "s_in", "d_in", "s_out", "d_out", "nn")
+_FILE_BYTES = 512
 _FIRST_STRIDE = 50_000
 _STRIDE_SECONDS = 0.2
 _CHECKPOINT_SECONDS = 0.04  # about the longest that a short step back then takes
@@ -103,6 +105,12 @@ class Session:
     def state(self, me: int) -> EngineState:
         return cast(EngineState, self._exact().ask("state", me=me))
 
+    def registers(self, me: int) -> tuple[EngineState, dict[str, bytes]]:
+        """The ME's state and each of its register files, for the price of one request."""
+        process = self._exact()
+        state = process.ask("registers", me=me)
+        return state, {space: process.receive(_FILE_BYTES) for space in _REGISTER_FILES}
+
     def in_flight(self) -> list[InFlight]:
         return cast(list[InFlight], self._exact().ask("in_flight")["references"])
 
@@ -128,7 +136,7 @@ class Session:
         hit, frames = reply.pop("hit"), reply.pop("frames", None)
         if self._feeder:
             self._feeder.judge(reply, since["media"], self.read)
-        return reply, hit, frames and MediaEvents.of(frames)
+        return reply, hit, MediaEvents.of(frames) if self._feeder else None
 
     def _exact(self) -> Process:
         """MEs may have run past a fault. A replay stops them all just before it."""

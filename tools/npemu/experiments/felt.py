@@ -15,7 +15,7 @@ def felt_fields(job: Job, counters: Counters) -> list[str]:
     on = job.machine.extensions
     felt = {
         "me": True,
-        **dict.fromkeys(("msf", "crypto", "energy"), False),
+        "energy": False,
         "me.command_fifo_depth": bool(used),
         "me.command_delay": bool(used),
         "bus": bool(used),

@@ -31,6 +31,7 @@ class Target:
     is_memory: bool = False  # it holds bytes that the host can load and dump
     alignment: int = 1  # in bytes: it ignores the address bits below this
     links_threads: bool = False  # a wait for it counts as a wait for other threads
+    optional: bool = False  # a run has it, in its counters and its report, only if it uses it
 
     @property
     def served_by(self) -> str:
@@ -82,6 +83,36 @@ _ROWS = (
     ),
     Target("cap", "CAP", "scratch", links_threads=True),
     Target("hash", "hash unit", "scratch"),
+    Target(
+        "msf",
+        "MSF",
+        Queue(
+            "scratch-dram",
+            "S",
+            depths=("msf.queue_depth",),
+            latencies=("msf.latency", "msf.pull_delay"),
+            widths=("msf.words_per_cycle", "msf.interface_mbps", "msf.line_mbps"),
+        ),
+        alignment=4,
+        optional=True,
+    ),
+    Target(
+        "crypto",
+        "crypto",
+        Queue(
+            "scratch-dram",
+            "S",
+            depths=("crypto.queue_depth",),
+            latencies=("crypto.latency", "crypto.pull_delay"),
+            widths=("crypto.aes_cores", "crypto.des_cores", "crypto.sha_cores", "crypto.clock_mhz"),
+        ),
+        optional=True,
+    ),
+)
+
+# The place for a bus target of a C++ platform's own. No run from Python has it.
+PLATFORM_TARGET = Target(
+    "pci", "PCI unit", Queue("scratch-dram", "S", (), (), ()), alignment=4, optional=True
 )
 
 TARGETS = {target.name: target for target in _ROWS}

@@ -95,6 +95,8 @@ def find_form(tokens: Tokens, switches: tuple[str, ...], macros: Iterable[str] =
 
 def _lacking(switch: str, what: str, focus: str) -> SourceError:
     hint = f"turn it on in the machine file, or with --set {switch}=true"
+    if switch == "crypto.units":
+        hint = f"use --machine ixp2850, or --set {switch}=1"
     return SourceError("extension", f"{what} needs a machine with {switch}", hint, focus)
 
 
