@@ -82,8 +82,7 @@ class Ensemble:
         for number, outcome in enumerate(self._on(machines, executor)):
             priced = load_machine(machines[number], sample(self._machine, number, self._prices))
             found.append(estimate(outcome.statistics, priced, size).nj if outcome else None)
-        own = estimate(Statistics.of(self._run.counters, self._machine), self._machine, size)
-        known = [own.nj, *(nj for nj in found if nj is not None)]
+        known = [self._run.energy.nj, *(nj for nj in found if nj is not None)]
         low, high = min(known), max(known)
         return EnergyRange(low, high, round(ratio(low, size), 4), round(ratio(high, size), 4), found)
 
