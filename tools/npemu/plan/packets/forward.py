@@ -13,10 +13,7 @@ from npemu.plan.refusals import BadValue, NoRoom
 NO_ROUTE = "no-route"
 
 
-def plan_forward(
-    machine: Machine, routes: Routes, mes: int | None = None, threads: int | None = None
-) -> PacketPlan:
-    threads = THREADS if threads is None else threads
+def plan_forward(machine: Machine, routes: Routes, mes: int | None, threads: int) -> PacketPlan:
     if not 1 <= threads <= THREADS:
         raise BadValue("threads", threads, f"1 to {THREADS}")
     pipeline = Pipeline(machine, [Stage("forward")], [*ipv4.REASONS, NO_ROUTE], mes)
