@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from npemu.asm import AssemblyFailedError, Diagnostic, Expansion, Source
+from npemu.compiler.confinement import may_read
 from npemu.errors import UsageError
 from npemu.files import read_text
 
@@ -28,7 +29,8 @@ class Texts:
     def line(self, place: Place) -> str:
         if place.file not in self._files:
             try:
-                self._files[place.file] = read_text(place.file).split("\n")
+                text = read_text(place.file) if may_read(place.file) else ""  # #line can name any file
+                self._files[place.file] = text.split("\n")
             except UsageError:  # text of our own making, or a name from #line
                 self._files[place.file] = []
         return "".join(self._files[place.file][place.line - 1 : place.line])

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from npemu.asm import AssemblyFailedError, Diagnostic
+from npemu.compiler.confinement import only_permitted_files
 from npemu.compiler.front import toolchain
 from npemu.compiler.front.metadata import unescape
 from npemu.compiler.front.module import NAME
@@ -66,6 +67,10 @@ def library_path() -> Path:
     return microcode_path() / "c"
 
 
+def _header_folders() -> list[Path]:
+    return [library_path() / "include", toolchain.home() / "lib" / "include"]
+
+
 def translate(
     paths: Sequence[str],
     level: int,
@@ -78,11 +83,10 @@ def translate(
     for name in defines:
         if not re.fullmatch(r"[A-Za-z_]\w*(\(.*\))?", name):
             raise UsageError(f"cannot define {name!r}: a name has letters, digits and _, and no digit first")
-    headers = library_path() / "include"
     flags = [f"-O{2 * bool(level)}", *(f"-D{name}={value}" for name, value in defines.items())]
     flags += [word for folder in include_dirs for word in ("-I", folder)]
-    flags += ["-isystem", str(headers), "-isystem", str(toolchain.home() / "lib" / "include")]
-    flags += ["-include", str(headers / "npemu" / "qualifiers.h")]
+    flags += [word for folder in _header_folders() for word in ("-isystem", str(folder))]
+    flags += ["-include", str(library_path() / "include" / "npemu" / "qualifiers.h")]
     units = [_translate(paths[0], flags, before, after), *(_translate(path, flags) for path in paths[1:])]
     return Unit(
         _link([unit.text for unit in units], paths[0]),
@@ -99,8 +103,11 @@ def _translate(path: str, flags: list[str], before: str = "", after: str = "") -
         # As a file in an empty folder, so that `#include "x"` finds nothing before the source's own folder.
         (copy := Path(folder, "unit.c")).write_text(text, encoding="utf-8")
         rule = Path(folder, "rule")
-        hidden = [f"-ffile-prefix-map={folder}=.", "-MMD", "-MT", "unit", "-MF", str(rule)]
-        done = toolchain.clang(*_LANGUAGE, *beside, *flags, *hidden, *_UNOPTIMISED, *_TO_IR, str(copy))
+        hidden = [f"-ffile-prefix-map={folder}=.", *only_permitted_files(Path(folder), _header_folders())]
+        arguments = [*_LANGUAGE, *beside, *flags, *hidden, *_UNOPTIMISED, *_TO_IR, str(copy)]
+        done = toolchain.clang(*arguments, "-MMD", "-MT", "unit", "-MF", str(rule))
+        if not (done.returncode or rule.exists()):  # with -MMD, clang says nothing of a missing #embed
+            done = toolchain.clang(*arguments)
         warnings = _diagnostics(done.stderr, done.returncode, path)
         words = re.findall(r"(?:\\[ #]|\S)+", os.fsdecode(rule.read_bytes()).replace("\\\n", " "))
     headers = [re.sub(r"\\([ #])|\$(\$)", r"\1\2", word) for word in words[2:]]

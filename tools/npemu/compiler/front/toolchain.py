@@ -13,9 +13,12 @@ from importlib import metadata
 from pathlib import Path
 
 from npemu.asm.cache import cache_folder
+from npemu.compiler.confinement import is_confined
 from npemu.errors import UsageError
+from npemu.words import size
 
 PACKAGE, VERSION = "ziglang", "0.17.1"
+CONFINED_SECONDS, CONFINED_KB = 10, 2 << 20  # of processor time and memory, for C that is not the user's own
 
 
 @cache
@@ -64,4 +67,11 @@ def _fetch(folder: Path) -> None:
 def clang(*arguments: str, text: str = "") -> subprocess.CompletedProcess[str]:
     """Run clang on `text`, for a machine with our sizes and byte order: SPARC has the plainest calls."""
     command = [str(home() / "zig"), "clang", "--target=sparc-none-elf", "-fno-crash-diagnostics", *arguments]
-    return subprocess.run(command, input=text, capture_output=True, encoding="utf-8", errors="replace")
+    if is_confined():
+        limits = f'ulimit -c 0; ulimit -t {CONFINED_SECONDS}; ulimit -v {CONFINED_KB}; exec "$@"'
+        command = ["sh", "-c", limits, "sh", *command]
+    done = subprocess.run(command, input=text, capture_output=True, encoding="utf-8", errors="replace")
+    if is_confined() and done.returncode < 0:
+        most = f"{CONFINED_SECONDS} seconds and {size(CONFINED_KB << 10)}"
+        raise UsageError(f"the compiler was stopped: it may take {most} here")
+    return done
