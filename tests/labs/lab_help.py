@@ -1,6 +1,8 @@
 """What the tests of the labs share."""
 
-import shutil
+import io
+import tarfile
+import zipfile
 from pathlib import Path
 
 from npemu.labs.catalog import find_lab
@@ -10,18 +12,46 @@ SOLUTIONS = Path(__file__).with_name("solutions")
 ROOT = Path(__file__).parents[2]
 
 
-def solve(lab, folder):
-    """Lays the reference solution over a started lab."""
-    shutil.copytree(SOLUTIONS / find_lab(lab).name, folder, dirs_exist_ok=True)
+def solution(lab, student=None):
+    """The reference solution's files, as text."""
+    version = find_lab(lab).version(student)
+    return {name: data.decode() for name, data in version.files_in(SOLUTIONS / version.name).items()}
 
 
-def submission(lab, folder, *, solved=True, files=None):
-    start_lab(lab, folder)
-    if solved:
-        solve(lab, folder)
-    for name, text in (files or {}).items():
-        (folder / name).write_text(text)
-    return folder
+def write(folder, files):
+    for name, data in files.items():
+        (path := Path(folder, name)).parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(as_bytes(data))
+    return Path(folder)
+
+
+def submission(lab, folder, *, solved=True, files=None, student=None):
+    start_lab(lab, folder, student=student)
+    return write(folder, (solution(lab, student) if solved else {}) | (files or {}))
+
+
+def as_bytes(data):
+    return data.encode() if isinstance(data, str) else data
+
+
+def zipped(files):
+    with zipfile.ZipFile(data := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, contents in files.items():
+            archive.writestr(name, contents)
+    return data.getvalue()
+
+
+def tarred(files, compression="gz"):
+    with tarfile.open(fileobj=(data := io.BytesIO()), mode=f"w:{compression}") as archive:
+        for name, contents in files.items():
+            member = tarfile.TarInfo(name)
+            member.size = len(as_bytes(contents))
+            archive.addfile(member, io.BytesIO(as_bytes(contents)))
+    return data.getvalue()
+
+
+def under(prefix, files):
+    return {prefix + name: data for name, data in files.items()}
 
 
 def failures(marks):

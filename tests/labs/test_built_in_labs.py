@@ -4,22 +4,25 @@ import re
 import runpy
 
 import pytest
-from lab_help import SOLUTIONS, submission
+from lab_help import SOLUTIONS, failures, solution, submission
 
 import npemu
 from npemu.labs.catalog import find_lab, list_labs
+from npemu.labs.checking import solved
+from npemu.labs.handing_out import starting_files
 from npemu.native import microcode_path
 
-NUMBERS = range(1, 9)
+NUMBERS = range(1, 10)
 
 
-def test_there_are_eight_labs_of_ten_points():
+def test_there_are_nine_labs_of_ten_points():
     assert [(lab.number, lab.points) for lab in list_labs()] == [(number, 10) for number in NUMBERS]
 
 
 @pytest.mark.parametrize("lab", NUMBERS)
-def test_the_solution_gets_full_marks_and_the_starter_none(lab, marked, tmp_path):
-    assert marked(lab, submission(lab, tmp_path / "solved")) == {}
+def test_the_solution_gets_full_marks_and_the_starter_none(lab, marker, marked, tmp_path):
+    files = starting_files(find_lab(lab)) | {name: text.encode() for name, text in solution(lab).items()}
+    assert failures(solved(marker(lab, None), files)[1]) == {}
     untouched = marked(lab, submission(lab, tmp_path / "untouched", solved=False))
     assert list(untouched) == list(find_lab(lab).definition.tasks)
     assert all(untouched.values())
@@ -59,8 +62,8 @@ def test_hard_coding_the_published_vector_fails(marked, tmp_path):
     assert "output is wrong" in failed["encrypt"]
 
 
-def test_the_reference_of_speck_gives_the_published_vector():
-    speck = runpy.run_path(str(find_lab(5).folder / "starter" / "speck.py"))
+def test_the_reference_of_speck_gives_the_published_vector(tmp_path):
+    speck = runpy.run_path(str(submission(5, tmp_path) / "speck.py"))
     key, plain, cipher = map(
         bytes.fromhex, ["131211100b0a090803020100", "74614620736e6165", "9f7952ec4175946c"]
     )
@@ -75,6 +78,7 @@ def test_the_reference_of_speck_gives_the_published_vector():
         (1, "answers.txt", "= 6", "= 3", {"trip_cycles": "3 is not what the emulator measures"}),
         (2, "chase.uc", "    nop\n", "", {"chase": "early-pointer", "chase_cycles": "early-pointer"}),
         (4, "answers.txt", "T4=sram+K=dram", "auto", {"beat_planner": "the least needed is 1.05"}),
+        (4, "answers.txt", "T4=sram+K=dram", "K=dram+Best", {"beat_planner": "name the tiers yourself"}),
         (5, "speck.uc", "< 8 ? LEFT : 8", "< 2 ? LEFT : 2", {"far_keys": "most", "key_reads": "within"}),
         (6, "answers.txt", "banks=8", "banks=8 --set dram.channels=4", {"proof": "fields changed: 2"}),
         (6, "answers.txt", "--burst 32", "--set dram.banks=8", {"cure": "may have only --opt"}),
@@ -84,7 +88,7 @@ def test_the_reference_of_speck_gives_the_published_vector():
     ],
 )
 def test_one_slip_costs_only_its_own_tasks(lab, file, old, new, failed, marked, tmp_path):
-    text = (SOLUTIONS / find_lab(lab).name / file).read_text()
+    text = solution(lab)[file]
     assert old in text
     found = marked(lab, submission(lab, tmp_path / "slip", files={file: text.replace(old, new, 1)}))
     assert found.keys() == failed.keys()
@@ -107,7 +111,7 @@ def test_a_chip_must_be_paid_for(chip, complaint, marked, tmp_path):
 
 def test_the_handout_of_the_architect_has_the_graders_prices():
     lab = find_lab(8)
-    rows = re.findall(r"(?m)^\| `(\S+)` \| \d+ \| (.*?) \|", (lab.folder / "handout.md").read_text())
+    rows = re.findall(r"(?m)^\| `(\S+)` \| \d+ \| (.*?) \|", lab.text("handout.md"))
     printed = {
         key: {value: int(price) for value, price in re.findall(r"(\d+) \((\d+)\)", row)} for key, row in rows
     }

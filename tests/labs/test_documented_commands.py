@@ -1,22 +1,27 @@
-"""Every command in the handouts, the README and the instructor's page runs as it is written.
+"""Every command in the handouts and the instructor's pages runs as it is written.
 
 A command is a line of an indented or fenced block that starts with `npemu` or `./npemu`. One whose comment
 says "fails at first" must fail on the starter, and work on the solution.
+
+tools/check-labs sets NPEMU_LABS_IN_FULL, which adds the slow commands and a student's version.
 """
 
 import io
 import os
 import re
 import shlex
-import shutil
 import subprocess
 from contextlib import redirect_stdout
 from pathlib import Path
 
 import pytest
-from lab_help import ROOT, solve, submission
+from lab_help import ROOT, solution, submission, write
 
 from npemu.cli.app import execute
+from npemu.labs.catalog import list_labs
+
+IN_FULL = "NPEMU_LABS_IN_FULL" in os.environ
+SLOW = re.compile(r"npemu (explain|sweep) |--tiers|--html|--rate max")
 
 
 def commands(text):
@@ -55,28 +60,24 @@ def test_commands_are_found_in_both_kinds_of_block():
     assert [command.split()[-1] for command in commands(text)] == ["--json", "aes"]
 
 
-@pytest.mark.parametrize("lab", range(1, 9))
-def test_the_commands_of_a_handout_run(lab, status_of, tmp_path, monkeypatch):
-    monkeypatch.chdir(submission(lab, tmp_path / "lab", solved=False))
-    found = commands(Path("handout.md").read_text())
-    assert f"npemu lab grade {lab} ." in found
+@pytest.mark.parametrize("student", [None, "ada"] if IN_FULL else [None])
+@pytest.mark.parametrize("lab", [lab.number for lab in list_labs()])
+def test_the_commands_of_a_handout_run(lab, student, status_of, tmp_path, monkeypatch):
+    monkeypatch.chdir(submission(lab, tmp_path / "lab", solved=False, student=student))
+    found = [each for each in commands(Path("handout.md").read_text()) if IN_FULL or not SLOW.search(each)]
+    found.remove(f"npemu lab grade {lab} .")  # test_built_in_labs grades each
     failing = [command for command in found if "fails at first" in command]
     for command in found:
         assert status_of(command) in ((1, 3) if command in failing else (0,)), command
-    solve(lab, ".")
+    write(".", solution(lab, student))
     for command in failing:
         assert status_of(command) == 0, command
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/teaching.md"])
+@pytest.mark.parametrize("page", ["docs/teaching.md", "docs/writing-labs.md"])
 def test_the_commands_of_a_page_run(page, status_of, tmp_path, monkeypatch):
-    """They run in order, in a folder that looks like a checkout."""
-    for name in ("microcode", "docs"):
-        shutil.copytree(ROOT / name, tmp_path / name)
-    for path in ROOT.glob("*.md"):
-        shutil.copy(path, tmp_path)
     monkeypatch.chdir(tmp_path)
-    found = commands(Path(page).read_text())
+    found = commands((ROOT / page).read_text())
     assert found
     for command in found:
         assert status_of(command) == 0, command

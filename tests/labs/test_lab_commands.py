@@ -3,14 +3,12 @@
 import csv
 import json
 import math
-import re
 import subprocess
 
 import pytest
-from lab_help import ROOT, failures, submission
+from lab_help import ROOT, failures, submission, write
 
 import npemu
-from npemu.cli.app import execute
 from npemu.files import read_text
 from npemu.labs import figures, grading
 from npemu.labs.answers import parse_answers
@@ -18,17 +16,6 @@ from npemu.labs.cases import SAMPLE, draw_cases
 from npemu.labs.catalog import find_lab
 from npemu.labs.schema import Run
 from npemu.labs.specimen import specimen_of
-
-
-@pytest.fixture
-def lab(capsys, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-    def run(line):
-        status = execute(["lab", *line.split()])
-        return status, "".join(capsys.readouterr())
-
-    return run
 
 
 def test_list_names_the_labs(lab):
@@ -51,11 +38,14 @@ def test_start_takes_a_name_or_a_number_and_never_overwrites(lab, tmp_path):
 @pytest.mark.parametrize(
     ("line", "complaint"),
     [
-        ("start 9 here", "`npemu lab list` shows the labs"),
+        ("start 99 here", "`npemu lab list` shows the labs"),
         ("start botleneck here", "did you mean bottleneck?"),
         ("grade . 1", "the lab's name comes first"),
         ("grade 1 absent", "there is no file or folder 'absent'"),
         ("grade 1 . --seed x", "--seed: expected a whole number"),
+        ("grade 1 . --fail-under nan", "--fail-under: give a number"),
+        ("grade 1 . --gradescope absent/results.json", "there is no folder"),
+        ("check 1 --solution absent", "there is no folder absent"),
         ("grade 1 . --jobs 0", "--jobs"),
         ("grade 1 . --results marks.xlsx", ".csv or .jsonl"),
         ("grade 1 . --results absent/marks.csv", "there is no folder"),
@@ -125,16 +115,57 @@ def test_inputs_depend_on_the_seed_alone():
     assert len({*drawn(SAMPLE), *drawn(0), *drawn(1)}) == 7
 
 
+DOUBLE = {
+    "lab.toml": """\
+format = 1
+title = "Double a word"
+
+[inputs]
+word = "scratch:0:4"
+
+[runs.starter]
+target = "starter/double.uc"
+
+[runs.mine]
+source = "double.uc"
+options = { max_cycles = 10_000 }
+inputs = ["word"]
+output = "scratch:64:4"
+model = "doubled"
+trials = 3
+
+[tasks.quick]
+title = "double.uc is right, in 150 cycles"
+points = 3
+limits = [{ what = "cycles", figure = "mine.cycles", most = 150 }]
+
+[tasks.latency]
+title = "How many cycles does the read take?"
+answer = "starter.memories.scratch.read_latency.mean"
+within = 2
+""",
+    "model.py": """\
+def doubled(word):
+    return (2 * int.from_bytes(word) % 2**32).to_bytes(4)
+""",
+    "starter/double.uc": """\
+.reg base $in $out
+.sig done
+    immed[base, 0]
+    scratch[read, $in, base, 0, 1], ctx_swap[done]
+    alu[$out, --, B, $in]       // TO DO: double it
+    scratch[write, $out, base, 64, 1], ctx_swap[done]
+    ctx_arb[kill]
+""",
+    "handout.md": "# Double",
+    "solution/double.uc": "secret",
+}
+
+
 @pytest.fixture
 def own_lab(tmp_path):
-    """The example in the manual, whose files are each named on the line before their block."""
-    blocks = re.findall(
-        r"`(double/\S+)`:\n\n```\w*\n(.*?)```", (ROOT / "docs" / "teaching.md").read_text(), re.S
-    )
-    for name, text in [*blocks, ("double/handout.md", "# Double"), ("double/solution/double.uc", "secret")]:
-        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).write_text(text)
-    return tmp_path / "double"
+    """A lab in the first format, with no versions."""
+    return write(tmp_path / "double", DOUBLE)
 
 
 def test_an_instructors_folder_stands_for_a_name(lab, own_lab, tmp_path):

@@ -3,36 +3,69 @@
 import os
 
 import pytest
-from lab_help import SOLUTIONS, submission
+from lab_help import solution, submission, write
 
-from npemu.errors import UsageError
+import npemu
+from npemu.asm import confined
+from npemu.errors import AssemblyError, UsageError
 from npemu.labs.answers import as_number, as_options, is_unit, parse_answers
 from npemu.labs.catalog import find_lab
 from npemu.labs.figures import unit_of
-from npemu.labs.submissions import find_submissions
+from npemu.labs.grading import find_submissions
 
-XORSHIFT = SOLUTIONS / "first-program" / "xorshift.uc"
-SPECK = SOLUTIONS / "small-cipher" / "speck.uc"
-CHIP = SOLUTIONS / "architect" / "chip.toml"
+XORSHIFT, SPECK, CHIP = solution(1)["xorshift.uc"], solution(5)["speck.uc"], solution(8)["chip.toml"]
 
 
-@pytest.mark.parametrize(("lab", "solution"), [(1, XORSHIFT), (5, SPECK)])
-def test_includes_stay_inside_the_submission(lab, solution, marked, tmp_path):
-    folder = submission(lab, tmp_path / "ada")
-    (tmp_path / "theirs.uc").write_bytes(solution.read_bytes())
-    (folder / "mine.uc").write_bytes(solution.read_bytes())
+@pytest.mark.parametrize(("lab", "name"), [(1, "xorshift.uc"), (5, "speck.uc")])
+def test_includes_stay_inside_the_submission(lab, name, marked, tmp_path):
+    folder = submission(lab, tmp_path / "ada", files={"mine.uc": solution(lab)[name]})
+    (tmp_path / "theirs.uc").write_text(solution(lab)[name])
     (folder / "link.uc").symlink_to(tmp_path / "theirs.uc")
     (folder / "up").symlink_to(tmp_path)
-    for name in ("../theirs.uc", tmp_path / "theirs.uc", "link.uc", "up/theirs.uc"):
-        (folder / solution.name).write_text(f'#include "{name}"\n')
-        assert "outside the permitted folders" in next(iter(marked(lab, folder).values()))
-    (folder / solution.name).write_text('#include "mine.uc"\n')
+    for path in ("../theirs.uc", tmp_path / "theirs.uc", "link.uc", "up/theirs.uc"):
+        (folder / name).write_text(f'#include "{path}"\n')
+        assert f"{name}:1:" in next(iter(marked(lab, folder).values()))
+    (folder / name).write_text('#include "mine.uc"\n')
     assert marked(lab, folder) == {}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '#include "{outside}"',
+        '#include "../theirs.h"',
+        '#include "link.h"',
+        "#include <../../../../../../../../../..{outside}>",
+        'const char bytes[] = {{\n#embed "{outside}"\n}};',
+        '#if !__has_include("{outside}")\n#error absent\n#endif',
+        '#line 1 "{outside}"\nan error, to quote that line',
+        'void f(void) {{ __asm__(".incbin \\"{outside}\\""); }}\n#define RUN f()',
+        'void f(void) {{ __asm__("#include \\"{outside}\\""); }}\n#define RUN f()',
+    ],
+)
+def test_confined_c_reads_nothing_outside(text, tmp_path):
+    (outside := tmp_path / "theirs.h").write_text("enum { hidden = 7 };\n")
+    main = "\n#ifndef RUN\n#define RUN\n#endif\nint main(void) { RUN; return 0; }"
+    folder = write(tmp_path / "ada", {"main.c": text.format(outside=outside) + main})
+    (folder / "link.h").symlink_to(outside)
+    with confined([folder]), pytest.raises(AssemblyError) as raised:
+        npemu.run(folder / "main.c")
+    assert "hidden" not in str(raised.value)
+
+
+def test_c_may_include_the_students_own_files_and_npemus(tmp_path):
+    header = 'const uint8_t bytes[] = {\n#embed "seven"\n};'
+    source = '#include <stdint.h>\n#include "parts/all.h"\nint main(void) { return bytes[0]; }'
+    write(tmp_path, {"magma.c": source, "parts/all.h": header, "parts/seven": b"\7", "notes.md": ""})
+    (each,), _ = find_submissions(find_lab(9), tmp_path)
+    assert list(each.files) == ["magma.c", "parts/all.h", "parts/seven"]
+    with confined([tmp_path]):
+        assert npemu.run(tmp_path / "magma.c").returns[0].value == 7
 
 
 def test_a_machines_base_stays_inside_the_submission(marked, tmp_path):
     folder = submission(8, tmp_path / "ada")
-    (tmp_path / "theirs.toml").write_bytes(CHIP.read_bytes())
+    (tmp_path / "theirs.toml").write_bytes(CHIP.encode())
     (folder / "link.toml").symlink_to(tmp_path / "theirs.toml")
     (folder / "relay.toml").write_text('base = "../theirs.toml"')
     for base in ("../theirs.toml", tmp_path / "theirs.toml", "link.toml", "relay.toml", "../absent.toml"):
@@ -58,7 +91,7 @@ def test_a_graded_file_must_be_the_submissions_own(name, task, marked, tmp_path)
 def test_files_count_however_they_were_saved(marked, tmp_path):
     folder = submission(1, tmp_path / "ada")
     (folder / "xorshift.uc").unlink()
-    (folder / "XorShift.UC").write_bytes(XORSHIFT.read_text().replace("\n", "\r\n").encode("utf-16"))
+    (folder / "XorShift.UC").write_bytes(XORSHIFT.replace("\n", "\r\n").encode("utf-16"))
     (folder / "answers.txt").write_bytes(
         '\ufeffTrip_Cycles:\t"6 cycles"\r\n???\r\ntrip_aborted=3.0 # sure'.encode()
     )
@@ -126,17 +159,16 @@ def test_a_class_is_a_folder_of_folders_or_files(marked, tmp_path):
     submission(5, tmp_path / "ada")
     submission(5, tmp_path / "ben" / "lab5")
     (tmp_path / "cy").mkdir()
-    (tmp_path / "dee.uc").write_bytes(SPECK.read_bytes())
+    (tmp_path / "dee.uc").write_bytes(SPECK.encode())
     (tmp_path / "eve.uc").write_text('#include "dee.uc"')
     (tmp_path / "fay.zip").write_bytes(b"PK")
     (tmp_path / "gus").symlink_to(tmp_path / "ada")
     (tmp_path / ".git").mkdir()
     (tmp_path / "marks.csv").touch()
-    found = {os.path.basename(each.name): each for each in find_submissions(find_lab(5), [tmp_path])}
+    found = {os.path.basename(each.name): each for each in find_submissions(find_lab(5), [tmp_path])[0]}
     assert list(found) == ["ada", "ben", "cy", "dee.uc", "eve.uc", "fay.zip", "gus"]
-    assert found["ben"].file("speck.uc") == tmp_path / "ben" / "lab5" / "speck.uc"
-    assert "link" in found["gus"].refusal
-    assert "unpack" in found["fay.zip"].refusal
+    assert found["ben"].files["lab5/speck.uc"] == SPECK.encode()
+    assert "it is a link" in found["gus"].concerns[0]
     assert marked(5, tmp_path / "dee.uc") == {"key_reads": "answers.txt is missing"}
-    assert "outside the permitted folders" in marked(5, tmp_path / "eve.uc")["encrypt"]
+    assert "dee.uc" in marked(5, tmp_path / "eve.uc")["encrypt"]
     assert marked(5, tmp_path / "ada" / "speck.uc") == {}

@@ -8,6 +8,7 @@ from typing import Any
 from npemu.errors import UsageError
 from npemu.labs.catalog import ANSWERS, Lab
 from npemu.options import OPTIONS
+from npemu.plan.spelling import asks_for_best
 from npemu.words import printable
 
 _TYPESET = str.maketrans("\u2018\u2019\u201c\u201d\u2212", "''\"\"-")
@@ -24,8 +25,8 @@ _SPELLINGS = {
 }
 
 
-def blank_form(lab: Lab) -> str:
-    """The file that is handed out, with the questions in the order of the tasks."""
+def questions(lab: Lab) -> dict[str, str]:
+    """By the names that they are answered under, in the order of the tasks."""
     asked: dict[str, str] = {}
     for name, task in lab.definition.tasks.items():
         for run_name in task.all_runs:
@@ -35,8 +36,13 @@ def blank_form(lab: Lab) -> str:
                 asked[run_name] = f"{question}Write options as on the command line: {_flags(run.choose)}"
         if task.answer:
             asked[name] = task.title
+    return asked
+
+
+def blank_form(lab: Lab) -> str:
+    """The file that is handed out."""
     blocks = [_comment(lab.title) + _comment("Write each answer after its equals sign.")]
-    blocks += [f"{_comment(question)}{name} =\n" for name, question in asked.items()]
+    blocks += [f"{_comment(question)}{name} =\n" for name, question in questions(lab).items()]
     return "\n".join(blocks)
 
 
@@ -103,6 +109,8 @@ def as_options(name: str, text: str, allowed: Sequence[str]) -> dict[str, Any]:
         value = attached if equals else True if OPTIONS[key].metavar is None else next(words, None)
         if value is None:
             raise UsageError(f"{place}: {flag} needs a value")
+        if key == "tables" and asks_for_best(str(value)):
+            raise UsageError(f"{place} has {flag} best, which is a search; name the tiers yourself")
         options[key] = [*options.get(key, ()), value] if OPTIONS[key].repeatable else value
     return options
 

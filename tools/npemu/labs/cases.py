@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from npemu.ciphers.foreign import foreign_code
 from npemu.emulator import Load
 from npemu.errors import UsageError
-from npemu.files import read_text
 from npemu.labs.catalog import MODEL, Lab
 from npemu.options import machine_of, parse_options
 from npemu.runner.memory import Extent, parse_extent
@@ -53,8 +52,7 @@ def _extent(lab: Lab, name: str, place: str, text: str) -> Extent:
 
 
 def _modelled(lab: Lab, function: str, inputs: dict[str, bytes]) -> bytes:
-    path = lab.folder / MODEL
-    text = read_text(path)
+    path, text = lab.folder / MODEL, lab.text(MODEL)
     names: dict[str, object] = {"__name__": __name__, "__file__": str(path)}
     with foreign_code(f"{function} in {path}"):
         exec(compile(text, str(path), "exec"), names)

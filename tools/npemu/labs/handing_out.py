@@ -6,11 +6,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from npemu.errors import UsageError
-from npemu.files import StrPath, read_bytes, read_text, write_folder
+from npemu.files import StrPath, decode_text, write_folder
 from npemu.guard import guarded, will_write_outputs
 from npemu.labs.answers import blank_form
 from npemu.labs.cases import SAMPLE, draw_cases
-from npemu.labs.catalog import ANSWERS, HANDOUT, STARTER, Lab, find_lab
+from npemu.labs.catalog import ANSWERS, HANDOUT, STARTER, STUDENT, Lab, find_lab
+from npemu.labs.versions import stamped, student_id
 from npemu.words import printable
 
 EXPECTED, WRITTEN = "expected.txt", "written.md"
@@ -18,35 +19,44 @@ _ROW_BYTES = 16
 
 
 @guarded()
-def start_lab(lab: StrPath | int, folder: StrPath) -> list[Path]:
+def start_lab(lab: StrPath | int, folder: StrPath, *, student: str | None = None) -> list[Path]:
     """Write a lab's files into a folder, and return them. If any is there already, none is written."""
+    version = find_lab(lab).version(None if student is None else student_id(student))
+    return write_new(folder, handed_out(version), "lab start")
+
+
+def write_new(folder: StrPath, files: dict[str, bytes], command: str) -> list[Path]:
     if not os.fspath(folder):
         raise UsageError("name a folder for the lab's files")
-    files = _files(find_lab(lab))
     if taken := [name for name in files if os.path.lexists(Path(folder, name))]:
         raise UsageError(
             f"{os.fspath(folder)} already has {', '.join(taken)}, so nothing was written"
             "\n  hint: for a fresh copy, name a new folder"
         )
-    will_write_outputs({os.path.join(folder, name): None for name in files}, "lab start")
+    will_write_outputs({os.path.join(folder, name): None for name in files}, command)
     with suppress(OSError, ValueError):  # write_folder then says what is wrong
         Path(folder).parent.mkdir(parents=True, exist_ok=True)
     write_folder(folder, files)
     return [Path(folder, name) for name in files]
 
 
-def _files(lab: Lab) -> dict[str, bytes]:
-    """Nothing else in the lab's folder is handed out, so an instructor may keep a solution there."""
-    files = {HANDOUT: read_bytes(lab.folder / HANDOUT)}
-    starter = lab.folder / STARTER
-    for path in sorted(starter.rglob("*")):
-        relative = path.relative_to(starter)
-        if path.is_file() and not any(part.startswith((".", "__")) for part in relative.parts):
-            files[relative.as_posix()] = read_bytes(path)
-    made = _samples(lab)
+def starting_files(lab: Lab) -> dict[str, bytes]:
+    """The starter's files and the form for answers. In a student's version, those that are graded say so."""
+    files = lab.files_in(lab.folder / STARTER)
     if ANSWERS in lab.submitted_files:
-        made[ANSWERS] = blank_form(lab).encode()
-    if questions := re.findall(r"(?m)^\*\*W[0-9]+\.\*\*.*(?:\n.+)*", read_text(lab.folder / HANDOUT)):
+        files.setdefault(ANSWERS, blank_form(lab).encode())
+    if lab.student:
+        files[STUDENT] = b"This folder holds one student's own version of the lab. Hand this file in too.\n"
+        for name in files.keys() & {STUDENT, *lab.submitted_files}:
+            files[name] = stamped(name, decode_text(files[name], name), lab.student).encode()
+    return files
+
+
+def handed_out(lab: Lab) -> dict[str, bytes]:
+    """Nothing else in the lab's folder is handed out, so an instructor may keep a solution there."""
+    handout = lab.text(HANDOUT)
+    files, made = {HANDOUT: handout.encode(), **starting_files(lab)}, _samples(lab)
+    if questions := re.findall(r"(?m)^\*\*W[0-9]+\.\*\*.*(?:\n.+)*", handout):
         heading = f"# {printable(' '.join(lab.title.split()))}\n\nAnswer under each question."
         made[WRITTEN] = "\n\n\n".join([heading, *questions, ""]).encode()
     return files | {name: data for name, data in made.items() if name not in files}

@@ -1,6 +1,8 @@
 """From one submission's runs and answers to its marks."""
 
-from collections.abc import Iterable, Mapping
+import posixpath
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Self
 
@@ -8,12 +10,12 @@ from npemu.errors import NpemuError, UsageError
 from npemu.labs import figures
 from npemu.labs.answers import as_number, is_unit
 from npemu.labs.cases import Case, draw_cases
-from npemu.labs.catalog import Lab
-from npemu.labs.runs import Measured, SubmissionRunner, measure_own
+from npemu.labs.catalog import STARTER, Lab, temporary_folder
+from npemu.labs.runs import Measured, SubmissionRunner, check_students_run, measure_own
 from npemu.labs.schema import Limit, Run, Task
 from npemu.labs.specimen import check_figures
 from npemu.labs.submissions import Submission
-from npemu.native import emulator_path, microcode_path
+from npemu.native import emulator_path
 from npemu.runner.incidents import OutOfCycles
 
 MOST_LINES, MOST_COLUMNS = 14, 300  # of one message
@@ -34,31 +36,51 @@ class Mark:
 
 @dataclass(frozen=True)
 class Marker:
-    """All that is the same for every submission, worked out once: the lab's own runs, and the inputs."""
+    """What is the same for every submission of a version, worked out once: its own runs, and the inputs."""
 
     lab: Lab
+    seed: int
     own: Mapping[str, Measured]
     cases: Mapping[str, list[Case]]
 
     @classmethod
     def of(cls, lab: Lab, seed: int) -> Self:
+        """The lab must stay `written_out` while the marker is in use."""
         emulator_path()  # a missing emulator is no student's fault
         runs = lab.definition.runs
         cases = {name: draw_cases(lab, name, seed) for name, run in runs.items() if run.is_students}
         own = {name: measure_own(lab, name) for name in runs if name not in cases}
+        for name in cases:
+            check_students_run(lab, name)
         check_figures(lab, own)
-        return cls(lab, own, cases)
+        return cls(lab, seed, own, cases)
 
     def mark(self, submission: Submission) -> list[Mark]:
-        runner = SubmissionRunner(self.lab, submission)
+        with self.runner(submission) as runner:
+            return self.judge(runner, *self.measure(runner))
+
+    @contextmanager
+    def runner(self, submission: Submission) -> Iterator[SubmissionRunner]:
+        """A starter file that a program includes need not be handed in."""
+        folders = {posixpath.dirname(path) for path in submission.paths.values()}
+        starter = self.lab.files_in(self.lab.folder / STARTER).items()
+        lent = {posixpath.join(folder, name): data for folder in folders for name, data in starter}
+        with temporary_folder(lent | submission.files) as root:
+            yield SubmissionRunner(self.lab, submission, root)
+
+    def measure(self, runner: SubmissionRunner) -> tuple[dict[str, Measured], dict[str, str]]:
+        """The results of the runs that are right, and what is wrong with the others."""
         results, failures = dict(self.own), {}
         for name, cases in self.cases.items():
             try:
                 results[name] = runner.measure(name, cases)
             except NpemuError as error:
-                failures[name] = _brief(
-                    submission.local(_for_a_student(error, self.lab.definition.runs[name]))
-                )
+                failures[name] = _brief(runner.local(_for_a_student(error, self.lab.definition.runs[name])))
+        return results, failures
+
+    def judge(
+        self, runner: SubmissionRunner, results: Mapping[str, Measured], failures: Mapping[str, str]
+    ) -> list[Mark]:
         marks = []
         for name, task in self.lab.definition.tasks.items():
             if failed := [failures[run] for run in task.all_runs if run in failures]:
@@ -67,9 +89,10 @@ class Marker:
                 marks.append(_judge(name, task, runner, results))
         return marks
 
-    def nothing(self, reason: str) -> list[Mark]:
-        """The marks of a submission that could not be graded at all."""
-        return [_mark(name, task, False, None, reason) for name, task in self.lab.definition.tasks.items()]
+
+def no_marks(lab: Lab, reason: str) -> list[Mark]:
+    """The marks of a submission that could not be graded at all."""
+    return [_mark(name, task, False, None, reason) for name, task in lab.definition.tasks.items()]
 
 
 def _judge(name: str, task: Task, runner: SubmissionRunner, results: Mapping[str, Measured]) -> Mark:
@@ -79,7 +102,7 @@ def _judge(name: str, task: Task, runner: SubmissionRunner, results: Mapping[str
         if task.answer:
             findings.append(_answered(task, runner.answer(name), figures.evaluate(task.answer, results)))
     except (UsageError, ValueError) as error:
-        return _mark(name, task, False, None, _brief(runner.submission.local(str(error))))
+        return _mark(name, task, False, None, _brief(runner.local(str(error))))
     figure = round(values[0], 4) if values else None
     if faults := [text for holds, text in findings if not holds]:
         return _mark(name, task, False, figure, _lines([*faults, task.hint and f"hint: {task.hint}"]))
@@ -139,8 +162,7 @@ def _for_a_student(error: NpemuError, run: Run) -> str:
 
 
 def _brief(message: str) -> str:
-    """The start of a message, without this computer's paths."""
-    message = message.replace(f"{microcode_path()}/", "")
+    """The start of a message."""
     lines = [
         line if len(line) <= MOST_COLUMNS else f"{line[:MOST_COLUMNS]}..." for line in message.split("\n")
     ]

@@ -3,16 +3,14 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import product
 from pathlib import Path
 from typing import Any
 
 from npemu.asm import confined, is_image
-from npemu.ciphers import builtin_names
+from npemu.ciphers import builtin_names, find_algorithm
 from npemu.errors import CheckError, NpemuError, UsageError
-from npemu.experiments.sweeps.bundle import pack, with_includes
-from npemu.files import read_text
-from npemu.guard import note_read
+from npemu.experiments.sweeps.bundle import pack
+from npemu.files import read_bytes, read_text
 from npemu.labs.answers import as_options, parse_answers
 from npemu.labs.cases import SAMPLE, Case, draw_cases
 from npemu.labs.catalog import ANSWERS, Lab
@@ -20,6 +18,7 @@ from npemu.labs.schema import Run
 from npemu.labs.submissions import Submission
 from npemu.labs.upgrades import changes, cost
 from npemu.machine import load_machine
+from npemu.native import microcode_path
 from npemu.options import Settings, machine_of, parse_options
 from npemu.result import Dump
 from npemu.runner import prepare, simulate
@@ -39,13 +38,25 @@ def measure_own(lab: Lab, name: str) -> Measured:
 
 @dataclass(frozen=True)
 class SubmissionRunner:
-    """Runs one submission. Whatever is wrong with it is raised as an `NpemuError`."""
+    """Runs one submission, whose files are in `root`. What is wrong with it is raised as an `NpemuError`."""
 
     lab: Lab
     submission: Submission
+    root: Path
+
+    def file(self, name: str) -> Path:
+        if name not in self.submission.paths:
+            raise UsageError(self.submission.faults.get(name, f"{name} is missing"))
+        return self.root / self.submission.paths[name]
+
+    def local(self, message: str) -> str:
+        """A message that reads the same wherever the files are kept."""
+        for folder in filter(None, (self.root, self.lab.copy, microcode_path())):
+            message = message.replace(f"{folder}/", "").replace(str(folder), "the submission")
+        return message
 
     def answer(self, name: str) -> str:
-        answers = parse_answers(read_text(self.submission.file(ANSWERS)))
+        answers = parse_answers(read_text(self.file(ANSWERS)))
         if name not in answers:
             raise UsageError(f"{ANSWERS} has no answer for {name}")
         return answers[name]
@@ -57,46 +68,46 @@ class SubmissionRunner:
         if run.choose:
             settings = _overlaid(settings, parse_options(as_options(name, self.answer(name), run.choose)))
         if run.machine:
-            path = self.submission.file(run.machine)
-            settings["machine"] = load_machine(path, sandbox=self.submission.root)
+            settings["machine"] = load_machine(self.file(run.machine), sandbox=self.root)
         changed = changes(stock, machine_of(settings))
         extras = {"changes": len(changed), "cost": cost(price_list, changed) if price_list else 0}
         if not run.source:
             return _slowest(run, cases, _target(self.lab, run), settings, None) | extras
-        source = self.submission.file(run.source)
+        source = self.file(run.source)
         if is_image(source):
             raise UsageError(f"{run.source} is an assembled image; hand in its source")
-        with confined([self.submission.root]):
+        with confined([self.root]):
             if run.target is None:
                 return _slowest(run, cases, str(source), settings, None) | extras
             return _slowest(run, cases, _target(self.lab, run), settings, source) | extras
 
 
-def note_workers_files(lab: Lab, submissions: Sequence[Submission]) -> None:
-    """Tell the guard of the files that only the worker processes will read."""
-    runs = [run for run in lab.definition.runs.values() if run.is_students]
-    for run in runs:
-        with suppress(UsageError):  # marking reports it
-            machine_of(_settings(lab, run))
-            pack(run.target and _target(lab, run), {})
-    for submission, name in product(submissions, lab.submitted_files):
-        with suppress(UsageError):
-            note_read(path := submission.file(name))
-            if any(name == run.machine for run in runs):
-                load_machine(path, sandbox=submission.root)
-            elif any(name == run.source for run in runs):
-                with_includes([str(path)], [], inside=submission.root)
+def check_students_run(lab: Lab, name: str) -> None:
+    """Read what the lab brings to a student's run, so that a fault in that costs no student a mark."""
+    run = lab.definition.runs[name]
+    try:
+        machine_of(_settings(lab, run))
+        if (target := _target(lab, run)).endswith(".py"):
+            find_algorithm(target)
+        elif run.target and target not in builtin_names():
+            read_bytes(target)
+    except NpemuError as error:
+        raise lab.mistake(f"runs.{name}", error) from None
+    if run.target:
+        with suppress(UsageError):  # the student's source may stand for a file that the lab lacks
+            pack(target, {})  # tells the guard of the files that only the workers will read
 
 
 def _target(lab: Lab, run: Run) -> str:
     target = run.target or ""
-    return target if target in builtin_names() else str(lab.folder.absolute() / target)
+    return target if target in builtin_names() else lab.path(target)
 
 
 def _settings(lab: Lab, run: Run) -> Settings:
-    settings = parse_options({"strict": True} | run.options)
+    machine = {"machine": lab.definition.machine} if lab.definition.machine else {}
+    settings = parse_options({"strict": True} | machine | run.options)
     if str(settings.get("machine")).endswith(".toml"):
-        settings["machine"] = str(lab.folder.absolute() / settings["machine"])
+        settings["machine"] = lab.path(settings["machine"])
     return settings | ({"dump": [run.output]} if run.output else {})
 
 

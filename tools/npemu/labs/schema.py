@@ -1,8 +1,9 @@
-"""The contents of lab.toml."""
+"""The contents of lab.toml and versions.toml."""
 
+from collections.abc import Sequence
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, TypeAdapter, model_validator
 
 from npemu.errors import UsageError
 from npemu.labs.figures import runs_in
@@ -130,6 +131,8 @@ class Definition(Table):
     """A whole lab.toml, less its format number."""
 
     title: str
+    machine: str | None = None
+    """The machine of each run whose options name none."""
     inputs: dict[Name, str] = {}
     runs: dict[Name, Run]
     tasks: dict[Name, Task] = Field(min_length=1)
@@ -146,6 +149,33 @@ class Definition(Table):
             asked = name in self.tasks and self.tasks[name].answer
             _require(not (run.choose and asked), f"a run and a task both ask for the answer {name!r}")
         return self
+
+
+class Variable(Table):
+    """A value that templates may use: how it is drawn for a student, and what it is in the plain lab."""
+
+    plain: Any = None
+    among: list[Any] | None = Field(None, min_length=1)
+    least: int | None = Field(None, alias="from")
+    most: int | None = Field(None, alias="to")
+    step: int = Field(1, ge=1)
+    shuffle: list[Any] | None = None
+    formula: str | None = None
+
+    @property
+    def choices(self) -> Sequence[Any]:
+        return self.among or range(self.least or 0, (self.most or 0) + 1, self.step)
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        ways = [way for way in (self.among, self.least, self.shuffle, self.formula) if way is not None]
+        _require(len(ways) == 1, "give one of among, from, shuffle and formula")
+        _require((self.least is None) == (self.most is None), "from and to go together")
+        _require(self.choices, "from is greater than to")
+        return self
+
+
+VARIABLES = TypeAdapter(dict[Name, Variable])
 
 
 def _require(condition: object, message: str) -> None:

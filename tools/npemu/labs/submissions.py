@@ -1,116 +1,241 @@
-"""Telling submissions from classes, and reading a submission without leaving it."""
+"""From all that a student handed in to the files that are graded, and what must be said about the choice."""
 
 import os
-from collections.abc import Iterable
-from dataclasses import dataclass
+import posixpath
+import re
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 
 from npemu.errors import UsageError
-from npemu.files import StrPath
-from npemu.labs.catalog import Lab
+from npemu.files import decode_text
+from npemu.labs.answers import parse_answers, questions
+from npemu.labs.archives import Entry, RefusedError, unpack
+from npemu.labs.catalog import ANSWERS, STARTER, STUDENT, Lab
+from npemu.labs.handing_out import EXPECTED, starting_files
+from npemu.labs.sites import Owner, copy_number, first_name_of, site_name, upload_number
+from npemu.labs.versions import stamps_in
+from npemu.words import listed
 
-MOST_BYTES = 256 << 10
-_ARCHIVES = {".zip", ".tar", ".gz", ".tgz", ".7z", ".rar"}
-_DEEPEST_WRAPPING = 3
+MOST_BYTES, MOST_INCLUDED = 256 << 10, 100
+_SAME_MOMENT = 2  # seconds: a zip file keeps no finer time
+_MANY_FOLDERS = 3
+_MENTION = re.compile(r"""(?im)^[ \t]*(?:#[ \t]*(?:include|embed)|base[ \t]*=)[ \t]*["'<]([^"'>\n]+)""")
+
+
+@dataclass
+class Work:
+    """All that one student handed in. A concern needs the instructor's attention, and a note does not."""
+
+    name: str
+    owner: Owner
+    entries: list[Entry] = field(default_factory=list)
+    from_site: bool = False
+    depth: int = 0
+    """How many folders at the start of the entries' paths `name` already says."""
+    refusal: str = ""
+    notes: list[str] = field(default_factory=list)
+    concerns: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Submission:
+    """What is graded. It holds its files' bytes, so grading can reach nothing else of the student's."""
+
+    name: str
+    owner: Owner
+    notes: list[str]
+    concerns: list[str]
+    files: dict[str, bytes] = field(default_factory=dict)
+    """By relative path: the graded files under the lab's names for them, and what they include."""
+    paths: dict[str, str] = field(default_factory=dict)
+    """Each graded file's path in `files`."""
+    origins: dict[str, str] = field(default_factory=dict)
+    """Each graded file's path as it was handed in."""
+    faults: dict[str, str] = field(default_factory=dict)
+    """Why each of the other graded files cannot be had."""
+    stamps: list[str] = field(default_factory=list)
+    version: str | None = None
+    """The ID whose version it is graded against."""
 
 
 @dataclass(frozen=True)
-class Submission:
-    """`root` is all that may be read: a real folder, or one real file that stands for the lab's `alone`."""
-
-    name: str
-    root: Path
-    alone: str | None = None
-    refusal: str | None = None
-
-    def file(self, name: str) -> Path:
-        """One of the lab's files, in any letter case."""
-        if self.refusal:
-            raise UsageError(self.refusal)
-        path = self.root if name == self.alone else None if self.alone else _named(self.root, name)
-        if path is None:
-            raise UsageError(f"{name} is missing")
-        if not Path(os.path.realpath(path)).is_relative_to(self.root):
-            raise UsageError(f"{name} is a link to something outside the submission")
-        if not os.path.isfile(path):
-            raise UsageError(f"{name} is not an ordinary file")
-        if path.stat().st_size > MOST_BYTES:
-            raise UsageError(f"{name} is larger than the limit of {MOST_BYTES:,} bytes")
-        return path
-
-    def local(self, message: str) -> str:
-        """A message that reads the same wherever the submission is kept."""
-        return message.replace(os.path.join(self.root.parent if self.alone else self.root, ""), "")
+class _Candidate:
+    entry: Entry
+    data: bytes
+    text: str
 
 
-def find_submissions(lab: Lab, paths: Iterable[StrPath]) -> list[Submission]:
-    """Each path is a submission, or a class: a folder of them with none of the lab's files of its own."""
-    wanted, found = lab.submitted_files, list[Submission]()
-    for text in (os.fspath(path) for path in paths):
-        if not os.path.lexists(text):
-            raise UsageError(f"there is no file or folder {text!r} to grade")
-        path = Path(text)
-        if os.path.isdir(path):
-            members = [] if _holds_work(path, wanted) else _members(path, wanted)
-            found += members or [Submission(str(path), _real(path))]
-        elif path.name in wanted:
-            found.append(Submission(str(path), _real(path.parent)))
-        else:
-            found.append(_single_file(path, wanted))
-    return list(dict.fromkeys(found))
+def resembles(handed_in: str, wanted: str) -> bool:
+    """As `xorshift_final.uc` and `xorshift.txt` do `xorshift.uc`."""
+    (stem, suffix), (its_stem, its_suffix) = map(os.path.splitext, (first_name_of(handed_in), wanted.lower()))
+    return suffix == its_suffix and its_stem in stem or suffix in ("", ".txt") and stem == its_stem
 
 
-def _members(folder: Path, wanted: list[str]) -> list[Submission]:
-    suffixes = _ARCHIVES | {".uc"}
-    members = []
-    for path in _visible(folder):
-        if path.is_symlink():  # it may be a student's, and lead to another's work
-            members.append(Submission(str(path), path, refusal="it is a link; name it by itself to grade it"))
-        elif os.path.isdir(path):
-            members.append(Submission(str(path), _real(_unwrapped(path, wanted))))
-        elif path.suffix.lower() in suffixes:
-            members.append(_single_file(path, wanted))
-    return members
+class Gatherer:
+    def __init__(self, lab: Lab) -> None:
+        self._lab = lab
+        self._starter = cache(lambda student: starting_files(lab.version(student)))
+        self._handed_out = {EXPECTED, STUDENT, *map(str.lower, lab.files_in(lab.folder / STARTER))}
+
+    def gather(self, work: Work) -> Submission:
+        submission = Submission(work.name, work.owner, work.notes, work.concerns)
+        with ExitStack() as stack:
+            try:
+                if not work.refusal:
+                    self._fill(submission, _within(_linked(unpack(work.entries, stack)), work.depth))
+                    return submission
+            except RefusedError as error:
+                work.refusal = f"it {error}"
+        submission.concerns.append(work.refusal)
+        return replace(submission, faults=dict.fromkeys(self._lab.submitted_files, work.refusal))
+
+    def _fill(self, submission: Submission, entries: list[Entry]) -> None:
+        submission.concerns += [f"{_shown(entry)} {entry.fault}" for entry in entries if entry.fault][:3]
+        if len({site.key for entry in entries if (site := site_name(entry.name))}) > 2:
+            submission.concerns.append("it seems to hold a class; grade it by itself")
+        files = [entry for entry in entries if not entry.is_folder and not entry.fault]
+        chosen = {}
+        for name in self._lab.submitted_files:
+            try:
+                chosen[name] = self._choose(submission, name, self._candidates(name, files))
+            except UsageError as error:
+                submission.faults[name] = str(error)
+        absent = [name for name, fault in submission.faults.items() if fault == f"{name} is missing"]
+        submission.concerns += [fault for name, fault in submission.faults.items() if name not in absent]
+        if absent:
+            submission.concerns.append(f"{listed(absent)} {'are' if absent[1:] else 'is'} missing")
+        for name, each in chosen.items():
+            submission.paths[name] = path = posixpath.join(*each.entry.path[:-1], name)
+            submission.origins[name], submission.files[path] = _shown(each.entry), each.data
+        self._add_includes(submission, files)
+        cards = _readable([entry for entry in files if first_name_of(entry.name) == STUDENT], [])
+        stamps = (stamp for each in (*cards, *chosen.values()) for stamp in stamps_in(each.text))
+        submission.stamps = list(dict.fromkeys(stamps))
+        if chosen and not any(self._is_changed(name, each) for name, each in chosen.items()):
+            submission.concerns.append("nothing in it differs from the starter")
+        elif (form := chosen.get(ANSWERS)) and self._is_changed(ANSWERS, form):
+            asked = questions(self._lab.version(next(iter(submission.stamps), None)))
+            if asked.keys().isdisjoint(parse_answers(form.text)):
+                submission.concerns.append(f"{ANSWERS} has no answer of the form `{next(iter(asked))} = ...`")
+
+    def _candidates(self, name: str, files: list[Entry]) -> list[Entry]:
+        """If no name is like it, a file such as ada.uc stands for the lab's only file of that kind."""
+        others = {other.lower() for other in (*self._handed_out, *self._lab.submitted_files)} - {name.lower()}
+        strangers = [entry for entry in files if first_name_of(entry.name) not in others]
+        if alike := [entry for entry in strangers if resembles(entry.name, name)]:
+            return alike
+        stem, suffix = os.path.splitext(name.lower())
+        of_its_kind = [entry for entry in strangers if first_name_of(entry.name).endswith(suffix)]
+        is_only = sum(other.endswith(suffix) for other in self._lab.submitted_files) == 1
+        if is_only and len({first_name_of(entry.name) for entry in of_its_kind}) == 1:
+            return of_its_kind
+        near = [entry for entry in strangers if stem in first_name_of(entry.name)]
+        raise UsageError(
+            f"{name} is missing" + (f", and {_shown(near[0])} cannot stand for it" if near else "")
+        )
+
+    def _choose(self, submission: Submission, name: str, entries: list[Entry]) -> _Candidate:
+        faults: list[str] = []
+        if not (candidates := _readable(entries, faults)):
+            raise UsageError(faults[0])
+        submission.concerns += faults[:1]
+        changed = [each for each in candidates if self._is_changed(name, each)]
+        pool, reason = changed or candidates, "differs from the starter"
+        preferences: list[tuple[Callable[[Entry], float], float, str]] = [
+            (lambda entry: first_name_of(entry.name) == name.lower(), 0, "has the nearest name"),
+            (upload_number, 0, "is the latest"),
+            (lambda entry: entry.time, _SAME_MOMENT, "is the latest"),
+            (copy_number, 0, "is the latest copy"),
+        ]
+        for merit, slack, why in preferences:
+            if _differ(pool):
+                best = max(merit(each.entry) for each in pool)
+                pool, reason = [each for each in pool if merit(each.entry) >= best - slack], why
+        first = min(pool, key=lambda each: (len(each.entry.path), each.entry.name != name))
+        if _differ(pool):
+            rivals = listed([_shown(each.entry) for each in pool[:3]])
+            submission.concerns.append(
+                f"{rivals} differ, and none is the latest; {_shown(first.entry)} was graded"
+            )
+        elif len(candidates) > 1:
+            how = f"it {reason}" if _differ(candidates) else "they are the same"
+            submission.notes.append(
+                f"{_shown(first.entry)} was graded, of {len(candidates)} candidates: {how}"
+            )
+        folders = {each.entry.path[:-1] for each in {each.text: each for each in changed}.values()}
+        if len(folders) >= _MANY_FOLDERS:
+            submission.concerns.append(
+                f"{len(folders)} folders each have a {name}; it may be several students' work"
+            )
+        return first
+
+    def _is_changed(self, name: str, candidate: _Candidate) -> bool:
+        original = self._starter(next(iter(stamps_in(candidate.text)), None)).get(name, b"")
+        return candidate.text.split() not in ([], decode_text(original, name).split())
+
+    def _add_includes(self, submission: Submission, files: list[Entry]) -> None:
+        """Each goes where its includer looks for it, whatever a site or the student has done with it."""
+        waiting = list(submission.files)
+        for includer in waiting:
+            text = ""
+            with suppress(UsageError):  # what C embeds need not be text
+                text = decode_text(submission.files[includer], includer)
+            for mention in list(dict.fromkeys(_MENTION.findall(text)))[:MOST_INCLUDED]:
+                path = posixpath.normpath(
+                    posixpath.join(posixpath.dirname(includer), mention.replace("\\", "/"))
+                )
+                if path in submission.files or path.startswith(("/", "../")) or len(waiting) > MOST_INCLUDED:
+                    continue
+                if entry := _included(Path(path), files):
+                    try:
+                        submission.files[path] = entry.read(MOST_BYTES)
+                        waiting.append(path)
+                    except RefusedError as error:
+                        submission.concerns.append(f"{_shown(entry)} {error}")
 
 
-def _single_file(path: Path, wanted: list[str]) -> Submission:
-    """A file such as ada.uc stands for the lab's one file of that kind. Its neighbours are not its own."""
-    alike = [name for name in wanted if Path(name).suffix == path.suffix.lower()]
-    if len(alike) == 1:
-        return Submission(str(path), _real(path.parent) / path.name, alone=alike[0])
-    advice = "unpack it into" if path.suffix.lower() in _ARCHIVES else "a submission is"
-    return Submission(str(path), path, refusal=f"{advice} a folder with {', '.join(wanted)}")
+def _included(path: Path, files: list[Entry]) -> Entry | None:
+    def merit(entry: Entry) -> tuple[object, ...]:
+        return entry.path[:-1] == path.parts[:-1], upload_number(entry), entry.name == path.name, entry.time
+
+    name = first_name_of(path.name)
+    return max((entry for entry in files if first_name_of(entry.name) == name), key=merit, default=None)
 
 
-def _unwrapped(folder: Path, wanted: list[str]) -> Path:
-    """Unpacking an archive often leaves the work inside a folder or two."""
-    inner = folder
-    for _ in range(_DEEPEST_WRAPPING):
-        if _holds_work(inner, wanted):
-            return inner
-        below = [path for path in _visible(inner) if os.path.isdir(path) and not path.is_symlink()]
-        if len(below) != 1:
-            break
-        (inner,) = below
-    return folder
+def _readable(entries: list[Entry], faults: list[str]) -> list[_Candidate]:
+    found = []
+    for entry in entries:
+        try:
+            data = entry.read(MOST_BYTES)
+            found.append(_Candidate(entry, data, decode_text(data, _shown(entry))))
+        except RefusedError as error:
+            faults.append(f"{_shown(entry)} {error}")
+        except UsageError as error:
+            faults.append(str(error))
+    return found
 
 
-def _holds_work(folder: Path, wanted: list[str]) -> bool:
-    return any(_named(folder, name) for name in wanted)
+def _differ(candidates: Sequence[_Candidate]) -> bool:
+    return len({each.text.strip() for each in candidates}) > 1
 
 
-def _named(folder: Path, name: str) -> Path | None:
-    if os.path.lexists(folder / name):
-        return folder / name
-    return next((path for path in _visible(folder) if path.name.lower() == name.lower()), None)
+def _linked(entries: list[Entry]) -> list[Entry]:
+    """A link to another of the student's own files stands for that file."""
+    files = {entry.path: entry for entry in entries if entry.open}
+    return [
+        replace(files[entry.link], path=entry.path) if entry.link in files else entry for entry in entries
+    ]
 
 
-def _visible(folder: Path) -> list[Path]:
-    try:
-        return sorted(path for path in folder.iterdir() if not path.name.startswith((".", "__MACOSX")))
-    except OSError:
-        return []
+def _within(entries: list[Entry], depth: int) -> list[Entry]:
+    """The files, with paths that start inside the student's own folder or archive."""
+    files = [entry for entry in entries if not entry.is_folder]
+    shared = min(depth, len(os.path.commonprefix([entry.path[:-1] for entry in files])))
+    return [replace(entry, path=entry.path[shared:]) for entry in files]
 
 
-def _real(path: Path) -> Path:
-    return Path(os.path.realpath(path))
+def _shown(entry: Entry) -> str:
+    return "/".join(entry.path)
