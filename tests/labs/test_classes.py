@@ -117,8 +117,13 @@ def test_work_that_is_split_over_folders_is_one_submission(tmp_path):
 
 
 def test_paths_named_together_are_named_for_their_students(tmp_path):
-    write(tmp_path, under("ada/lab1/", WORK) | {"ben.zip": zipped(under("lab1/", WORK))})
+    write(
+        tmp_path,
+        under("ada/lab1/", WORK) | {"ada/report/page.html": ""} | {"ben.zip": zipped(under("lab1/", WORK))},
+    )
     assert list(found(tmp_path / "ada", tmp_path / "ben.zip")[0]) == ["ada", "ben"]
+    export = write(tmp_path / "export", canvas("cy_1", WORK) | canvas("dee_2", WORK))
+    assert [graded(each) for each in found(*export.iterdir())[0].values()] == [WORK, WORK]
 
 
 @pytest.mark.parametrize(

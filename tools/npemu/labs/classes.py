@@ -47,32 +47,37 @@ class Sorter:
         if absent := [text for text in texts if not os.path.exists(text)]:
             raise UsageError(f"there is no file or folder {absent[0]!r} to grade")
         paths = list(dict.fromkeys(map(Path, texts)))
-        return [work for path in paths for work in self._under(path, among_others=len(paths) > 1)]
+        works: dict[object, Work] = {}
+        for path in paths:
+            site = site_name(path.name)
+            for work in self._under(path, among_others=len(paths) > 1):
+                if site and (path.parent, site.key) in works:  # as from `export/*`
+                    works[path.parent, site.key].entries += work.entries
+                else:
+                    works[(path.parent, site.key) if site else work.name] = work
+        return list(works.values())
 
     def _under(self, path: Path, among_others: bool) -> list[Work]:
         """A lone folder's name, such as lab1, need not be its owner's. Among others it is."""
         is_graded_file = path.name in self.wanted and not path.is_dir()
-        folder = path.parent if is_graded_file else path
-        label = Path(os.path.abspath(folder)).name
-        name = label if folder.is_dir() else _stem(label)
-        site = site_name(label)
-        whole = Work(
-            str(path),
-            site and site.owner or Owner(name, (name,) * among_others),
-            depth=int(not folder.is_dir()),
-        )
+        top = path.parent if is_graded_file else path
+        label = Path(os.path.abspath(top)).name
+        name, site = label if top.is_dir() else _stem(label), site_name(label)
+        owner = site and site.owner or Owner(name, (name,) * among_others)
+        whole = Work(str(path), owner, depth=int(not top.is_dir()))
         try:
-            entries = list_folder(folder) if folder.is_dir() else [file_entry(path, (path.name,))]
+            whole.entries = list_folder(top) if top.is_dir() else [file_entry(path, (path.name,))]
             if is_graded_file or site:
-                found = None
-            elif folder.is_dir():
-                found = self._class_in(path, (), entries, whole, 0)
+                return [whole]
+            if top.is_dir():
+                found = self._class_in(path, (), whole.entries, whole, 0) or []
             else:
-                found = self._class_within(path.parent, entries, 0)
+                found = self._class_within(path.parent, whole.entries, 0) or []
         except RefusedError as error:
             return [replace(whole, refusal=f"{label} {error}")]
-        wraps_one = found and len(found) == 1 and not found[0].from_site
-        return found if found and not (wraps_one and among_others) else [replace(whole, entries=entries)]
+        if (among_others or self.one_student) and not any(work.from_site for work in found):
+            found = found if sum(bool(self._held(work)) for work in found) > 1 else []
+        return found or [whole]
 
     def _class_in(
         self, root: Path, at: Parts, entries: list[Entry], whole: Work, depth: int
