@@ -21,6 +21,7 @@ COMMANDS = (
     "run",
     "profile",
     "explain",
+    "tune",
     "sweep",
     "compare",
     "study",

@@ -46,7 +46,7 @@ def explain_run(
     if run.uncertainty and finding.limits:
         ideal = experiments.on_each(Ensemble(target, settings, prepared, run).machines(), finding.limits)
         finding = replace(finding, uncertainty=paired_gain(run.uncertainty.sample_ns, ideal))
-    suggestions = advise(target, settings, run, finding.kinds, finding.limits, executor)
+    suggestions = advise(target, settings, prepared, run, finding.kinds, finding.limits, executor)
     return Explanation(
         finding=finding,
         limits=limits,

@@ -52,7 +52,9 @@ def _choices(run: Result) -> dict[str, str]:
     terms = run.workload["tables"].replace(" ", "").split("+")
     named = [term for term in terms if term.upper().startswith(f"{ROUND_KEYS}=")]
     # Registers cannot be asked for. The planner puts the keys there again if it can.
-    held = [f"{ROUND_KEYS}={tier}" for tier in TIERS if tier == _keys_tier(run)]
+    held = [
+        f"{ROUND_KEYS}={row.site}" for row in run.placement if row.table == ROUND_KEYS and row.tier in TIERS
+    ]
     return {"+".join([tier, *named]): "+".join([tier, *held]) for tier in TIERS}
 
 
@@ -96,5 +98,5 @@ def _row(tables: str, result: Result | NpemuError, base: Result) -> TierRun:
         latency=round(ratio(latency, references), 3),
         exposed=sum(raw["exposed"] for raw in traffic),
         bottleneck=result.bottleneck.kind,
-        placement="+".join(f"{row.table}={row.tier}" for row in result.placement),
+        placement="+".join(f"{row.table}={row.site}" for row in result.placement),
     )

@@ -18,7 +18,7 @@ from npemu.plan.request import Request
 class Latitude:
     """An option that has no alternatives here is not searched."""
 
-    chosen: Mapping[str, object]  # by option: the value in force, whether it was given or a rule chose it
+    chosen: Mapping[str, str | int]  # by option: the value in force, whether it was given or a rule chose it
     kernels: Sequence[str] = ()  # values of --kernel, each with a rule of its own
     transfers: Sequence[tuple[int, int]] = ()  # each --burst, with each --prefetch that suits it
     demands: Sequence[Demand]
@@ -30,18 +30,27 @@ class Latitude:
 
 def latitude_of(request: Request, choices: Choices, room: Room) -> Latitude:
     workload, kernel = request.workload, choices.kernel
-    tuning = tuning_of(request.algorithm) if kernel.source != request.algorithm.source else Tuning()
+    offloaded = workload.kernel == "offload"
+    tuned = not offloaded and kernel.source != request.algorithm.source
+    tuning = tuning_of(request.algorithm) if tuned else Tuning()
     return Latitude(
         chosen={"kernel": workload.kernel, "opt": workload.opt, "tables": workload.tables}
         | {"threads": choices.threads, "burst": choices.burst, "prefetch": choices.prefetch},
-        kernels=() if kernel.is_c else ("classic", "tuned"),
+        kernels=_kernels(request),
         transfers=tuple(_transfers(request, choices)),
         demands=tuple(contents_for(request, kernel).demands),
         sites=dict(choices.sites) | ({ROUND_KEYS: Site("registers")} if choices.thread_keys else {}),
         room=room,
-        fixed=frozenset(filter(None, [tuning.local])),
+        fixed=frozenset(choices.sites if offloaded else filter(None, [tuning.local])),
         spread=frozenset(tuning.in_scratch if tuning.overflow else ()),
     )
+
+
+def _kernels(request: Request) -> tuple[str, ...]:
+    """Not `compiled`: it needs clang, which a search should not fetch unasked."""
+    if request.algorithm.is_c:
+        return ()
+    return ("classic", "tuned", *["offload"] * bool(request.machine.crypto.units))
 
 
 def _transfers(request: Request, choices: Choices) -> Iterator[tuple[int, int]]:

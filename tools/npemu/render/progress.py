@@ -1,4 +1,4 @@
-"""Progress bars for long work, on a terminal only."""
+"""Progress bars for long work on a terminal, and lines for a log."""
 
 import sys
 import time
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from rich.progress import Progress, ProgressColumn
 
 QUIET_SECONDS = 0.5  # work shorter than this shows nothing, and does not pay for the import
+_LOG_SECONDS = 5
 
 
 @contextmanager
@@ -75,6 +76,19 @@ def step_bar() -> Iterator[OnStep | None]:
     """A callback for a command that makes several runs."""
     with late_bar(_step_columns) as draw:
         yield draw if sys.stderr.isatty() else None
+
+
+def step_log(noun: str) -> OnStep:
+    """Progress for a log file: a line now and then."""
+    last = time.monotonic()
+
+    def update(title: str, done: float, total: int) -> None:
+        nonlocal last
+        if time.monotonic() - last >= _LOG_SECONDS:
+            last = time.monotonic()
+            print(f"{title}: {done:,.0f} of {total:,} {noun} done", file=sys.stderr)
+
+    return update
 
 
 def _step_columns() -> "list[ProgressColumn]":
