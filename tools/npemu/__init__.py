@@ -16,13 +16,17 @@ if TYPE_CHECKING:
     from npemu.api.diagnosis import explain, profile
     from npemu.api.run import run
     from npemu.api.sweep import sweep
+    from npemu.api.tune import tune
     from npemu.ciphers.catalog import algorithms
     from npemu.errors import NpemuError
     from npemu.experiments.comparison import Comparison, compare
     from npemu.experiments.explanation import Explanation
     from npemu.experiments.profiling import Profile
+    from npemu.experiments.search.tuning import Tuning
     from npemu.experiments.sweeps.outcome import Sweep
+    from npemu.labs.authoring import new_lab
     from npemu.labs.catalog import list_labs
+    from npemu.labs.checking import check_lab
     from npemu.labs.grading import grade_lab
     from npemu.labs.handing_out import start_lab
     from npemu.machine import load_machine
@@ -39,7 +43,9 @@ __all__ = [
     "Result",
     "StudyResult",
     "Sweep",
+    "Tuning",
     "algorithms",
+    "check_lab",
     "compare",
     "explain",
     "grade_lab",
@@ -47,11 +53,13 @@ __all__ = [
     "list_studies",
     "load_machine",
     "new_algorithm",
+    "new_lab",
     "profile",
     "run",
     "start_lab",
     "study",
     "sweep",
+    "tune",
 ]
 
 _HOMES = {
@@ -63,7 +71,9 @@ _HOMES = {
     "Result": "result",
     "StudyResult": "studies.running",
     "Sweep": "experiments.sweeps.outcome",
+    "Tuning": "experiments.search.tuning",
     "algorithms": "ciphers.catalog",
+    "check_lab": "labs.checking",
     "compare": "experiments.comparison",
     "explain": "api.diagnosis",
     "grade_lab": "labs.grading",
@@ -71,11 +81,13 @@ _HOMES = {
     "list_studies": "studies.running",
     "load_machine": "machine",
     "new_algorithm": "api.catalog",
+    "new_lab": "labs.authoring",
     "profile": "api.diagnosis",
     "run": "api.run",
     "start_lab": "labs.handing_out",
     "study": "studies.running",
     "sweep": "api.sweep",
+    "tune": "api.tune",
 }
 
 if not TYPE_CHECKING:
