@@ -7,6 +7,9 @@
 #include <lib/descriptor.uc>
 #include "slots.uc"
 
+#ifndef _MAC
+    #define _MAC 0
+#endif
 #define_eval _CHUNK_WORDS (_CHUNK / 4)
 #define_eval _BLOCK_WORDS (_BLOCK / 4)
 #define_eval _KEYED_HASH (_MAC || _MODE_HMAC)
@@ -161,7 +164,8 @@ whole#:
     _get_input()
     _copy($_text, 0, $$_input, 0, _CHUNK_WORDS)
     _prefetch_input()
-    _cipher(_MODE_ECB * CIPHER_ECB + DECRYPT * CIPHER_DECRYPT + _MAC * (DECRYPT ? CIPHER_HASH_INPUT : CIPHER_HASH_OUTPUT))
+    #define_eval _CIPHERTEXT (DECRYPT ? CIPHER_HASH_INPUT : CIPHER_HASH_OUTPUT)
+    _cipher(_MODE_ECB * CIPHER_ECB + DECRYPT * CIPHER_DECRYPT + _MAC * _CIPHERTEXT)
     _await_output()
     _copy($$_output, 0, $_text, 0, _CHUNK_WORDS)
     _put_output()
