@@ -4,9 +4,8 @@
 //   input     the associated data, in whole pieces; the text, in whole chunks; to decrypt, the tag
 //   output    the text, in whole chunks; then the tag, or after decrypting a word that is 1 if it was right
 //
-// The descriptor's length is the text's own, to the byte. The mode defines _mix_in(piece).
-
-#include "tag.uc"
+// The descriptor's length is the text's own, to the byte. The mode defines _mix_in(piece), and the
+// program _finish_with_tag(tag, words), as tag.uc does.
 
 #define _LATE_INPUT 1
 #define _CALLS_OUTSIDE_LOOP      // the tag takes a block of keystream

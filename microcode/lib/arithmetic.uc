@@ -4,9 +4,11 @@
 #include "rotates.uc"
 #include "bits.uc"
 
-#macro move(dest, source)
-    alu[dest, --, B, source]
-#endm
+#ifndef _STD_GPR            // stdmac.uc has one already
+    #macro move(dest, source)
+        alu[dest, --, B, source]
+    #endm
+#endif
 
 // The low word of a 32-bit product.
 #macro mul32(dest, left, right)

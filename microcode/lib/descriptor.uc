@@ -9,6 +9,8 @@
 // Each thread's first descriptor is at 64 times its hardware number, on the channel that its ME's number
 // picks. The tables of that flow are already in place.
 
+#pragma once
+
 .reg _descriptor _home _iv[4]
 
 #macro _read_descriptor()

@@ -4,8 +4,6 @@
 // hash's own code is in two subroutines, in hmac_hash.uc. The descriptor's length is exact, so the padding
 // of the hash can go straight after the last byte.
 
-#include "tag.uc"
-
 .reg _state[_HMAC_WORDS]
 .reg _mac_at                // where the next word of ciphertext goes
 .reg _length                // of the ciphertext

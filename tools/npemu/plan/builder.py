@@ -122,7 +122,7 @@ def _build(request: Request, choices: Choices) -> Plan:
             keyed.append((copy, load))
         else:
             loads.append(load)
-    registers = list(_key_registers(layout, main, contents))
+    registers = list(key_registers(layout, main, contents))
     if areas:
         setup = assign_tasks(areas, layout, main, keyed, registers)
     job = Job(
@@ -141,7 +141,7 @@ def _build(request: Request, choices: Choices) -> Plan:
         items=layout.buffers.items,
         buffers=tuple(layout.buffers.flows),
         padded_bytes=layout.buffers.padded_bytes,
-        placement=tuple(_as_the_rounds_see_it(placed, layout, choices) for placed in layout.placement),
+        placement=tuple(as_the_rounds_see_it(placed, layout, choices) for placed in layout.placement),
         fill=layout.fill(),
         space=layout.space,
         notes=notes(choices, layout) + (areas.notes() if areas else ()),
@@ -159,7 +159,7 @@ def _roles_and_threads(layout: Layout, choices: Choices) -> dict[int, tuple[Role
     return dict(sorted(programs.items()))
 
 
-def _key_registers(layout: Layout, image: Image, contents: Contents) -> Iterator[Load]:
+def key_registers(layout: Layout, image: Image, contents: Contents) -> Iterator[Load]:
     """Each round key, for the absolute register that the assembler gave it."""
     for keys in (placed for placed in layout.placement if placed.tier == "registers"):
         symbols = {symbol.name: symbol for symbol in image.registers}
@@ -171,7 +171,7 @@ def _key_registers(layout: Layout, image: Image, contents: Contents) -> Iterator
                     yield Load(cast(Space, symbol.space), 4 * symbol.number, word, me)
 
 
-def _as_the_rounds_see_it(placed: Placed, layout: Layout, choices: Choices) -> Placed:
+def as_the_rounds_see_it(placed: Placed, layout: Layout, choices: Choices) -> Placed:
     if placed.table == ROUND_KEYS and choices.thread_keys:
         return replace(
             placed, tier="registers", copies=layout.buffers.most_threads, shared_by="thread", channel=None

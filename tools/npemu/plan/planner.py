@@ -1,6 +1,6 @@
 """Trying a rule's proposals until one builds."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from npemu.ciphers import Algorithm
@@ -22,6 +22,8 @@ from npemu.plan.tuned import longest_burst, too_short, tuned_choices
 from npemu.plan.workload import MAX_THREADS, Workload
 from npemu.words import counted
 
+Builder = Callable[[Request, Choices], Plan | Refusal]
+
 
 def plan(
     algorithm: Algorithm,
@@ -29,37 +31,43 @@ def plan(
     machine: Machine,
     mes: Sequence[int] = ALL_MES,
     space: AddressSpace | None = None,
+    builder: Builder = build,
 ) -> Plan:
-    """Plan a workload on these MEs, in this address space: by default, on the whole chip."""
+    """Plan a workload on these MEs, in this address space: by default, on the whole chip.
+
+    Another `builder` puts the same rounds and tables in a program of its own.
+    """
     algorithm = compiled_variant(algorithm, workload.parallel) if workload.kernel == "compiled" else algorithm
     request = resolve(algorithm, workload, machine, mes, space)
     if workload.kernel == "offload" and workload.optimize is None:
-        request, choices = offload_choices(request, alone=space is None)
-        made = build(request, choices)
+        request, choices = offload_choices(request, alone=space is None or builder is not build)
+        made = builder(request, choices)
     elif algorithm.is_c:
         request, made = _compiled(replace(request, algorithm=in_halves(algorithm)))
     elif workload.optimize is not None:
         raise Conflict("optimize", f"-O is for C, and this kernel of {algorithm.name} is microcode")
     elif workload.kernel == "tuned":
-        made = _tuned(request)
+        made = _tuned(request, builder)
     else:
-        made = first_that_builds(request, classic_choices(request))
+        made = first_that_builds(request, classic_choices(request), builder)
     if isinstance(made, Unassembled):
         raise _explained(request, made) from None
     if isinstance(made, Refusal):
         raise made
     # Most switches are built into the tuned rounds, so to call them idle would mislead.
-    if not made.tuned and (idle := idle_switches(request, made)):
+    if builder is build and not made.tuned and (idle := idle_switches(request, made)):
         note = f"Nothing to act on in this run of {algorithm.name}: {', '.join(idle)}."
         return replace(made, notes=(*made.notes, note))
     return made
 
 
-def first_that_builds(request: Request, proposals: Iterable[Choices]) -> Plan | Refusal:
+def first_that_builds(
+    request: Request, proposals: Iterable[Choices], builder: Builder = build
+) -> Plan | Refusal:
     """Each proposal is cut down until its code fits. If none does, this gives the last refusal."""
     try:
         for choices in proposals:
-            while isinstance(made := build(request, choices), Unassembled):
+            while isinstance(made := builder(request, choices), Unassembled):
                 if not (smaller := spend_less(request, choices, made)):
                     break
                 choices = smaller
@@ -92,12 +100,12 @@ def compiled_choices(request: Request) -> Iterator[Choices]:
             yield replace(choices, sites=sites, notes=(), contexts=fewest_contexts(buffers, choices))
 
 
-def _tuned(request: Request) -> Plan | Refusal:
+def _tuned(request: Request, builder: Builder) -> Plan | Refusal:
     """The tuned code, or else the classic code with a note."""
     algorithm, tuning = request.algorithm, tuning_of(request.algorithm)
     reason = f"{algorithm.name} has no tuned kernel"
     if tuning.kernel is not None:
-        made = first_that_builds(request, tuned_choices(request, tuning, tuning.kernel))
+        made = first_that_builds(request, tuned_choices(request, tuning, tuning.kernel), builder)
         if isinstance(made, Plan) and too_short(made, tuning):
             made = Conflict("bytes", "the flows are too short to repay copying in a table for each")
         if isinstance(made, Plan):
@@ -105,7 +113,7 @@ def _tuned(request: Request) -> Plan | Refusal:
         if isinstance(made, Unassembled) and not (made.only_too_large or made.codes[0] == "user-error"):
             return made  # it neither overflowed nor declined with #error, so the microcode is at fault
         reason = f"The tuned {algorithm.name} does not suit this run: {made.reason}"
-    made = first_that_builds(request, classic_choices(request, longest_burst(request, algorithm)))
+    made = first_that_builds(request, classic_choices(request, longest_burst(request, algorithm)), builder)
     if isinstance(made, UnknownTable) and made.name == tuning.local:
         return Conflict("tables", f"{reason}. For the classic code, {made}")
     return _announced(made, f"{reason}. This is the classic code") if isinstance(made, Plan) else made

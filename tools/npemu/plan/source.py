@@ -65,6 +65,17 @@ def base_needs_loading(placed: Placed, layout: Layout, side: Side) -> bool:
 
 
 def _kernel_lines(choices: Choices, layout: Layout, role: Role, prologue: Sequence[str]) -> list[str]:
+    program = [f"#include <{choices.kernel.source.name}>", *prologue, "#include <lib/flow.uc>"]
+    if whole := choices.kernel.hints.whole_program:
+        program = [*define_lines(dict(whole)), f"#include <{choices.kernel.source}>"]
+    elif mac := layout.request.mode.mac:
+        hashing = mac_lines(choices, layout, mac, "lib/hmac_hash.uc")
+        program = ["#pragma push", *program, "#pragma pop", *hashing]
+    return [*settings_lines(choices, layout, role), "#include <lib/library.uc>", *program]
+
+
+def settings_lines(choices: Choices, layout: Layout, role: Role) -> list[str]:
+    """All that microcode/lib needs to know."""
     side = side_of(role)
     budget = choices.budgets[side]
     defines = _kernel_defines(choices, layout, budget) | _flow_defines(choices, layout, role)
@@ -72,22 +83,15 @@ def _kernel_lines(choices: Choices, layout: Layout, role: Role, prologue: Sequen
     defines |= extension_defines(choices, layout, side) | layout.request.mode.defines()
     for placed in layout.tables_of(side):
         defines |= _table_defines(placed, layout, side, budget.hold_bases and "preload" in choices.switches)
-    program = [f"#include <{choices.kernel.source.name}>", *prologue, "#include <lib/flow.uc>"]
-    if whole := choices.kernel.hints.whole_program:
-        program = [*_define_lines(dict(whole)), f"#include <{choices.kernel.source}>"]
-    elif mac := layout.request.mode.mac:
-        program = ["#pragma push", *program, "#pragma pop", *_mac_lines(choices, layout, mac)]
     return [
         f".num_contexts {choices.contexts}",
-        *_define_lines(defines),
+        *define_lines(defines),
         *_each_macro("table", [placed.table for placed in layout.tables_of(side)]),
-        "#include <lib/library.uc>",
-        *program,
     ]
 
 
-def _mac_lines(choices: Choices, layout: Layout, mac: Algorithm) -> list[str]:
-    """The hash of --mac sees its own settings, and its own tables under the names that it knows."""
+def mac_lines(choices: Choices, layout: Layout, mac: Algorithm, caller: str) -> list[str]:
+    """A hash and its `caller` see their own settings, and its tables under the names that it knows."""
     if mac.is_c:
         raise Conflict("mac", f"--mac takes a hash in microcode, and {mac.name} is in C")
     settings = {"ROUNDS": mac.usual_rounds(0), "KEY_BYTES": 0, "DECRYPT": 0, "_IN_MAC_HASH": 1}
@@ -97,7 +101,7 @@ def _mac_lines(choices: Choices, layout: Layout, mac: Algorithm) -> list[str]:
         *(f"#define {own} {name}" for own, name in names.items() if own != name),
         ".begin",
         f"#include <{mac.source.absolute()}>",
-        "#include <lib/hmac_hash.uc>",
+        f"#include <{caller}>",
         ".end",
     ]
 
@@ -109,14 +113,14 @@ def _stage_lines(choices: Choices, layout: Layout, role: Role) -> list[str]:
     defines = {"_CHUNK": buffers.chunk, "_CHUNKS": chunks, "_THREADS": choices.threads}
     threads = [*sorted(buffers.queues), (layout.request.team.stages["writer"], 0)]
     return [
-        *_define_lines(defines | _link_defines(layout, role)),
+        *define_lines(defines | _link_defines(layout, role)),
         *_each_macro("ring", [f"{me}, {ring.base:#x}" for me, ring in buffers.rings.items()]),
         *_each_macro("sleeper", [thread_number(*thread) for thread in threads]),
         f"#include <lib/{role}.uc>",
     ]
 
 
-def _define_lines(defines: dict[str, int]) -> list[str]:
+def define_lines(defines: dict[str, int]) -> list[str]:
     return [f"#define {name} {int(value)}" for name, value in defines.items()]
 
 
@@ -161,6 +165,7 @@ def _flow_defines(choices: Choices, layout: Layout, role: Role) -> dict[str, int
         "_IV_WORDS": own * len(buffers.items[0].iv) // 4,
         "_DESCRIPTOR_WORDS": layout.descriptor_words() if own else 3 + 2 * buffers.more_flows,
         "_CHANNEL_MASK": layout.space.channel_mask,
+        "_CHANNEL_SHIFT": layout.space.channel_shift,
         "_MORE_FLOWS": buffers.more_flows,
         "_MAKE_COPIES": layout.make_copies,
         "_COPIED_TABLES": own * len(layout.copied_tables()),
