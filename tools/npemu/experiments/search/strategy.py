@@ -32,19 +32,25 @@ class Search:
         bench.run_rules(self._rules())
         last_runs = len(SEARCHED) * len(self._work.parts) + _FINALISTS * self._short
         with budget.keeping(min(budget.runs // 4, last_runs)):
-            if self._work.parts and (point := self._best_of([bench.best()[0]])) is not None:
-                self._improve(point)
+            if self._work.parts:
+                self._improve(self._start())
         if self._short:
             bench.run(self._finalists())
         self._drop_idle_decisions()
 
     def survey(self) -> Point:
         """A short search: only the placements that the bandwidth model favours."""
-        point = DEFAULT
-        if self._best_of([point]) is not None:
-            self._confirmed = 0  # the caller runs the answer in full
-            for part in self._in_equal_shares():
-                point = self._seeded(self._probed(point, part), part)
+        point, self._confirmed = self._start(), 0  # the caller runs the answer in full
+        for part in self._in_equal_shares():
+            point = self._seeded(self._probed(point, part), part)
+        return point
+
+    def _start(self) -> Point:
+        """The best of the rules. If it will not run on less work, there are no short runs."""
+        point, _ = self._bench.best()
+        if self._best_of([point]) is None:
+            self._short = False
+            self._best_of([point])
         return point
 
     def _rules(self) -> list[Point]:

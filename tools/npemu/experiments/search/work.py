@@ -79,7 +79,7 @@ class Work:
         return {*parse_tables(text, latitude.demands, latitude.room.channels), *latitude.fixed}
 
     def settings(self, point: Point, short: bool = False) -> Settings:
-        settings = self._start
+        settings = {name: value for name, value in self._start.items() if not (short and name == "inputs")}
         # The main target's options are for every part that has none of its own.
         main = next((number for number, part in self._parts.items() if part.program is None), None)
         shared = {} if main is None else decided(point, main)
