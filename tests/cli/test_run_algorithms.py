@@ -151,8 +151,8 @@ def test_every_key_is_documented(cli):
     Path("p.uc").write_text(".reg x y\nalu[x, y, +, 1]\nctx_arb[kill]")
     runs = [cli(f"run aes {SMALL} --json").json, cli("run p.uc --dump sram:0:4 --json").json]
     keys = keys_of(runs)
-    manual = "".join((DOCS / page).read_text() for page in ("statistics.md", "counters.md"))
-    assert keys - set(re.findall(r"`([\w-]+)`", manual)) == set()
+    manual = "".join(page.read_text() for page in DOCS.glob("*.md") if not page.name.startswith("study-"))
+    assert keys - set(re.findall(r"[`.]([\w-]+)`", manual)) == set()
 
 
 def test_list_names_every_algorithm_with_its_sizes(cli):

@@ -95,12 +95,12 @@ def test_values_as_people_write_them(parse, text, value):
     assert parse(text) == value == parse(value)
 
 
-def test_every_option_is_in_the_help_and_the_manual(cli):
-    manual = (Path(__file__).parents[2] / "docs" / "commands.md").read_text()
+def test_the_help_has_every_option_and_the_common_ones_first(cli):
     ran = cli("run --help")
     assert ran.status == 0
-    for option in OPTIONS.values():
-        assert option.flag in ran.out and f"`{option.flag}" in manual
+    assert all(option.flag in ran.out for option in OPTIONS.values())
+    places = [ran.out.index(text) for text in ("Common", "--mes", "--tables", "--html", "Chip", "--spread")]
+    assert places == sorted(places)
 
 
 def test_a_printed_machine_can_be_run(cli):

@@ -3,9 +3,9 @@
 import os
 import signal
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from importlib import import_module
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -17,27 +17,17 @@ from npemu.guard import guarded
 from npemu.version import __version__
 
 # Each is `command` in the module of that name: a function, or a Typer that has commands of its own.
-COMMANDS = (
-    "run",
-    "profile",
-    "explain",
-    "tune",
-    "sweep",
-    "compare",
-    "study",
-    "debug",
-    "lab",
-    "list",
-    "machine",
-    "new",
-    "cc",
-    "asm",
-    "disasm",
-)
+GROUPS = {
+    "Run and measure": ("run", "profile", "explain", "tune", "sweep", "compare", "list", "machine"),
+    "Write programs": ("new", "debug", "cc", "asm", "disasm"),
+    "Learn and teach": ("help", "docs", "study", "lab"),
+}
+COMMANDS = {name: group for group, names in GROUPS.items() for name in names}
+COMPLETING = "_NPEMU_COMPLETE"  # the shell sets this variable when Tab is pressed
 
 
 class Interrupted(NpemuError):
-    """Ctrl-C."""
+    """Ctrl-C. The emulator is stopped, and no output is written."""
 
     kind = "interrupted"
     exit_status = INTERRUPTED
@@ -84,9 +74,13 @@ def _reporting_failure(arguments: Sequence[str], ready: Callable[[], None]) -> i
 
 def _invoke(arguments: Sequence[str], ready: Callable[[], None]) -> int:
     # Only the named command is imported, so that none pays for the others.
-    names = [name for name in COMMANDS if name in arguments[:1]] or COMMANDS
-    group = typer.main.get_command(_application(names))
+    names = [name for name in COMMANDS if name in arguments[:1]] or list(COMMANDS)
+    group = command_line(names)
     ready()
+    if instruction := os.environ.get(COMPLETING):
+        from typer.completion import shell_complete
+
+        return shell_complete(group, {}, "npemu", COMPLETING, instruction)
     try:
         with guarded(), group.make_context("npemu", list(arguments) or ["--help"]) as context:
             group.invoke(context)
@@ -98,9 +92,10 @@ def _invoke(arguments: Sequence[str], ready: Callable[[], None]) -> int:
     return 0
 
 
-def _application(names: Sequence[str]) -> typer.Typer:
+def command_line(names: Collection[str]) -> Any:
+    """Typer's tree of these commands and their options."""
     application = typer.Typer(
-        cls=Group, add_completion=False, context_settings={"help_option_names": ["-h", "--help"]}
+        cls=Group, add_completion=len(names) > 1, context_settings={"help_option_names": ["-h", "--help"]}
     )
     application.callback()(_top)
     for name in names:
@@ -108,10 +103,13 @@ def _application(names: Sequence[str]) -> typer.Typer:
         if isinstance(command, typer.Typer):
             for inner in command.registered_commands:
                 inner.cls = Command
-            application.add_typer(command, name=name, cls=Group)
+            application.add_typer(command, name=name, cls=Group, rich_help_panel=COMMANDS[name])
         else:
-            application.command(name, cls=Command)(command)
-    return application
+            settings = {"ignore_unknown_options": name == "help"}  # as in `npemu help --tables`
+            application.command(name, cls=Command, rich_help_panel=COMMANDS[name], context_settings=settings)(
+                command
+            )
+    return typer.main.get_command(application)
 
 
 def _print_version(wanted: bool) -> None:
@@ -123,9 +121,7 @@ def _print_version(wanted: bool) -> None:
 def _top(
     version: Annotated[
         bool,
-        typer.Option(
-            "--version", metavar="", callback=_print_version, is_eager=True, help="Show the version."
-        ),
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
     ] = False,
 ) -> None:
     """Run cipher microcode on a cycle-exact model of a network processor. Start with: npemu run aes"""

@@ -11,6 +11,7 @@ from typing import Annotated, Any
 import typer
 
 from npemu.errors import AssemblyError, NpemuError, UsageError
+from npemu.manual.topics import has_topic
 from npemu.options import parse_options
 from npemu.render.terminal.page import Page
 from npemu.render.terminal.state import show_dumps
@@ -20,6 +21,7 @@ from npemu.runner.wording import describe_all
 from npemu.words import printable
 
 MOST_WARNINGS = 20
+MOST_TOPICS = 3
 _held: ContextVar[list[Incident] | None] = ContextVar("held", default=None)
 
 JsonFlag = Annotated[
@@ -46,7 +48,7 @@ def is_stdout(path: str | None, as_json: bool) -> bool:
 def writes_stdout(options: Mapping[str, object], as_json: bool) -> bool:
     """Whether a run with these options writes its output, or a picture, to stdout."""
     settings = parse_options(options)
-    return any(is_stdout(settings.get(name), as_json) for name in ("out", *FORMATS))
+    return any(is_stdout(settings.get(name), as_json) for name in ("out", "tx", *FORMATS))
 
 
 def begin_output(as_json: bool) -> None:
@@ -76,11 +78,20 @@ def print_json(document: dict[str, Any]) -> None:
 
 
 def print_warnings(incidents: Iterable[Incident]) -> None:
+    incidents = list(incidents)
     texts = describe_all(incidents)
     for text in texts[:MOST_WARNINGS]:
         _complain("warning", "yellow", text)
     if len(texts) > MOST_WARNINGS:
         _complain("warning", "yellow", f"{len(texts) - MOST_WARNINGS:,} more; --json lists them all")
+    point_to_help(incident.kind for incident in incidents)
+
+
+def point_to_help(topics: Iterable[str]) -> None:
+    """Follow a message with the commands that explain it."""
+    known = [topic for topic in dict.fromkeys(topics) if has_topic(topic)]
+    if commands := [f"npemu help {topic}" for topic in known[:MOST_TOPICS]]:
+        print(f"  see: {'; '.join(commands)}", file=sys.stderr)
 
 
 def report_failure(error: NpemuError, as_json: bool) -> None:
@@ -94,10 +105,12 @@ def report_failure(error: NpemuError, as_json: bool) -> None:
         print_json(document | {"error": {"kind": error.kind, "message": message, **_details(error)}})
     elif isinstance(error, AssemblyError) and hasattr(error, "diagnostics"):
         print(printable(message), file=sys.stderr)  # each diagnostic says "error" after its place
+        point_to_help(diagnostic.code for diagnostic in error.diagnostics)
     else:
         show_dumps(Page(sys.stdout), dumps)
         print_warnings(getattr(error, "warnings", ()))
         _complain("error", "red", message)
+        point_to_help(error.topics)
 
 
 def _details(error: NpemuError) -> dict[str, Any]:

@@ -13,10 +13,12 @@ from npemu.result import Incident
 
 
 class Command(TyperCommand):
-    def get_help_option(self, ctx: Any) -> TyperOption | None:
-        return _as_switch(super().get_help_option(ctx))
+    def get_params(self, ctx: Any) -> list[Any]:
+        return _with_plain_switches(super().get_params(ctx))
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        if ctx.resilient_parsing:  # Tab was pressed on a line that is not finished
+            return super().parse_args(ctx, args)
         values, _, order = self.make_parser(ctx).parse_args(list(args))
         for name, times, last in _repeats(values, order):
             message = (
@@ -29,14 +31,15 @@ class Command(TyperCommand):
 
 
 class Group(TyperGroup):
-    def get_help_option(self, ctx: Any) -> TyperOption | None:
-        return _as_switch(super().get_help_option(ctx))
+    def get_params(self, ctx: Any) -> list[Any]:
+        return _with_plain_switches(super().get_params(ctx))
 
 
-def _as_switch(option: TyperOption | None) -> TyperOption | None:
-    if option is not None:
-        option.metavar = ""  # or Typer prints <bool>
-    return option
+def _with_plain_switches(parameters: list[Any]) -> list[Any]:
+    for each in parameters:
+        if isinstance(each, TyperOption) and each.is_flag:
+            each.metavar = ""  # or Typer prints <bool>
+    return parameters
 
 
 def _repeats(values: dict[str, Any], order: list[Any]) -> Iterator[tuple[str, int, str]]:
