@@ -7,21 +7,20 @@ from dataclasses import dataclass, replace
 from functools import cache, partial
 from heapq import nsmallest
 from itertools import groupby
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 from npemu.asm import Image
 from npemu.asm.image import Symbol
-from npemu.emulator import Session, Space
+from npemu.emulator import Session
 from npemu.emulator.replies import Context, EngineState
 from npemu.runner.c_calls import Call
 from npemu.runner.prepared import Prepared
 from npemu.runner.recording import Recording, Thread
-from npemu.runner.registers import FILE_BYTES
 
-MOST_STEPS = 4_000  # each is half a dozen requests to the emulator
+MOST_STEPS = 4_000  # each is two requests to the emulator, and about 50 bytes of the page
 FEW_MES = 4  # of more, only the first to run each program is stepped
 _SECRETS = ("key", "mac_key", "sa")
-_FILE = struct.Struct(f">{FILE_BYTES // 4}I")
+_WORD = struct.Struct(">I")
 
 Held = list[tuple[str, Symbol]]
 """Registers, with the names to show them by."""
@@ -106,14 +105,16 @@ class _Reader:
         self._signal = cache(lambda number, pc: image.signal_name(number, pc) or f"signal {number}")
 
     def step(self, session: Session, pause: Pause) -> Step:
-        engine = session.state(self.me)
+        engine, files = session.registers(self.me)
         context = next(each for each in engine["contexts"] if each["id"] == pause.context)
         state = _state(engine, context, pause)
         pc = context["pc"] if pause.pc is None else pause.pc
         shown_pc = pc if state == "executing" else context["swap_pc"]
         missing = set(context["waits_for"]) - set(context["signals"]) if state == "sleeping" else set()
         held = [] if self.secret else self._held(pc, state == "ended")
-        registers = self._registers(session, held, pause.context)
+        registers = {
+            name: _WORD.unpack_from(files[s.space], 4 * s.cell(pause.context))[0] for name, s in held
+        }
         call = Call(session, self.image, self.me, pause.context, pc)
         return Step(
             cycle=pause.cycle,
@@ -126,13 +127,6 @@ class _Reader:
             registers=registers,
             engine={} if self.secret else _engine(engine, context),
         )
-
-    def _registers(self, session: Session, held: Held, context: int) -> dict[str, int]:
-        spaces = {symbol.space for _, symbol in held}
-        files = {
-            space: _FILE.unpack(session.read(cast(Space, space), 0, FILE_BYTES, self.me)) for space in spaces
-        }
-        return {name: files[symbol.space][symbol.cell(context)] for name, symbol in held}
 
 
 def _state(engine: EngineState, context: Context, pause: Pause) -> str:
