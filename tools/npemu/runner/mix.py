@@ -76,7 +76,9 @@ def _programs_beside(algorithms: Job, paths: dict[int, str], settings: Settings)
     """The programs' own blocks are laid out after the algorithms' memory. A fixed address must keep clear."""
     tops: dict[tuple[Tier, int], int] = {}
     for region in algorithms.regions:
-        channel = region.address & -(1 << algorithms.machine.sram.channel_shift) if region.tier == "sram" else 0
+        channel = (
+            region.address & -(1 << algorithms.machine.sram.channel_shift) if region.tier == "sram" else 0
+        )
         tops[region.tier, channel] = max(tops.get((region.tier, channel), 0), region.address + region.size)
     taken = [Block("the memory", tier, start, top - start) for (tier, start), top in tops.items()]
     part = prepare_program(None, paths, settings, algorithms.machine, taken)
