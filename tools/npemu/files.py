@@ -16,6 +16,7 @@ from pathlib import Path
 from npemu.errors import UsageError
 
 StrPath = str | os.PathLike[str]
+Contents = bytes | Iterator[bytes]  # a large file may come in pieces
 
 _ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "utf_16_le", "utf_16_be", "cp1252", "latin_1"]
 _MOST_LINKS = 40
@@ -68,7 +69,7 @@ def files_in(path: StrPath) -> list[str]:
     return found
 
 
-def write_whole(path: StrPath, data: bytes) -> None:
+def write_whole(path: StrPath, data: Contents) -> None:
     """Replace a file in one step, keeping its mode and any link to it. Pipes and devices are written to."""
     with _explained("write", path):
         _write_all({_file_path(path): data})
@@ -170,25 +171,29 @@ def _draft_beside(target: Path) -> Path:
     return target.with_name(f".npemu-{os.urandom(6).hex()}.tmp")
 
 
-def _write_draft(draft: Path, target: Path, data: bytes) -> None:
+def _pieces(data: Contents) -> Iterator[bytes]:
+    return data if isinstance(data, Iterator) else iter([data])
+
+
+def _write_draft(draft: Path, target: Path, data: Contents) -> None:
     with open(draft, "xb") as file:
         if target.exists():
             old = target.stat()
             if os.geteuid() == 0:
                 os.fchown(file.fileno(), old.st_uid, old.st_gid)
             os.fchmod(file.fileno(), stat.S_IMODE(old.st_mode))
-        file.write(data)
+        file.writelines(_pieces(data))
         file.flush()
         os.fsync(file.fileno())
 
 
-def _write_stream(path: Path, data: bytes) -> None:
+def _write_stream(path: Path, data: Contents) -> None:
     descriptor = _own_descriptor(path)
     with open(path if descriptor is None else os.dup(descriptor), "wb") as stream:
-        stream.write(data)
+        stream.writelines(_pieces(data))
 
 
-def _write_all(files: Mapping[Path, bytes]) -> None:
+def _write_all(files: Mapping[Path, Contents]) -> None:
     """Nothing is replaced until every file's new contents are safe on disk."""
     for path in files:
         _check_file(path)

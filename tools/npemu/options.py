@@ -180,6 +180,9 @@ class Options(TypedDict, total=False):
     rate: Annotated[float | str | None, _TRAFFIC.value(
         "--rate MBPS|max|captured", _rate,
         "Mbit/s on the wire (default: the line's), the highest with no loss, or the capture's own times.")]
+    lead_in: Annotated[int | None, _TRAFFIC.value(
+        "--lead-in CYCLES", values.between(0, 10**12),
+        "Cycles before the first frame, in which a program sets itself up. Default for a program: 20,000.")]
     routes: Annotated[StrPath | None, _APPLICATION.value(
         "--routes FILE", values.path, "forward's routing table. Default: a generated one.")]
     suite: Annotated[str | None, _APPLICATION.value(
@@ -259,7 +262,7 @@ def parse_options(given: Mapping[str, object]) -> Settings:
         try:
             parsed = OPTIONS[name].parse(value)
         except ValueError as error:
-            raise UsageError(f"{OPTIONS[name].flag}: {error}") from None
+            raise UsageError(f"{OPTIONS[name].flag}: {error}").about(OPTIONS[name].flag) from None
         if parsed is not False and parsed not in ([], {}):
             settings[name] = parsed
     return settings

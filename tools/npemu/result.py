@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from npemu.analysis.bottleneck import Bottleneck
 from npemu.analysis.energy import Energy
+from npemu.analysis.packets import Packets
 from npemu.analysis.roles import Link, RoleTime, Stage
 from npemu.analysis.statistics import Arbiter, DataBus, Engine, Memory
 from npemu.analysis.uncertainty import Uncertainty
@@ -203,6 +204,7 @@ class Result:
     memories: dict[str, Memory] = field(repr=False)
     bottleneck: Bottleneck
     energy: Energy = field(repr=False)
+    packets: Packets | None = None
     uncertainty: Uncertainty | None = field(default=None, repr=False)
     placement: list[Placement] = field(repr=False)
     tiers: list[TierFill] = field(repr=False)

@@ -7,6 +7,7 @@ import os
 import re
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -127,13 +128,20 @@ def numbers(highest: int) -> Parser[list[int]]:
     return parse_numbers
 
 
-def one_of(*choices: str) -> Parser[str]:
-    def parse_choice(value: object) -> str:
-        if (choice := text(value).lower()) not in choices:
-            raise ValueError(f"{value!r} is not one of {', '.join(choices)}")
+@dataclass(frozen=True)
+class OneOf:
+    """A parser that can tell the shell's completion what it takes."""
+
+    choices: tuple[str, ...]
+
+    def __call__(self, value: object) -> str:
+        if (choice := text(value).lower()) not in self.choices:
+            raise ValueError(f"{value!r} is not one of {', '.join(self.choices)}")
         return choice
 
-    return parse_choice
+
+def one_of(*choices: str) -> OneOf:
+    return OneOf(choices)
 
 
 def hexadecimal(value: object) -> str:

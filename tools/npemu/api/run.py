@@ -5,11 +5,12 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Unpack
 
 from npemu.errors import CheckError
+from npemu.experiments.settling import prepare_settled
 from npemu.files import StrPath, write_folder, write_whole
 from npemu.guard import check_again, guarded
 from npemu.options import Options
 from npemu.result import Result
-from npemu.runner import Prepared, prepare, simulate
+from npemu.runner import Prepared, simulate
 from npemu.runner.incidents import Stopped
 from npemu.runner.outputs import is_folder
 
@@ -28,14 +29,14 @@ class CheckFailed(CheckError):
 
 @guarded()
 def run(target: StrPath | None = None, **options: Unpack[Options]) -> Result:
-    """Run a built-in algorithm, an algorithm's `.py` file, or a bare program, as `npemu run` does.
+    """Run an algorithm, by name or `.py` file, a packet application or a bare program, as `npemu run` does.
 
     Every failure is an `NpemuError`. One for output that fails its check has the run as `.result`.
     """
-    prepared = prepare(target, options)
+    settled, prepared = prepare_settled(target, options)
     with tracing_a_stop(prepared):
         result = simulate(prepared)
-    result = with_range(target, options, prepared, result)
+    result = with_range(target, settled, prepared, result)
     deliver(prepared, result)
     return result
 
@@ -65,10 +66,13 @@ def deliver(prepared: Prepared, result: Result, explanation: "Explanation | None
         from npemu.api.pictures import write_pictures
 
         written = write_pictures(prepared, prepared.pictures, result, explanation)
+    tx = prepared.traffic and prepared.traffic.tx
     if result.verified is False:
-        kept = "" if prepared.out is None else f"; {prepared.out} was not written"
+        kept = f"; {path} was not written" if (path := tx.path if tx else prepared.out) else ""
         raise CheckFailed(f"the output is wrong: {result.mismatch}{kept}", result)
-    if prepared.out is not None and is_folder(prepared.out, len(result.outputs)):
+    if tx:
+        write_whole(tx.path, tx.contents())
+    elif prepared.out is not None and is_folder(prepared.out, len(result.outputs)):
         write_folder(prepared.out, {output.name: output.data for output in result.outputs})
     elif prepared.out is not None:
         write_whole(prepared.out, result.outputs[0].data)

@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from npemu.api.run import CheckFailed, deliver, tracing_a_stop, with_range
 from npemu.cli.output import JsonFlag, print_json, print_warnings, stdout_kept_clean, writes_stdout
 from npemu.cli.shared import MoreSources, Target, with_options, with_sources
+from npemu.experiments.settling import prepare_settled
 from npemu.render.progress import progress_bar, step_bar
 from npemu.render.terminal.page import Page
 from npemu.render.terminal.summary import show_result
 from npemu.result import Result
-from npemu.runner import prepare, simulate
+from npemu.runner import simulate
 
 
 @with_options()
@@ -19,13 +20,13 @@ def command(
 ) -> None:
     """Run an algorithm or a program on the chip, check its output, and say what held it back."""
     options = with_sources(options, more)
-    with stdout_kept_clean():
-        prepared = prepare(target, options)
+    with step_bar() as on_step, stdout_kept_clean():
+        settled, prepared = prepare_settled(target, options, on_step)
     piped = writes_stdout(options, as_json)
-    with progress_bar(prepared.padded_bytes) as on_progress, stdout_kept_clean(), tracing_a_stop(prepared):
+    with progress_bar(prepared.amount) as on_progress, stdout_kept_clean(), tracing_a_stop(prepared):
         result = simulate(prepared, on_progress)
     with step_bar() as on_step, stdout_kept_clean():
-        result = with_range(target, options, prepared, result, on_step)
+        result = with_range(target, settled, prepared, result, on_step)
     try:
         written = deliver(prepared, result)
     except CheckFailed:

@@ -15,7 +15,7 @@ from npemu.files import StrPath
 from npemu.machine import Machine
 from npemu.options import Settings, parse_options
 from npemu.result import Result
-from npemu.runner import OnProgress, Prepared, conclude, prepare
+from npemu.runner import OnProgress, Prepared, prepare, simulate
 from npemu.runner.pictures import NAMES as PICTURES
 
 _NOT_REPEATED = ("out", "tx", *PICTURES, "uncertainty")
@@ -75,10 +75,7 @@ def run_checked(prepared: Prepared, report: Report) -> Result:
 
 
 def _simulate(prepared: Prepared, report: Report) -> Result:
-    with Session(prepared.job) as session:
-        stop = session.run(on_progress=_as_share(prepared.padded_bytes, report))
-        with _USERS_CODE:
-            return conclude(prepared, session, stop)
+    return simulate(prepared, _as_share(prepared.amount, report), _USERS_CODE)
 
 
 def _time(job: Job, run: Result, machine: Machine, report: Report) -> float:
@@ -101,9 +98,9 @@ def counters_on(job: Job, run: Result, machine: Machine, report: Report) -> Coun
     return counters
 
 
-def _as_share(input_bytes: int, report: Report) -> OnProgress:
+def _as_share(amount: int, report: Report) -> OnProgress:
     """A session's progress as a share of its input."""
-    return lambda stop: report(stop["metered_bytes"] / input_bytes if input_bytes else 0)
+    return lambda stop: report(Prepared.progress(stop) / amount if amount else 0)
 
 
 def _first_stream(target: StrPath | None, settings: Settings) -> str | None:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from npemu.ciphers import Algorithm, find_algorithm
 from npemu.emulator import Session
@@ -59,20 +60,27 @@ def prepare_plan(target: str, planned: Plan, settings: Settings) -> Prepared:
         warnings=claim_outputs(out, names, paths or (), algorithm.traits.is_cipher) if out else [],
         output_names=names,
         buffers=[(each.input, each.output) for each in planned.buffers],
-        tuned=planned.tuned,
-        latitude=planned.latitude,
         roles=planned.roles,
         work_items=planned.items,
         input_bytes=sum(len(flow.data) for flow in flows),
         padded_bytes=planned.padded_bytes,
         blocks=sum(item.length for item in planned.items) // planned.request.mode.algorithm.block_bytes,
-        placement=[
+        **kernel_fields(planned),
+    )
+
+
+def kernel_fields(planned: Plan) -> dict[str, Any]:
+    """What a prepared run tells of its cipher's code and tables."""
+    return {
+        "tuned": planned.tuned,
+        "latitude": planned.latitude,
+        "placement": [
             Placement(row.table, row.tier, row.bytes, row.copies, row.packed, row.side, row.channel)
             for row in planned.placement
         ],
-        tiers=[TierFill(row.tier, row.used, row.capacity) for row in planned.fill],
-        notes=list(planned.notes),
-    )
+        "tiers": [TierFill(row.tier, row.used, row.capacity) for row in planned.fill],
+        "notes": list(planned.notes),
+    }
 
 
 def _workload(settings: Settings, machine: Machine) -> Workload:

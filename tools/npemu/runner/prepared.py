@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from npemu.analysis.roles import Work
 from npemu.asm import Image
 from npemu.emulator import Job, Region, Session
+from npemu.emulator.replies import Stop
 from npemu.options import Settings
 from npemu.plan.latitude import Latitude
 from npemu.result import (
@@ -20,6 +22,9 @@ from npemu.result import (
 )
 from npemu.runner.memory import Extent
 from npemu.runner.pictures import Request
+
+if TYPE_CHECKING:
+    from npemu.runner.packets.traffic import Traffic
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,6 +58,7 @@ class Prepared:
     output_names: Sequence[str] = ()  # by flow
     buffers: Sequence[tuple[Region, Region]] = ()  # each flow's input and output
     pictures: Request | None = None
+    traffic: "Traffic | None" = None
     tuned: bool = False  # whether tuned code runs: `--kernel tuned` may fall back on the classic
     latitude: Latitude | None = None  # what a search may change
     roles: Mapping[int, str] = field(default_factory=dict)  # by ME
@@ -69,3 +75,12 @@ class Prepared:
     @property
     def flows(self) -> int:
         return len(self.output_names)
+
+    @property
+    def amount(self) -> int:
+        """What `progress` counts up to: frames to offer, or bytes to read."""
+        return self.traffic.offered.source.count if self.traffic else self.padded_bytes
+
+    @staticmethod
+    def progress(stop: Stop) -> int:
+        return stop["media"]["offered"] if stop["media"] else stop["metered_bytes"]

@@ -1,6 +1,7 @@
 """From a prepared run to its result."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 
 from npemu.analysis.bottleneck import find_bottleneck
 from npemu.analysis.energy import estimate
@@ -12,6 +13,7 @@ from npemu.emulator import Session
 from npemu.emulator.replies import Counters, Stop
 from npemu.result import Host, KeySetupReport, Result
 from npemu.runner.incidents import failure, warnings
+from npemu.runner.packets.account import Account
 from npemu.runner.prepared import Prepared
 from npemu.runner.read_back import combined, last_cycle, part_result
 from npemu.version import __version__
@@ -19,17 +21,33 @@ from npemu.version import __version__
 OnProgress = Callable[[Stop], None]
 
 
-def simulate(prepared: Prepared, on_progress: OnProgress | None = None) -> Result:
-    """Run to the end. A fault, a deadlock or the cycle limit raises; wrong output does not."""
-    with Session(prepared.job) as session:
-        return conclude(prepared, session, session.run(on_progress=on_progress))
+def simulate(
+    prepared: Prepared,
+    on_progress: OnProgress | None = None,
+    checking: AbstractContextManager[object] | None = None,
+) -> Result:
+    """Run to the end. A fault, a deadlock or the cycle limit raises; wrong output does not.
+
+    The output is read back and checked inside `checking`, which may be a lock.
+    """
+    account = prepared.traffic and Account(prepared)
+    with Session(prepared.job, on_media=account.ledger.hear if account else None) as session:
+        stop = session.run(on_progress=on_progress)
+        with checking or nullcontext():
+            if not account or stop["reason"] != "finished":
+                return conclude(prepared, session, stop)
+            return account.complete(_result(prepared, session, account.close(session, stop)))
 
 
 def conclude(prepared: Prepared, session: Session, stop: Stop) -> Result:
-    """The result of a session that can go no further."""
+    """The result of a session that can go no further. Packets are followed from the start, in a new one."""
     if stop["reason"] != "finished":
         raise failure(prepared, session, stop)
-    machine, counters = prepared.job.machine, session.counters()
+    return simulate(prepared) if prepared.traffic else _result(prepared, session, session.counters())
+
+
+def _result(prepared: Prepared, session: Session, counters: Counters) -> Result:
+    machine = prepared.job.machine
     statistics = Statistics.of(counters, machine)
     parts = prepared.parts or [prepared]
     read_backs = [part.read_back(session) for part in parts]

@@ -9,9 +9,10 @@ from npemu.errors import UsageError
 from npemu.files import StrPath
 from npemu.guard import guarded
 from npemu.machine import Machine
-from npemu.options import Settings, machine_of, parse_options, require_scope
+from npemu.options import OPTIONS, Settings, machine_of, parse_options, require_scope
 from npemu.runner.algorithm import prepare_algorithm
 from npemu.runner.mix import prepare_mix
+from npemu.runner.packets import APPLICATIONS, GENERATOR_OPTIONS
 from npemu.runner.parts import Assignment, assignments, share_out
 from npemu.runner.pictures import with_pictures
 from npemu.runner.prepared import Prepared
@@ -44,16 +45,42 @@ def _prepare(
     given: list[Assignment], settings: Settings, machine: Machine, microcode: Path | None
 ) -> Prepared:
     main = given[0].target if given[0].key is None else None
+    if application := next(
+        (each.target.lower() for each in given if each.target.lower() in APPLICATIONS), None
+    ):
+        if "programs" in settings:
+            raise UsageError(
+                f"{application} places its own stages on the MEs, and cannot be used with --program"
+            )
+        from npemu.runner.packets.preparing import prepare_application
+
+        return prepare_application(application, settings, machine)
     if not any(each.is_algorithm for each in given):
-        require_scope(settings, "program", main or "what --program runs")
-        shares = zip(given, share_out(given, settings, machine), strict=True)
-        return prepare_program(
-            main, {me: each.target for each, mes in shares for me in mes}, settings, machine
-        )
+        return _prepare_programs(main, given, settings, machine)
     if main is None or len(given) > 1:
         return prepare_mix(given, share_out(given, settings, machine), settings, machine)
     require_scope(settings, "algorithm", main)
     return prepare_algorithm(main, settings, machine, microcode)
+
+
+def _prepare_programs(
+    main: str | None, given: list[Assignment], settings: Settings, machine: Machine
+) -> Prepared:
+    traffic = [name for name in settings if OPTIONS[name].scope == "traffic"]
+    others = settings.keys() - {*traffic, *(GENERATOR_OPTIONS if traffic else ())}
+    require_scope(
+        {name: value for name, value in settings.items() if name in others},
+        "program",
+        main or "what --program runs",
+    )
+    shares = zip(given, share_out(given, settings, machine), strict=True)
+    files = {me: each.target for each, mes in shares for me in mes}
+    program = prepare_program(main, files, settings, machine)
+    if not traffic:
+        return program
+    from npemu.runner.packets.preparing import with_packets
+
+    return with_packets(program, files, settings)
 
 
 def _with_controls(prepared: Prepared, settings: Settings) -> Prepared:

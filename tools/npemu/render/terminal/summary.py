@@ -9,6 +9,7 @@ from npemu.analysis.statistics import ratio
 from npemu.render.bands import assumption
 from npemu.render.terminal.bands import show_range
 from npemu.render.terminal.chip import show_buses, show_engines, show_memories
+from npemu.render.terminal.packets import show_packets, show_stages, traffic
 from npemu.render.terminal.page import Page
 from npemu.render.terminal.parts import flow_times, show_parts
 from npemu.render.terminal.roles import show_parallelism, show_roles
@@ -37,7 +38,9 @@ def _show_run(page: Page, result: Result, crowded: bool) -> None:
     if not crowded:
         page.line()
     teamwork = len(result.roles) > 1 and not result.is_mix
-    if teamwork:
+    if result.packets:
+        show_stages(page, result.packets)
+    elif teamwork:
         show_roles(page, result)
     else:
         show_engines(page, result)
@@ -67,7 +70,10 @@ def show_run_figures(page: Page, result: Result) -> None:
     else:
         page.line((result.title, "bold"), ":")
         page.row("", setting(result))
-    if result.flows:
+    if result.packets:
+        _show_check(page, result)
+        show_packets(page, result)
+    elif result.flows:
         _show_check(page, result)
         page.paragraph("Throughput", _rates(result), (f"{figure(result.throughput_mbps)} Mbit/s", "bold"))
         if result.is_mix:
@@ -91,12 +97,17 @@ def setting(result: Result) -> str:
         sizes = {output.input_bytes for output in result.outputs}
         amount = f" of {size(sizes.pop())}" if len(sizes) == 1 else f", {size(result.bytes)} in all,"
         chip = f"{counted(result.flows, 'flow')}{amount} on {chip}"
+    elif result.packets:
+        chip = f"{traffic(result)} on {chip}"
     return f"{chip}, {result.machine['name']}"
 
 
 def _show_check(page: Page, result: Result) -> None:
     known = result.known_answers
-    if result.verified:
+    if result.verified and result.packets:
+        checked = f", each packet sent or dropped was checked against {result.reference}"
+        page.paragraph("Verified", checked, ("yes", "bold green"))
+    elif result.verified:
         total = counted(sum(output.bytes for output in result.outputs), "byte")
         page.paragraph(
             "Verified", f", {total} of output checked against {result.reference}", ("yes", "bold green")
@@ -149,7 +160,7 @@ def _rates(result: Result) -> str:
 def _show_tables(page: Page, result: Result) -> None:
     if result.is_mix:
         placed = [
-            f"{part.name}: {by_tier((row.table, row.tier) for row in part.placement)}"
+            f"{part.name}: {by_tier((row.table, row.site) for row in part.placement)}"
             for part in result.parts
             if part.placement
         ]
@@ -163,7 +174,7 @@ def _show_tables(page: Page, result: Result) -> None:
         text += ", ".join(map(_table, rows))
         if fill := fills.get(tier):
             text += f"; {_fill(rows, fill)}"
-        page.paragraph("" if index else "Tables" if result.flows else "Data", text)
+        page.paragraph("" if index else "Tables" if result.flows or result.reference else "Data", text)
 
 
 def by_tier(placement: Iterable[Sequence[str]]) -> str:
@@ -186,7 +197,9 @@ def _fill(rows: list[Placement], fill: TierFill) -> str:
 def _table(row: Placement) -> str:
     copies = f" x {row.copies:,}" if row.copies > 1 else ""
     side = f" ({row.side})" if row.tier == "local" and row.side != "main" else ""
-    return f"{row.table}{copies}{' packed' if row.packed else ''}{side}"
+    where = "each channel" if row.channel == "all" else f"channel {row.channel}"
+    channel = "" if row.channel is None else f" on {where}"
+    return f"{row.table}{copies}{' packed' if row.packed else ''}{side}{channel}"
 
 
 def _show_outputs(page: Page, result: Result) -> None:

@@ -1,0 +1,151 @@
+"""Reading pcap and pcapng. A capture is kept as its file's bytes, with an index of its frames."""
+
+from array import array
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from io import BytesIO
+from itertools import islice
+from typing import NamedTuple
+
+from npemu.errors import UsageError
+from npemu.files import read_bytes
+from npemu.packets.frames import HEADER_BYTES, LONGEST, wire_bytes
+from npemu.packets.links import KNOWN, LINKS, as_ethernet
+from npemu.words import counted
+
+LARGEST_FILE = 1 << 31
+_LONGEST_RECORD = 1 << 24  # far past any tool's limit: a longer one is a damaged length
+_PCAPNG, _GZIP = b"\x0a\x0d\x0d\x0a", b"\x1f\x8b"
+_NS = 10**9
+_CLOCK_STEP = _NS  # times that go back by less are only out of order, as when interfaces are merged
+
+
+class _Record(NamedTuple):
+    start: int  # in the file
+    length: int
+    original: int  # its length before the capture cut it
+    link: int
+    fcs_bytes: int
+    time_ns: int  # 0 if it has none
+
+
+class _Damaged(Exception):
+    """The next record cannot be read, for this reason."""
+
+
+@dataclass(eq=False)
+class Capture:
+    """Iterating it gives Ethernet frames, whatever its links were."""
+
+    data: bytes = field(repr=False)
+    cut: int = 0  # frames that lack their ends
+    most_wire_bytes: int = 0
+    starts: "array[int]" = field(default_factory=lambda: array("I"), repr=False)
+    lengths: "array[int]" = field(default_factory=lambda: array("I"), repr=False)
+    links: "array[int]" = field(default_factory=lambda: array("H"), repr=False)
+    times_ns: "array[int]" = field(default_factory=lambda: array("Q"), repr=False)
+    """From the first frame's, and never going back."""
+
+    @property
+    def count(self) -> int:
+        return len(self.starts)
+
+    def __iter__(self) -> Iterator[bytes]:
+        for start, length, link in zip(self.starts, self.lengths, self.links, strict=True):
+            yield as_ethernet(link, self.data[start : start + length]).ljust(HEADER_BYTES, b"\0")[:LONGEST]
+
+
+def read_capture(path: str, most: int | None = None) -> Capture:
+    """The first `most` frames, or all. The file's first bytes give its format, and its name does not."""
+    capture = Capture(read_bytes(path, most=LARGEST_FILE))
+    records = _pcapng(capture.data) if capture.data.startswith(_PCAPNG) else _pcap(capture.data, path)
+    try:
+        _index(capture, islice(records, most))
+    except _Damaged as damage:
+        hint = f"\n  hint: --packets {capture.count} takes the frames before it" if capture.count else ""
+        raise UsageError(f"{path} is damaged at frame {capture.count + 1}: {damage}{hint}") from None
+    if capture.count and LINKS.keys().isdisjoint(capture.links):
+        raise UsageError(f"{path} has link type {capture.links[0]}, and npemu reads only {KNOWN}")
+    return capture
+
+
+def _index(capture: Capture, records: Iterator[_Record]) -> None:
+    elapsed = latest = 0
+    for record in records:
+        length = max(0, min(record.length, max(record.length, record.original) - record.fcs_bytes))
+        if record.time_ns:
+            elapsed += max(0, record.time_ns - latest) if latest else 0
+            latest = latest if 0 < latest - record.time_ns < _CLOCK_STEP else record.time_ns
+        capture.starts.append(record.start)
+        capture.lengths.append(length)
+        capture.links.append(record.link)
+        capture.times_ns.append(min(elapsed, 2**64 - 1))
+        capture.cut += length < record.original - record.fcs_bytes
+        capture.most_wire_bytes += wire_bytes(length + HEADER_BYTES)
+
+
+def _pcap(data: bytes, path: str) -> Iterator[_Record]:
+    """dpkt's own reader hides a record's original length, and takes half a record for a whole one."""
+    from dpkt import pcap
+
+    magic, at = int.from_bytes(data[:4]), pcap.FileHdr.__hdr_len__
+    if magic not in pcap.MAGIC_TO_PKT_HDR:
+        why = (
+            "it is compressed, so gunzip it first"
+            if data.startswith(_GZIP)
+            else "it is neither pcap nor pcapng"
+        )
+        raise UsageError(f"{path} is not a capture: {why if data else 'it is empty'}")
+    if len(data) < at:
+        raise _Damaged("the file ends inside its own header")
+    layout = pcap.MAGIC_TO_PKT_HDR[magic]
+    link = (pcap.LEFileHdr if layout.__hdr_fmt__.startswith("<") else pcap.FileHdr)(data[:at]).linktype
+    fcs_bytes = 2 * (link >> 28) if link >> 26 & 1 else 0
+    unit = 1 if magic in (pcap.TCPDUMP_MAGIC_NANO, pcap.PMUDPCT_MAGIC_NANO) else 1000
+    while at < len(data):
+        start = at + layout.__hdr_len__
+        if start > len(data):
+            raise _Damaged("the file ends inside its header")
+        header = layout(data[at:start])
+        at = start + header.caplen
+        if header.caplen > _LONGEST_RECORD:
+            raise _Damaged(f"its length reads as {header.caplen:,} bytes")
+        if at > len(data):
+            raise _Damaged(
+                f"the file ends after {len(data) - start:,} of its {counted(header.caplen, 'byte')}"
+            )
+        time_ns = header.tv_sec * _NS + header.tv_usec * unit
+        yield _Record(start, header.caplen, header.len, link & 0xFFFF, fcs_bytes, time_ns)
+
+
+def _pcapng(data: bytes) -> Iterator[_Record]:
+    from pcapng import FileScanner, blocks
+    from pcapng.exceptions import TruncatedFile
+
+    stream, at = BytesIO(data), 0
+    try:
+        for block in FileScanner(stream):
+            if isinstance(block, blocks.BasePacketBlock):
+                if block.interface_id not in block.section.interfaces:
+                    raise _Damaged(
+                        f"it is from interface {block.interface_id}, which the file does not describe"
+                    )
+                link, options = block.interface.link_type, block.interface.options
+                time_ns = 0
+                if isinstance(block, blocks.BlockWithTimestampMixin):  # its own float would lose nanoseconds
+                    ticks = block.timestamp_high << 32 | block.timestamp_low
+                    time_ns = ticks * _NS // round(1 / block.timestamp_resolution)
+                    time_ns += options.get("if_tsoffset", 0) * _NS
+                start = data.index(block.packet_data, at)
+                fcs = options.get("if_fcslen", 0)
+                fcs_bytes = fcs if fcs < 8 else fcs // 8  # tools give it in bytes or in bits
+                yield _Record(start, block.captured_len, block.packet_len, link, fcs_bytes, time_ns)
+            at = stream.tell()
+    except _Damaged:
+        raise
+    except TruncatedFile:
+        pass
+    except Exception as error:  # the library lets through whatever a bad field makes Python raise
+        raise _Damaged(f"the block at byte {at:,} is malformed ({error})") from None
+    if at < len(data):  # the library takes some of these for the file's proper end
+        raise _Damaged(f"the block at byte {at:,} is cut short, or has a wrong length")
