@@ -9,9 +9,7 @@ import json
 import shlex
 from importlib import import_module
 
-import typer
-
-from npemu.cli.app import COMMANDS, _application, execute
+from npemu.cli.app import COMMANDS, command_line, execute
 from npemu.result import plain
 from npemu.runner import prepare, simulate
 
@@ -43,7 +41,7 @@ def flags():
         for word, inner in getattr(command, "commands", {}).items():
             yield from walk(f"{name} {word}", inner)
 
-    return dict(walk("npemu", typer.main.get_command(_application(COMMANDS))))
+    return dict(walk("npemu", command_line(COMMANDS)))
 
 
 def imports():
