@@ -3,10 +3,12 @@
 import html
 import re
 import shutil
+from collections import Counter
 from pathlib import Path
 from urllib.parse import urldefrag
 
 import pytest
+from markdown_it import MarkdownIt
 from playwright.sync_api import sync_playwright
 
 from npemu.cli.app import execute
@@ -55,6 +57,18 @@ def test_the_site_needs_only_its_own_files(built):
             assert tag == "a", link
         else:
             assert (built / name).exists() and (not anchor or f'id="{anchor}"' in texts[name]), link
+
+
+def test_the_site_has_the_lists_tables_and_code_that_github_shows(built):
+    """MkDocs reads an older Markdown, which loses a fenced block inside a list, for example."""
+
+    def shape(text):
+        return Counter(re.findall(r"<(pre|li|tr|ol)\b", text))
+
+    for path in pages.FOLDER.glob("*.md"):
+        made = (built / site.address(pages.sections(path.name)[0]).partition("#")[0]).read_text()
+        body = made.partition('itemprop="articleBody"')[2].partition("<footer>")[0]
+        assert shape(body) == shape(MarkdownIt().enable("table").render(path.read_text())), path.name
 
 
 def test_a_search_leads_to_the_row_that_defines_a_word(built):

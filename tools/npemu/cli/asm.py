@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from npemu.asm import Diagnostic, Source, assemble_file
-from npemu.cli.output import JsonFlag, held_warnings, is_stdout, print_json
+from npemu.cli.output import JsonFlag, held_warnings, is_stdout, point_to_help, print_json
 from npemu.cli.shared import with_options
 from npemu.options import machine_of, parse_options
 from npemu.result import plain
@@ -53,6 +53,7 @@ def command(
         return
     for warning in image.warnings:
         print(warning, file=sys.stderr)
+    point_to_help(warning.code for warning in image.warnings)
     summary = f"{source}: {counted(words, 'word')}, {percent(words / machine.me.control_store_words)}"
     written = " and ".join(filter(None, [output, listing]))
     summary += f" of the control store; {f'wrote {written}' if written else 'add -o IMAGE to keep it'}"

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from npemu.cli.output import JsonFlag, is_stdout, print_json, stdout_kept_clean
+from npemu.cli.output import JsonFlag, is_stdout, point_to_help, print_json, stdout_kept_clean
 from npemu.cli.shared import with_options
 from npemu.errors import UsageError
 from npemu.files import write_whole
@@ -74,6 +74,7 @@ def command(
         print(text, end="")
     for warning in image.warnings:
         print(warning, file=sys.stderr)
+    point_to_help(warning.code for warning in image.warnings)
     share = percent(words / machine.me.control_store_words)
     lines = [f"{files[0]}: {counted(words, 'word')}, {share} of the control store"]
     lines[0] += f"; wrote {output}" if output else ""

@@ -4,13 +4,19 @@ from typing import Annotated
 
 import typer
 
+from npemu.cli import completion
 from npemu.cli.output import JsonFlag, print_json
 from npemu.cli.shared import with_options
 from npemu.machine import format_machine, load_machine, presets
 from npemu.options import parse_options
 
 _Name = Annotated[
-    str, typer.Argument(metavar="NAME", help=f"A TOML file, or a preset: {', '.join(presets())}.")
+    str,
+    typer.Argument(
+        metavar="NAME",
+        help=f"A TOML file, or a preset: {', '.join(presets())}.",
+        autocompletion=completion.machines,
+    ),
 ]
 
 

@@ -13,7 +13,13 @@ from npemu.studies.report import show_studies, show_study
 from npemu.studies.running import list_studies, study
 
 _Name = Annotated[
-    str | None, typer.Argument(metavar="NAME", help="Leave it out to list the studies.", show_default=False)
+    str | None,
+    typer.Argument(
+        metavar="NAME",
+        help="Leave it out to list the studies.",
+        show_default=False,
+        autocompletion=lambda: list(list_studies()),
+    ),
 ]
 _Out = Annotated[
     str | None, typer.Option("--out", metavar="FOLDER", help="For the report and data. Default: study-NAME.")
