@@ -22,6 +22,10 @@ from npemu.studies.running import StudyResult, find_study, list_studies, study
 
 DOCS = Path(__file__).parent.parent / "docs"
 BANDS = DOCS.parent / ".build"  # where an interrupted band resumes from
+TERMS = (
+    "A finding is one of the paper's results, and a row is one claim of it that we test. A finding holds in "
+    "full if all its rows do."
+)
 WIDEST, COLOURS = 1300, 48  # of an image
 
 
@@ -56,7 +60,7 @@ def _blocks(result: StudyResult, others: Sequence[StudyResult]) -> Iterator[str]
         f"`tools/validation {result.name}` writes this page from {len(result.runs):,} runs. "
         f"[`npemu study {result.name}`](studies.md) writes the full report, with every chart and its data."
     )
-    yield f"The source is {definition.source}."
+    yield f"The source is {definition.source}. {TERMS}"
     yield _summary(result.summary)
     for other in others:
         link = f"[With the {other.kernel} kernels]({page_name(other.name, other.kernel)})"

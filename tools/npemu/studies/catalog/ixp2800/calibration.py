@@ -45,15 +45,14 @@ _REFIT_COMMAND_CYCLES, _REFIT_RECOVERIES = (2, 3, 4), (4, 7, 10, 20)
 _TEXT = (
     "The paper prints clocks and latencies, which the preset keeps. It does not give its channel count, its "
     "buffer layout or the rate of its command bus. Those are fitted, once for all ten algorithms, by trying "
-    "a few values of each. The fit is loose: its neighbours below do about as well, and none is evidence of "
-    "what the authors had. We took the one that puts most algorithms in their group and keeps A10 and A11 "
-    "whole.",
-    "Eight MEs of MD5 need a quarter of what three RDRAM channels can move, so a fully populated chip "
-    "cannot be bound by RDRAM as A11 says. Two readings of the paper fit one channel. In the first, each "
-    "access loses 60 to 90 ME cycles. In the second it loses 25 to 35, and a hash also writes its state "
-    "back after each block. The first is the recovery of 20 below, which suits MD5 but is too hard on the "
-    "ciphers with small blocks. The study uses the second, a recovery of 7, but adds no write-back to the "
-    "hashes.",
+    "a few values of each. The fit is loose: the nearby values below do about as well, and none is evidence "
+    "of what the authors had. The paper groups the algorithms by their bottleneck. We took the values that "
+    "put most of them in the right group, while every row of A10 and A11 holds.",
+    "A11 says that RDRAM limits MD5 on eight MEs. They need only a quarter of what three channels can move, "
+    "so we assume one channel. It must also lose time on each access, in one of two ways. If it loses 60 to "
+    "90 ME cycles (a bank recovery of 20, below), MD5 fits, but the ciphers with small blocks become too "
+    "slow. If it loses 25 to 35 (a recovery of 7), a hash must also write its state back after each block. "
+    "The study uses 7, but adds no such write to the hashes.",
     "Two choices about the kernels were also made with the findings in view, and their rows are marked "
     "fitted. SEAL runs without the place switch, so that its tables stay together in scratch: the paper "
     "names only AES and Blowfish as split by hand. And a lone thread reads two 8-byte blocks ahead, without "
@@ -137,7 +136,7 @@ def describe_refit(chip: Chip) -> Section:
         f"{PRESET} was fitted with the classic kernels, to A9, A10 and A11. Here those three findings are "
         "judged again with these kernels, on other values of the two fitted delays. Groups counts the "
         f"algorithms that have the paper's bottleneck. {PRESETS[chip.kernel]} follows the same rule as "
-        "before: it puts most algorithms in their group, and keeps A10 and A11 whole. No further field "
-        "is fitted."
+        "before: the most algorithms in the right group, with every row of A10 and A11 holding. No further "
+        "field is fitted."
     )
     return Section("Another fit", [text], tables=[Table("refit", "A9 to A11 by fit", rows, main=True)])

@@ -23,8 +23,8 @@ def verdict(classic: Sequence[Claim], compiled: Sequence[Claim]) -> str:
     outcome = "survives" if survives else "does not survive"
     mended, broken = (len(_moved(classic, compiled, holds)) for holds in (True, False))
     return (
-        f"The explanation that the paper's kernels were compiled {outcome}: "
-        f"our goal for it was {GOAL_FINDINGS} findings and {GOAL_ROWS} rows. The classic kernels meet "
+        f"The idea that the other rows differ only because the paper's kernels were compiled {outcome}: "
+        f"we set it a bar of {GOAL_FINDINGS} findings and {GOAL_ROWS} rows. The classic kernels meet "
         f"{len(whole_findings(classic))} findings and {before} rows. The compiled ones mend {mended} of the "
         f"{len(classic) - before} rows that differ, and break {broken} that held."
     )
