@@ -83,7 +83,8 @@ def fields() -> Iterator[str]:
 
 
 def exit_statuses() -> Iterator[str]:
-    kinds = {kind for kind in (NpemuError, Interrupted, *NpemuError.__subclasses__()) if "kind" in vars(kind)}
+    every: set[type[NpemuError]] = {NpemuError, Interrupted, *NpemuError.__subclasses__()}
+    kinds = [kind for kind in every if "kind" in vars(kind)]
     rows = (
         [f"`{kind.exit_status}`, `{kind.kind}`", (kind.__doc__ or "").splitlines()[0]]
         for kind in sorted(kinds, key=lambda kind: kind.exit_status)
