@@ -74,6 +74,7 @@ def test_a_file_may_name_its_suite_tunnel_and_sequence_number(tmp_path):
         (TABLE.replace("destination", "key"), ":1: it has more than one key"),
         (TABLE.replace("10.2.0.1", K1), ":3: its destination must be an IPv4 network"),
         (TABLE + f"9,{K1},{M1},any,{K2}", ":4: it has 5 cells, and the heading names 4"),
+        (f"spi key mac-key src dst\n1 {K1} {M1} 10.1.0.0/16", ":2: it has 4 of 5 cells"),
         (f"spi=1 {M1} key={K1}", ":1: a word is not the name of a field"),
         ("".join(f"{n + 1} {K1} {M1}\n" for n in range(4097)), ":4097: a gateway takes at most 4,096"),
     ],

@@ -33,7 +33,7 @@ _SPELLINGS = {  # without case, spaces, hyphens and underscores
     "tunnel_destination": "tunneldestination tunneldst outerdestination outerdst",
     "sequence": "sequence seq",
     "suite": "suite",
-    "name": "name id comment comments note notes description",
+    "name": "name id comment comments note notes remark remarks description",
 }
 _FIELDS = {spelling: name for name, spellings in _SPELLINGS.items() for spelling in spellings.split()}
 _ADDRESSES = {  # what they are on a line that names nothing, by how many it has
@@ -109,6 +109,8 @@ class _Reader:
         named = [(name, cell) for name, cell in zip(self.columns, cells, strict=False) if name]
         if any(cells[len(self.columns) :]):
             raise _BadLine(f"it has {len(cells)} cells, and the heading names {len(self.columns)}")
+        if not self.separator and set(self.columns[len(cells) :]) - {"name"}:
+            raise _BadLine(f"it has {len(cells)} of {len(self.columns)} cells; write - for one that is empty")
         return {name: cell for name, cell in named if cell not in ("", "-")}
 
     def _add(self, row: Row, number: int) -> None:
@@ -136,7 +138,7 @@ class _Reader:
 
 
 def _field(word: str) -> str | None:
-    return _FIELDS.get(re.sub(r"[\s_:-]|\(.*\)", "", word.lower()))
+    return _FIELDS.get(re.sub(r"[\s_:-]|\([^()]*\)", "", word.lower()))
 
 
 def _known_field(word: str) -> str:
