@@ -23,7 +23,7 @@ from npemu.plan.packets.esp.associations import Gateway
 from npemu.plan.packets.esp.keys import KeyLayout, cipher_key
 from npemu.plan.packets.esp.model import INBOUND_REASONS, OUTBOUND_REASONS
 from npemu.plan.packets.esp.records import Records
-from npemu.plan.packets.esp.suites import HEADER_BYTES
+from npemu.plan.packets.esp.suites import HEADER_BYTES, Suite
 from npemu.plan.packets.pipeline import THREADS, PacketPlan, Pipeline, Stage
 from npemu.plan.planner import plan
 from npemu.plan.refusals import BadValue, Conflict, Refusal, Unassembled
@@ -47,11 +47,8 @@ def plan_gateway(gateway: Gateway, asked: Workload, machine: Machine) -> Gateway
     """Of `asked`, only decrypt, mes, threads, kernel, opt, tables, burst and prefetch count."""
     if asked.kernel not in KERNELS:
         raise BadValue("kernel", asked.kernel, f"{either(KERNELS)} for esp")
-    for option in ("burst", "prefetch") if asked.kernel == "offload" else ():
-        if getattr(asked, option) is not None:
-            raise Conflict(
-                option, f"--{option} does not apply to esp with --kernel offload, which moves 64 bytes a time"
-            )
+    if asked.kernel == "offload":
+        _check_offload(gateway.suite, asked)
     pipeline = _pipeline(machine, asked.decrypt, asked.mes)
     workers, suite, first = pipeline.mes[_WORKERS], gateway.suite, gateway.associations[0]
     alone = len(gateway.associations) == 1
@@ -72,6 +69,15 @@ def plan_gateway(gateway: Gateway, asked: Workload, machine: Machine) -> Gateway
     made = plan(find_algorithm(suite.cipher), workload, machine, workers, pipeline.space, build)
     assert isinstance(made, GatewayPlan)
     return made
+
+
+def _check_offload(suite: Suite, asked: Workload) -> None:
+    if suite.mac != "sha1":
+        why = f"--kernel offload: a crypto unit has AES and 3DES in CBC with HMAC-SHA-1, but not {suite.name}"
+        raise Conflict("kernel", why, advice="Use --kernel tuned.", fix={"kernel": "tuned"})
+    for option in ("burst", "prefetch"):
+        if getattr(asked, option) is not None:
+            raise Conflict(option, f"--{option} does not apply to esp with --kernel offload")
 
 
 def _pipeline(machine: Machine, inbound: bool, mes: int | None) -> Pipeline:
