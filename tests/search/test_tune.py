@@ -207,3 +207,26 @@ def test_explain_offers_a_placement_as_good_as_a_lucky_guess(name, mes, guessed)
     (offered,) = (each for each in why.suggestions if "--tables" in each.command)
     lucky = npemu.run(name, mes=mes, bytes=256, tables=guessed)
     assert offered.speedup >= round(why.run.cycles / lucky.cycles, 4) > 1.05
+
+
+def test_tables_best_runs_what_it_found_and_records_it(found):
+    run = npemu.run(LOPSIDED, tables="best", **HELD)
+    assert run.throughput_mbps >= 0.98 * found.best.throughput_mbps and "--tables best" in run.notes[-1]
+    assert npemu.run(**run.workload).cycles == run.cycles and "best" not in run.workload["tables"]
+
+
+def test_tables_named_beside_best_are_held():
+    placement = npemu.run(LOPSIDED, tables="HOT=sram:1+Best", **HELD).placement
+    assert {row.table: row.site for row in placement}["HOT"] == "sram:1"
+
+
+def test_a_gateway_is_ranked_by_the_rate_that_it_delivers():
+    options = {"mes": 4, "threads": 2, "bytes": 40, "packets": 40, "rate": "max", "kernel": "classic"}
+    found = tune("esp", tables="best", budget=2, **options)
+    again = npemu.run("esp", **found.best.options)
+    assert again.packets.offered == 40 and "--rate" not in found.command
+    assert again.throughput_mbps == found.best.throughput_mbps >= found.default.throughput_mbps
+    assert [each.throughput_mbps for each in found.ranking] == sorted(
+        {each.throughput_mbps for each in found.ranking}, reverse=True
+    )
+    assert len(found.ranking) == 3

@@ -16,7 +16,7 @@ from npemu.render.terminal.page import Page
 from npemu.render.terminal.tuning import show_tuning
 from npemu.runner.pictures import NAMES as PICTURES
 
-_FILES = ("out", *PICTURES)
+_FILES = ("out", "tx", *PICTURES)
 
 
 def _option(usage: str, help: str) -> object:

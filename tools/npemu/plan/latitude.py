@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from npemu.ciphers.algorithm import ROUND_KEYS
 from npemu.ciphers.tuned import Tuning, tuning_of
@@ -21,9 +21,9 @@ class Latitude:
     chosen: Mapping[str, str | int]  # by option: the value in force, whether it was given or a rule chose it
     kernels: Sequence[str] = ()  # values of --kernel, each with a rule of its own
     transfers: Sequence[tuple[int, int]] = ()  # each --burst, with each --prefetch that suits it
-    demands: Sequence[Demand]
-    sites: Mapping[str, Site]
-    room: Room
+    demands: Sequence[Demand] = ()
+    sites: Mapping[str, Site] = field(default_factory=dict)
+    room: Room = field(default_factory=lambda: Room({}, {}, channels=1))
     fixed: frozenset[str] = frozenset()  # tables that this code can read only where they are
     spread: frozenset[str] = frozenset()  # tables of which plain `sram` gives each flow a copy
 

@@ -74,7 +74,7 @@ class Bench:
 
     def ranking(self) -> list[tuple[Point, Trial]]:
         """The full runs, fastest first. Of equals, the one that changes least."""
-        return sorted(self.trials().items(), key=lambda item: (item[1].cycles, len(item[0]), repr(item[0])))
+        return sorted(self.trials().items(), key=lambda item: (-item[1].speed, len(item[0]), repr(item[0])))
 
     def best(self) -> tuple[Point, Trial]:
         return self.ranking()[0]

@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 from dataclasses import replace
 
-from npemu.analysis.uncertainty import Gain, paired_gain
+from npemu.analysis.uncertainty import paired_gain
 from npemu.errors import NpemuError, UsageError
 from npemu.experiments.executor import Executor, OnStep, job_count
 from npemu.experiments.reruns import repeatable, run_once
@@ -46,6 +46,8 @@ def search(
     if runs is not None and (not isinstance(runs, int) or runs < 1):
         raise UsageError(f"--budget: give 1 or more runs, not {runs!r}")
     name, given, budget = _name(target), repeatable(options), Budget(runs or USUAL_BUDGET)
+    if given.get("rate") == "max":  # the line's rate overloads every configuration, and so ranks them
+        del given["rate"]
     task = Task(name, by_the_rules(given), machine_of(given), pack(name, given) if scheduler else None)
     # Most of a short run is assembly, in Python, which threads could not share out.
     with Executor(
@@ -65,18 +67,20 @@ def search(
 def with_range(target: StrPath | None, found: Tuning, jobs: int | None, on_step: OnStep | None) -> Tuning:
     """With the winner's gain on each plausible chip, if there is a gain."""
 
-    def times(settings: Settings) -> list[float | None]:
+    def sampled(settings: Settings) -> tuple[list[float | None], int]:
         prepared = prepare(target, settings)
-        return Ensemble(target, settings, prepared, run_once(executor, prepared)).times(executor)
+        run = run_once(executor, prepared)
+        return Ensemble(target, settings, prepared, run).times(executor), run.bytes
 
-    gain: Gain | None = None
+    if not found.best.changes:
+        return found
     try:
         with Executor(jobs, on_step) as executor:
-            if found.best.changes:
-                gain = paired_gain(times(found.default.options), times(found.best.options))
+            (before, least), (after, most) = sampled(found.default.options), sampled(found.best.options)
     except KeyboardInterrupt:
         raise Interrupted(replace(found, ended="interrupted")) from None
-    return replace(found, uncertainty=gain)
+    # The bytes differ only where packets are dropped.
+    return replace(found, uncertainty=paired_gain(before, after, most / least if least else 1))
 
 
 def place_tables(

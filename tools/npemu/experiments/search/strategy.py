@@ -1,5 +1,6 @@
 """The order in which points are tried. docs/tuning.md describes it."""
 
+import math
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
@@ -23,7 +24,7 @@ class Search:
     def __init__(self, bench: Bench) -> None:
         self._bench, self._work, self._machine = bench, bench.work, bench.machine
         self._short = self._work.is_long and bench.budget.runs >= _FEWEST_FOR_SHORT_RUNS
-        self._confirmed = float("inf")  # the score of the last leader that was also run in full
+        self._confirmed = math.inf  # the score of the last leader that was also run in full
         self._ranked: dict[Point, Trial] = {}
 
     def run(self) -> None:
@@ -121,7 +122,7 @@ class Search:
 
     def _better(self, point: Point, others: Iterable[Point]) -> Point:
         best = self._best_of(others)
-        if best is None or self._score(best) * _GAIN > self._score(point):
+        if best is None or self._score(best) * _GAIN >= self._score(point):
             return point
         if self._short and self._score(best) * _WORTH_CONFIRMING < self._confirmed:
             self._confirmed = self._score(best)
@@ -136,6 +137,8 @@ class Search:
     def _score(self, point: Point) -> float:
         """Cycles. In a mix, nearly the last part's; but a gain counts even if another part ends as late."""
         trial, total = self._ranked[point], 0.0
+        if trial.packets:
+            return 1 / trial.speed if trial.speed else math.inf
         for number, part in enumerate(trial.parts):
             # A short run has all of the key set-up, and only a share of the rest.
             setup = part.result.key_setup.setup_cycles + part.result.key_setup.barrier_cycles

@@ -58,6 +58,12 @@ class Trial:
     parts: Sequence[PartTrial]
     clusters: int  # in use
     effort: int  # of simulating it, in instructions
+    packets: int  # offered
+
+    @property
+    def speed(self) -> float:
+        """Higher is better. A chip that drops packets may end sooner, so there only the rate counts."""
+        return self.throughput_mbps if self.packets else 1 / self.cycles
 
     def part(self, number: int) -> tuple[PartTrial, Latitude]:
         found = self.parts[number]
@@ -93,6 +99,9 @@ def trial_of(prepared: Prepared, run: Result) -> Trial:
     issued = {me.id: me.executing + me.aborted for me in run.mes}
     shared = shared_resources(Statistics.of(run.counters, prepared.job.machine))[0]
     engine = Busiest("the busiest ME", ratio(max(issued.values()), run.cycles))
+    busiest = max(engine, Busiest(shared.title, shared.load), key=lambda each: each.load)
+    if run.packets and run.packets.kept_up:
+        busiest = Busiest("the packets' source", 1)
     references = sum(memory.reads + memory.writes for memory in run.memories.values())
     return Trial(
         title=run.title,
@@ -102,13 +111,14 @@ def trial_of(prepared: Prepared, run: Result) -> Trial:
         outputs=sha256("".join(output.sha256 for output in run.outputs).encode()).hexdigest(),
         warnings=run.warnings,
         bottleneck=run.bottleneck,
-        busiest=max(engine, Busiest(shared.title, shared.load), key=lambda each: each.load),
+        busiest=busiest,
         parts=[
             PartTrial(result, part.latitude, max(issued[me] for me in result.mes), _reads(part, run))
             for part, result in zip(prepared.parts or [prepared], run.parts, strict=True)
         ],
         clusters=len({arbiter.cluster for arbiter in run.arbiters if arbiter.commands}) or 1,
         effort=run.instructions + _REFERENCE * references,
+        packets=run.packets.offered if run.packets else 0,
     )
 
 

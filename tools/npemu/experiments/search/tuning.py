@@ -77,14 +77,14 @@ class Tuning:
 
 def tuning_of(target: str | None, bench: Bench, interrupted: bool = False) -> Tuning:
     (winner, trial), work = bench.best(), bench.work
-    unlike = {each.cycles: (point, each) for point, each in reversed(bench.ranking())}
+    unlike = {each.speed: (point, each) for point, each in reversed(bench.ranking())}
     short_runs, pruned = bench.counts()
     return Tuning(
         title=bench.default.title,
         best=_configuration(bench, winner, trial),
         command=command_line("run", target, work.settings(winner)),
         default=_configuration(bench, DEFAULT, bench.default),
-        ranking=[_configuration(bench, *unlike[cycles]) for cycles in sorted(unlike)[:FEW]],
+        ranking=[_configuration(bench, *unlike[speed]) for speed in sorted(unlike, reverse=True)[:FEW]],
         decisions=[_contribution(bench, winner, decision) for decision in winner],
         bound=Bound(
             trial.busiest.title,
@@ -115,7 +115,7 @@ def _configuration(bench: Bench, point: Point, trial: Trial) -> Configuration:
         spelled_out(bench.work.settings(point)),
         trial.throughput_mbps,
         trial.cycles,
-        round(bench.default.cycles / trial.cycles, 4),
+        round(ratio(trial.speed, bench.default.speed), 4),
         trial.verified,
         trial.bottleneck,
     )
@@ -129,5 +129,5 @@ def _contribution(bench: Bench, winner: Point, decision: Decision) -> Contributi
         decision.option,
         decision.value,
         other.throughput_mbps if other else None,
-        round(other.cycles / trials[winner].cycles, 4) if other else None,
+        round(ratio(trials[winner].speed, other.speed), 4) if other else None,
     )

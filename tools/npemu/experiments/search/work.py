@@ -14,6 +14,7 @@ from npemu.runner.parts import Assignment, assignments, with_assignments
 
 SHORT_EFFORT = 25_000_000  # about as long as assembling a kernel takes, so a shorter run saves little
 _SHORTEST = 256  # bytes for a thread. With fewer, start-up hides the differences.
+_FEWEST_PACKETS = 1000  # several times what the chip's buffers hold
 _WHOLE_BLOCKS = 64
 
 
@@ -105,6 +106,9 @@ class Work:
     def _shortened(self) -> Mapping[int, Settings]:
         """Every part loses the same share of its work, so that they still end in the same order."""
         parts, share = self._parts, SHORT_EFFORT / self._default.effort
+        if offered := self._default.packets:
+            fewer = max(_FEWEST_PACKETS, int(share * offered))
+            return {0: {"packets": fewer}} if 2 * fewer <= offered else {}
         if len(parts) < len(self._default.parts) or not all(part.flows for part in parts.values()):
             return {}
         short = {number: _less_work(part, share) for number, part in parts.items()}
