@@ -139,3 +139,10 @@ def test_a_worker_or_scheduler_without_npemu_is_named(home, address, worker, tmp
         pytest.raises(UsageError, match="the scheduler does not have this npemu"),
     ):
         count_down(bare)
+
+
+def test_a_search_finds_the_same_on_a_cluster(home, address, worker):
+    npemu.new_algorithm("mine")
+    worker()
+    options = {"mes": 1, "bytes": 16, "budget": 3}
+    assert npemu.tune("mine.py", scheduler=address, **options) == npemu.tune("mine.py", jobs=1, **options)

@@ -70,7 +70,13 @@ def test_rows_match_single_runs_and_are_reused(home, capsys):
     single = npemu.run("md5", mes=2, **TINY)
     assert (frame.cycles[1], frame.throughput_mbps[1]) == (single.cycles, single.throughput_mbps)
     assert frame["sram.clock_mhz"][1] == single.machine["sram"]["clock_mhz"]
-    assert sorted(os.listdir("r-charts")) == ["cycles.png", "throughput.png", "time.png", "utilization.png"]
+    assert sorted(os.listdir("r-charts")) == [
+        "cycles.png",
+        "energy.png",
+        "throughput.png",
+        "time.png",
+        "utilization.png",
+    ]
 
     again = npemu.sweep("md5", mes=[2, 1], results="r.csv", charts=False, **TINY)
     assert [point.reused for point in again.points] == [True, True]

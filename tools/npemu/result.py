@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from npemu.analysis.bottleneck import Bottleneck
 from npemu.analysis.energy import Energy
 from npemu.analysis.packets import Packets
-from npemu.analysis.roles import Link, RoleTime, Stage
+from npemu.analysis.roles import Link, Polling, RoleTime, Stage
 from npemu.analysis.statistics import Arbiter, DataBus, Engine, Memory
 from npemu.analysis.uncertainty import Uncertainty
 
@@ -217,12 +217,23 @@ class Result:
     host: Host = field(compare=False)
     counters: "Counters" = _python_only()
     long_flow_mbps: float = _python_only()  # what flows of a few KB foretell of endless ones: padding counts
+    polling: Mapping[int, Polling] = _python_only()  # by ME, where it was counted
+    lead_in: int = _python_only()  # cycles before the first frame, which a stage's utilization leaves out
     queues: "list[QueueDepth]" = _python_only()  # recorded only for a job with a trace window
 
     @property
     def is_mix(self) -> bool:
         """Whether `--program` placed the algorithms. Their options are then in `parts`, not `workload`."""
         return len(self.parts) > 1 or self.parts[0].program is not None
+
+    @property
+    def work_ns(self) -> float:
+        """The time that its bytes took. With packets, that leaves out the time before and after them."""
+        return (
+            round(8000 * self.bytes / self.throughput_mbps, 3)
+            if self.packets and self.throughput_mbps
+            else self.time_ns
+        )
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""

@@ -11,7 +11,7 @@ from npemu.analysis.throughput import slope_mbps
 GROWTH = 0.01  # a queue is growing if it gains more than this share of the packets offered meanwhile
 _NOISE = 2  # packets by which a level queue may seem to grow
 _PRECISION = 10  # leading bits of a latency that its bucket keeps, so percentiles are right to 0.2%
-_MOST_SAMPLES = 1024
+_MOST_SAMPLES, _FEWEST_STEADY = 1024, 512
 
 
 @dataclass(frozen=True)
@@ -61,6 +61,8 @@ class Packets:
     wire_mbps: float
     offered_mpps: float
     offered_mbps: float
+    carried_mbps: float
+    line_mpps: float
     kept_up: bool
     latency_ns: Percentiles
     stages: list[PacketStage] = field(repr=False)
@@ -131,6 +133,7 @@ class Delivery:
         if len(self._samples) == _MOST_SAMPLES:
             self._samples, self._every = self._samples[1::2], 2 * self._every
 
-    def steady_mbps(self, clock_mhz: int) -> float | None:
-        """None for so few packets that the threads may have worked on most of them at once."""
-        return slope_mbps(self._samples, clock_mhz) if self._count >= _MOST_SAMPLES // 2 else None
+    def steady_mbps(self, until: float, clock_mhz: int) -> float | None:
+        """While packets still came. None if so few had left that the threads may have done all at once."""
+        samples = [(cycle, size) for cycle, size in self._samples if cycle <= until]
+        return slope_mbps(samples, clock_mhz) if len(samples) * self._every >= _FEWEST_STEADY else None

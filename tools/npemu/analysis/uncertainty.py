@@ -28,6 +28,17 @@ class EnergyRange:
     sample_nj: list[float | None] = field(repr=False)
 
 
+@dataclass(frozen=True)
+class PacketRange:
+    """What the same chips made of the same traffic."""
+
+    kept_up: int
+    low_dropped: int
+    high_dropped: int
+    low_p99_ns: float
+    high_p99_ns: float
+
+
 @dataclass(frozen=True, kw_only=True)
 class Uncertainty:
     """Its fields are defined in docs/uncertainty.md."""
@@ -46,6 +57,7 @@ class Uncertainty:
     design: str = field(repr=False)
     sample_ns: list[float | None] = field(repr=False)
     energy: EnergyRange = field(repr=False)
+    packets: PacketRange | None = None
 
 
 @dataclass(frozen=True)

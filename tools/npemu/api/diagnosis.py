@@ -1,6 +1,7 @@
 """`profile` and `explain`."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Unpack
 
 from npemu.api.run import deliver, tracing_a_stop
@@ -9,12 +10,12 @@ from npemu.experiments.executor import Executor, OnStep
 from npemu.experiments.explanation import Explanation, explain_run
 from npemu.experiments.profiling import Profile, for_profile, profile_run
 from npemu.experiments.reruns import repeatable, run_once
+from npemu.experiments.settling import asks_for_max, prepare_settled
 from npemu.experiments.tiers import compare_tiers
 from npemu.experiments.uncertainty import with_uncertainty
 from npemu.files import StrPath
 from npemu.guard import guarded
 from npemu.options import Options
-from npemu.runner import prepare
 
 
 def profile(
@@ -36,9 +37,11 @@ def profile_with(
     library: bool,
     on_step: OnStep | None = None,
 ) -> Profile:
-    prepared = for_profile(prepare(target, options))
-    if tiers and not prepared.flows:
-        raise UsageError("--tiers moves an algorithm's tables; a bare program places its own")
+    options, prepared = prepare_settled(target, options, on_step)
+    prepared = for_profile(prepared)
+    if tiers and "tables" not in prepared.workload and not prepared.flows:
+        other = "a bare program" if prepared.is_bare else prepared.name
+        raise UsageError(f"--tiers moves an algorithm's tables; {other} places its own")
     if tiers and prepared.parts:
         raise UsageError("--tiers moves one algorithm's tables; in a mix, give each part its own --tables")
     with Executor(on_step=on_step) as executor:
@@ -63,7 +66,13 @@ def explain_with(
     target: StrPath | None, options: Mapping[str, object], jobs: int | None, on_step: OnStep | None = None
 ) -> Explanation:
     with Executor(jobs, on_step) as executor:
-        prepared = prepare(target, options)
+        at_most = asks_for_max(options)
+        options, prepared = prepare_settled(
+            target, {**options, "rate": None} if at_most else options, on_step, jobs
+        )
+        if at_most:
+            note = "--rate max is explained at the line's rate, since only an overload shows what limits it."
+            prepared = replace(prepared, notes=[*prepared.notes, note])
         with tracing_a_stop(prepared):
             run = run_once(executor, prepared)
         if run.verified is False:

@@ -13,10 +13,11 @@ from npemu.cli.shared import MoreSources, Target, with_options, with_sources
 from npemu.debugger.control import Control
 from npemu.debugger.shell import Interpreter, Terminal
 from npemu.errors import UsageError
+from npemu.experiments.settling import prepare_settled
 from npemu.files import read_text
 from npemu.guard import note_read
 from npemu.render.terminal.page import Page
-from npemu.runner import conclude, prepare
+from npemu.runner import conclude
 
 LONGEST_LINE = 4096
 
@@ -46,7 +47,7 @@ def command(
             "--json needs stdout to itself, so give the commands with --script or through a pipe"
         )
     with stdout_kept_clean():
-        prepared = prepare(target, options)
+        _, prepared = prepare_settled(target, options)
     page = Page(sys.stderr if writes_stdout(options, as_json) or as_json else sys.stdout)
     control = Control(prepared)
     with closing(control.timeline):

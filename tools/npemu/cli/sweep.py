@@ -1,25 +1,23 @@
 """`npemu sweep`."""
 
 import sys
-import time
 from typing import Annotated
 
 import typer
 
 from npemu.api.sweep import sweep
+from npemu.cli import completion
 from npemu.cli.output import JsonFlag, print_json, print_warnings, report_failure, stdout_kept_clean
 from npemu.cli.shared import with_options
 from npemu.errors import CheckError, NpemuError, UsageError
-from npemu.experiments.executor import OnStep
 from npemu.experiments.sweeps.axes import NAMES
 from npemu.experiments.sweeps.outcome import Sweep
 from npemu.options import OPTIONS
-from npemu.render.progress import step_bar
+from npemu.render.progress import step_bar, step_log
 from npemu.render.terminal.page import Page
 from npemu.render.terminal.sweep import show_sweep
 from npemu.words import printable
 
-_LOG_SECONDS = 5
 _SWITCHES = {OPTIONS[name].flag.lstrip("-"): name for name in NAMES if OPTIONS[name].metavar is None}
 
 
@@ -30,7 +28,12 @@ def _option(usage: str, help: str) -> object:
 
 _Targets = Annotated[
     list[str] | None,
-    typer.Argument(metavar="TARGET", help="Algorithms or programs, as for run.", show_default=False),
+    typer.Argument(
+        metavar="TARGET",
+        help="Algorithms or programs, as for run.",
+        show_default=False,
+        autocompletion=completion.targets,
+    ),
 ]
 _Zip = Annotated[bool, _option("--zip", "Pair the lists' values by position, instead of combining them all.")]
 _Both = Annotated[
@@ -73,7 +76,7 @@ def command(
                 results=results,
                 charts=charts or not no_charts,
                 scheduler=scheduler,
-                on_step=on_step or _log(),
+                on_step=on_step or step_log("points"),
                 **options,
             )
     except KeyboardInterrupt as stop:
@@ -95,19 +98,6 @@ def command(
             report_failure(error, as_json=False)
     if error:
         raise typer.Exit(error.exit_status)
-
-
-def _log() -> OnStep:
-    """Progress for a log file: a line now and then."""
-    last = time.monotonic()
-
-    def update(title: str, done: float, total: int) -> None:
-        nonlocal last
-        if time.monotonic() - last >= _LOG_SECONDS:
-            last = time.monotonic()
-            print(f"{title}: {done:,.0f} of {total:,} points done", file=sys.stderr)
-
-    return update
 
 
 def _failure(outcome: Sweep) -> NpemuError | None:

@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from npemu.analysis.resources import Kind
-from npemu.analysis.statistics import ratio
+from npemu.analysis.stages import OFFERED_RATE
 from npemu.analysis.uncertainty import Gain
 from npemu.emulator.job import ME_COUNT
 from npemu.errors import NpemuError
 from npemu.experiments.commands import command_line
 from npemu.experiments.executor import Executor
 from npemu.experiments.limits import faster_me, field_bound, field_value
-from npemu.experiments.reruns import run_variants
+from npemu.experiments.reruns import run_variants, speedup
 from npemu.experiments.search.searches import survey
 from npemu.experiments.search.work import with_change
 from npemu.experiments.uncertainty import gain_of
@@ -42,6 +42,8 @@ _UPGRADES = {
     "sram-bandwidth": ("sram.clock_mhz",),
     "dram-latency": ("dram.latency",),
     "dram-bandwidth": ("dram.clock_mhz",),
+    "msf-latency": ("msf.latency",),
+    "msf-bandwidth": ("msf.interface_mbps",),
     "queues": ("me.command_fifo_depth", "scratch.queue_depth", "sram.queue_depth", "dram.queue_depth"),
     "links": ("links.nn_latency", "links.same_me_signal_latency", "links.neighbor_signal_latency"),
 }
@@ -79,10 +81,10 @@ def advise(
     for (advice, changed), result in zip(trials.items(), results, strict=True):
         if isinstance(result, NpemuError) or not _can_stand_for(run, result):
             continue
-        speedup = round(ratio(run.time_ns, result.time_ns), 4)
-        if speedup >= WORTHWHILE:
+        gain = round(speedup(run, result), 4)
+        if gain >= WORTHWHILE:
             change: Literal["options", "machine"] = "options" if advice in options else "machine"
-            found.append(Suggestion(change, advice, command_line("run", target, changed), speedup))
+            found.append(Suggestion(change, advice, command_line("run", target, changed), gain))
             tried[advice] = changed, result
     found.sort(key=lambda suggestion: -(suggestion.speedup or 0))
     # The placement is always among them: it is the one that nobody would guess.
@@ -102,9 +104,21 @@ def advise(
     ]
 
 
+def offer_more(target: StrPath | None, settings: Settings, run: Result) -> Suggestion:
+    """For a chip that has room to spare."""
+    line = run.machine["msf"]["line_mbps"]
+    fuller = {name: value for name, value in settings.items() if name != "rate"}
+    if run.bottleneck.kind == OFFERED_RATE:
+        advice = "Offer all that the line can bring, to see what limits the chip"
+        return Suggestion("options", advice, command_line("explain", target, fuller), None)
+    fuller = _with_fields(fuller, {"msf.line_mbps": min(2 * line, field_bound("msf.line_mbps", "le"))})
+    advice = "Fit a faster line, to see what limits the chip"
+    return Suggestion("machine", advice, command_line("explain", target, fuller), None)
+
+
 def _same_work(part: Part, change: Settings) -> Settings:
     """More threads would by default be given more flows, and so seem faster with no flow done sooner."""
-    generated = not part.workload["inputs"]
+    generated = part.flows and not part.workload["inputs"]
     return change | ({"flows": part.flows} if generated and change.keys() & _DECIDING_FLOWS else {})
 
 
@@ -115,7 +129,8 @@ def _can_stand_for(run: Result, trial: Result) -> bool:
         for old, new in zip(run.parts, trial.parts, strict=True)
     )
     new_warnings = {item.kind for item in trial.warnings} - {item.kind for item in run.warnings}
-    return (trial.flows, trial.bytes) == (run.flows, run.bytes) and not (fell_back or new_warnings)
+    same = bool(run.packets) or (trial.flows, trial.bytes) == (run.flows, run.bytes)
+    return same and not (fell_back or new_warnings)
 
 
 def _source_advice(run: Result, kinds: Sequence[Kind]) -> str:
@@ -137,13 +152,18 @@ def _other_options(run: Result, settings: Settings, kinds: set[Kind]) -> Iterato
         yield from _mix_options([part for part in run.parts if part.flows], settings, kinds)
         return
     (part,), mes = run.parts, run.workload["mes"] or 0
+    application = run.packets and run.reference
+    if application and kinds - set(_SHARED) and mes < ME_COUNT:
+        yield "Use every ME", settings | {"mes": ME_COUNT}
+    if application and run.workload["threads"] < MAX_THREADS and "kernel" not in run.workload:
+        yield "Hide the latency with more threads", settings | {"threads": MAX_THREADS}
     # Only its author knows which MEs a program needs if its threads work together.
-    movable = run.flows or _threads_are_independent(run)
+    movable = run.flows or (_threads_are_independent(run) and not run.packets)
     if movable and kinds & {"command-bus", "data-bus"} and 1 < mes < ME_COUNT and not run.workload["spread"]:
         yield "Use both clusters' buses", settings | {"spread": True}
     if run.flows and kinds - set(_SHARED) and mes < ME_COUNT:
         yield "Use every ME", settings | _same_work(part, {"mes": ME_COUNT})
-    for advice, change in _kernel_options(part, kinds) if run.flows else ():
+    for advice, change in _kernel_options(part, kinds) if "kernel" in run.workload else ():
         yield advice, settings | _same_work(part, change)
 
 
@@ -165,12 +185,12 @@ def _kernel_options(part: Part, kinds: set[Kind]) -> Iterator[tuple[str, Setting
     workload = part.workload
     if "latency" in kinds and workload["threads"] < MAX_THREADS:
         yield "Hide the latency with more threads", {"threads": MAX_THREADS}
-    if workload["parallel"] == "flow" and part.flows < workload["mes"]:
+    if workload.get("parallel") == "flow" and part.flows < workload["mes"]:
         if workload["mode"] == "cbc" and not workload["decrypt"]:
             yield "Interleave CBC chains, if the ciphertext may change", {"mode": "icbc", "parallel": "block"}
         elif workload["mode"]:
             yield "Spread each flow over all the threads", {"parallel": "block"}
-    if workload["kernel"] != "tuned":
+    if workload["kernel"] not in ("tuned", "offload"):
         yield "Use the tuned kernel", {"kernel": "tuned"}
     if workload["opt"] != "all":
         yield "Turn every optimisation on", {"opt": "all"}

@@ -32,6 +32,7 @@ _ROW_NAMES = {  # the keys that tell the rows of a list apart, so that like is c
     "roles": ("role",),
     "links": ("kind", "source", "target"),
     "stages": ("stage",),
+    "trials": ("mbps",),
     "placement": ("table",),
     "tiers": ("tier",),
     "dumps": ("tier", "address"),
@@ -201,6 +202,8 @@ def _speedup(a: Mapping[str, Any], b: Mapping[str, Any]) -> float | None:
     """By throughput, since the inputs may differ in size. Bare programs have only their time."""
     if bool(a["bytes"]) != bool(b["bytes"]):
         return None
+    if a["bytes"] and (a.get("packets") or b.get("packets")):
+        return _ratio(b.get("throughput_mbps"), a.get("throughput_mbps"))
     return _ratio(float(a["time_ns"]) * (b["bytes"] or 1), float(b["time_ns"]) * (a["bytes"] or 1))
 
 
@@ -257,6 +260,8 @@ def _sampled(run: Mapping[str, Any], label: str, held: list[str], executor: Exec
 
 def _same_output(a: Mapping[str, Any], b: Mapping[str, Any]) -> bool | None:
     """Modes fill the threads with different numbers of flows, so only those that both have are compared."""
+    if all(digests := [_at(run, "packets", "sha256") for run in (a, b)]):
+        return bool(digests[0] == digests[1])
     if flows := list(zip(a["outputs"], b["outputs"], strict=False)):
         return all(old.get("sha256") == new.get("sha256") for old, new in flows)
     return bool(a["dumps"] == b["dumps"]) if a.get("dumps") and b.get("dumps") else None

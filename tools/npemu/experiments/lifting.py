@@ -8,7 +8,7 @@ from npemu.analysis.statistics import ratio
 from npemu.errors import NpemuError
 from npemu.experiments.executor import Executor
 from npemu.experiments.limits import LIMITS, idealise, idealise_all_but, limits_met
-from npemu.experiments.reruns import time_on_machines
+from npemu.experiments.reruns import time_on_machines, time_with_packets
 from npemu.machine import Machine, load_machine
 from npemu.result import Result
 from npemu.runner import Prepared
@@ -47,11 +47,11 @@ class Experiments:
     """Reruns of a finished run. Each machine is simulated once, however often it is asked for."""
 
     def __init__(self, prepared: Prepared, run: Result, executor: Executor) -> None:
-        self._run, self._executor = run, executor
+        self._prepared, self._run, self._executor = prepared, run, executor
         self._job = replace(prepared.job, max_cycles=PATIENCE * run.cycles + 1000, trace=None)
         self._machine = prepared.job.machine
         self._met = limits_met(run.counters)
-        self._times: dict[Machine, float | NpemuError] = {self._machine: run.time_ns}
+        self._times: dict[Machine, float | NpemuError] = {self._machine: run.work_ns}
 
     def limits(self) -> list[LimitEffect]:
         """Every limit, by falling speed-up."""
@@ -107,7 +107,7 @@ class Experiments:
             time_ns=time,
             speedup=self._speedup(time),
             alone_ns=alone,
-            alone_share=None if alone is None else round(ratio(alone, self._run.time_ns), 4),
+            alone_share=None if alone is None else round(ratio(alone, self._run.work_ns), 4),
             failure=failure or alone_failure,
         )
 
@@ -116,12 +116,15 @@ class Experiments:
         return (None, str(found)) if isinstance(found, NpemuError) else (found, None)
 
     def _speedup(self, time: float | None) -> float | None:
-        return None if time is None else round(self._run.time_ns / time if time else 1.0, 4)
+        return None if time is None else round(self._run.work_ns / time if time else 1.0, 4)
 
     def _measure(self, title: str, machines: Iterable[Machine]) -> None:
         new = [machine for machine in dict.fromkeys(machines) if machine not in self._times]
         usable = [self._with_own_registers(machine) for machine in new]
-        times = time_on_machines(self._executor, title, self._job, self._run, usable)
+        if self._prepared.traffic:
+            times = time_with_packets(self._executor, title, self._prepared, self._run, usable)
+        else:
+            times = time_on_machines(self._executor, title, self._job, self._run, usable)
         self._times.update(zip(new, times, strict=True))
 
     def _with_own_registers(self, machine: Machine) -> Machine:

@@ -49,7 +49,7 @@ class Profile:
 
 def for_profile(prepared: Prepared) -> Prepared:
     """A bare program's named memory is counted apart, as an algorithm's tables always are."""
-    if prepared.flows:
+    if not prepared.is_bare:
         return prepared
     return replace(prepared, job=replace(prepared.job, regions=_named_memory(prepared)))
 

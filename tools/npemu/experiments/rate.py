@@ -5,6 +5,8 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from npemu.analysis.packets import Packets, Trial
+from npemu.analysis.stages import STOPPED
+from npemu.analysis.statistics import ratio
 from npemu.result import Result
 from npemu.runner import Prepared
 from npemu.runner.packets.account import FEWEST_TO_JUDGE
@@ -26,7 +28,7 @@ def at_highest_rate(prepared: Prepared, run: Callable[[Prepared], Result]) -> Pr
         prepared, traffic=replace(prepared.traffic, tx=None), job=replace(prepared.job, trace=None)
     )
     full = run(quiet)
-    if full.verified is False:
+    if full.verified is False or full.bottleneck.kind == STOPPED or not count:
         return prepared
     trials = _Trials(full, lambda mbps: run(at_rate(quiet, mbps)))
     found = line if trials.passes(line) else highest_passing(trials.passes, trials.guess, line)
@@ -66,11 +68,14 @@ class _Trials:
         self._run_at, self._line = run_at, full.packets.offered_mbps
         self._runs: dict[float, Packets] = {self._line: full.packets}
         self.wrong: float | None = None  # a rate at which the check failed, which the user must then see
-        self.guess = _carried(full, full.packets)
+        self.guess = full.packets.carried_mbps * (ratio(full.steady_mbps, full.throughput_mbps) or 1)
         # A bare program gives no reasons. What it drops even with time to spare, it means to drop.
-        self._meant = 0
-        if NOT_SENT in full.packets.dropped and self.guess:
-            self._meant = self._at(_rounded(self.guess / 2)).dropped.get(NOT_SENT, 0)
+        self._meant, sent, unsent = 0, full.packets.sent, full.packets.dropped.get(NOT_SENT, 0)
+        if unsent:
+            sending = sent / (sent + unsent)
+            slow = self._at(_rounded(self.guess * (sending or 1) / 2))
+            self._meant = slow.dropped.get(NOT_SENT, 0)
+            self.guess *= min(1, ratio(sending, slow.sent / slow.offered) or 1)
 
     def passes(self, mbps: float) -> bool:
         return self._at(mbps).kept_up and not self._lost(self._at(mbps))
@@ -89,15 +94,3 @@ class _Trials:
             self._runs[mbps] = result.packets
             self.wrong = self.wrong or (mbps if result.verified is False else None)
         return self._runs[mbps]
-
-
-def _carried(run: Result, packets: Packets) -> float:
-    """The rate that would offer packets only as fast as this run dealt with them."""
-    if not packets.sent:
-        return packets.offered_mbps * (
-            1 - sum(packets.dropped.get(why, 0) for why in LOSSES) / packets.offered
-        )
-    unpaced = sum(count for why, count in packets.dropped.items() if why not in (*LOSSES, NOT_SENT))
-    mpps = packets.mpps * (packets.sent + unpaced) / (packets.sent + packets.extra)
-    steadier = run.steady_mbps / run.throughput_mbps if run.throughput_mbps else 1
-    return packets.offered_mbps * min(1, steadier * mpps / packets.offered_mpps)

@@ -2,10 +2,12 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from threading import Lock
 
+from npemu.analysis.statistics import ratio
 from npemu.emulator import Job, Session
 from npemu.emulator.replies import Counters
 from npemu.errors import CheckError, CycleLimitError, FaultError, NpemuError, UsageError
@@ -16,6 +18,8 @@ from npemu.machine import Machine
 from npemu.options import Settings, parse_options
 from npemu.result import Result
 from npemu.runner import OnProgress, Prepared, prepare, simulate
+from npemu.runner.incidents import Stopped
+from npemu.runner.packets.preparing import at_rate
 from npemu.runner.pictures import NAMES as PICTURES
 
 _NOT_REPEATED = ("out", "tx", *PICTURES, "uncertainty")
@@ -45,6 +49,47 @@ def time_on_machines(
     A program that counts on its own machine's timing may go wrong on another, and then gives an error.
     """
     return unless_crashed(executor.map(title, partial(_time, job, run), machines))
+
+
+def time_with_packets(
+    executor: Executor, title: str, prepared: Prepared, run: Result, machines: Sequence[Machine]
+) -> list[float | NpemuError]:
+    """The same for a run with packets, whose own bytes may be more or fewer on each machine."""
+    answers = unless_crashed(executor.map(title, partial(packets_on, prepared, run), machines))
+    return [each if isinstance(each, NpemuError) else each[0] for each in answers]
+
+
+def packets_on(prepared: Prepared, run: Result, machine: Machine, report: Report) -> tuple[float, Result]:
+    """The time that a run's bytes would take at another machine's throughput, and that machine's own run.
+
+    The highest rate that a machine carries goes with its throughput when overloaded, which takes no search.
+    """
+    assert prepared.traffic is not None
+    search = prepared.traffic.search
+    base = search.at_line_rate if search else run
+    again = at_rate(prepared, base.workload["rate"]) if search else prepared
+    assert again.traffic is not None
+    job = replace(on_machine(again.job, machine), trace=None)
+    try:
+        other = run_checked(
+            replace(again, job=job, traffic=replace(again.traffic, tx=None, search=None)), report
+        )
+    except Stopped as stop:
+        raise FaultError(stop.cause.partition("\n")[0]) from None
+    if new := {each.kind for each in other.warnings} - {each.kind for each in base.warnings}:
+        raise FaultError(min(new))
+    if not (gain := speedup(base, other)):
+        raise FaultError("nothing is sent")
+    return round(run.work_ns / gain, 3), other
+
+
+def speedup(run: Result, other: Result) -> float:
+    """Of two runs with the same work. A program that sends nothing is judged by what it takes in."""
+    if not (run.packets and other.packets):
+        return ratio(run.time_ns, other.time_ns)
+    if run.bytes:
+        return other.throughput_mbps / (run.throughput_mbps or 1)
+    return ratio(other.packets.carried_mbps, run.packets.carried_mbps) if run.packets.carried_mbps else 1
 
 
 def unless_crashed(answers: list[Answer | NpemuError]) -> list[Answer | NpemuError]:

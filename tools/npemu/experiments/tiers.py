@@ -6,7 +6,7 @@ from npemu.analysis.statistics import ratio
 from npemu.ciphers.algorithm import ROUND_KEYS
 from npemu.errors import NpemuError
 from npemu.experiments.executor import Executor
-from npemu.experiments.reruns import run_variants
+from npemu.experiments.reruns import run_variants, speedup
 from npemu.files import StrPath
 from npemu.options import Settings
 from npemu.plan import Refusal
@@ -39,7 +39,7 @@ def compare_tiers(
     choices = {label: tables for label, tables in _choices(run).items() if label != asked}
     # A tuned kernel would choose these anew.
     held = {name: run.workload[name] for name in ("threads", "burst") if run.parts[0].tuned}
-    held |= {} if "inputs" in settings else {"flows": run.flows}
+    held |= {} if "inputs" in settings or run.packets else {"flows": run.flows}
     variants = [settings | held | {"tables": tables} for tables in choices.values()]
     results = run_variants(executor, "Trying tiers", target, variants)
     return [_row(*pair, run) for pair in zip([asked, *choices], [run, *results], strict=True)]
@@ -92,7 +92,7 @@ def _row(tables: str, result: Result | NpemuError, base: Result) -> TierRun:
         tables=tables,
         cycles=result.cycles,
         throughput_mbps=result.throughput_mbps,
-        speedup=round(ratio(base.cycles, result.cycles), 4),
+        speedup=round(speedup(base, result), 4),
         code_words=result.code_words,
         references=references,
         latency=round(ratio(latency, references), 3),

@@ -8,13 +8,14 @@ from typing import Any
 
 from npemu.analysis.bottleneck import find_bottleneck
 from npemu.analysis.energy import estimate
+from npemu.analysis.packets import Packets
 from npemu.analysis.roles import find_polling
 from npemu.analysis.statistics import Statistics, ratio
-from npemu.analysis.uncertainty import EnergyRange, FieldEffect, Gain, Uncertainty, paired_gain
+from npemu.analysis.uncertainty import EnergyRange, FieldEffect, Gain, PacketRange, Uncertainty, paired_gain
 from npemu.errors import FaultError, NpemuError, UsageError
 from npemu.experiments.executor import Executor, Report
 from npemu.experiments.felt import felt_fields
-from npemu.experiments.reruns import counters_on, repeatable, run_once, unless_crashed, variant
+from npemu.experiments.reruns import counters_on, packets_on, repeatable, run_once, unless_crashed, variant
 from npemu.files import StrPath
 from npemu.machine import Machine, load_machine
 from npemu.machine.fields import values_of
@@ -41,10 +42,14 @@ class _Outcome:
     time_ns: float
     bottleneck: str
     statistics: Statistics
+    bytes: int
+    packets: Packets | None = None
 
 
 def _outcome(run: Result, machine: Machine) -> _Outcome:
-    return _Outcome(run.time_ns, run.bottleneck.kind, Statistics.of(run.counters, machine))
+    return _Outcome(
+        run.work_ns, run.bottleneck.kind, Statistics.of(run.counters, machine), run.bytes, run.packets
+    )
 
 
 class Ensemble:
@@ -81,7 +86,9 @@ class Ensemble:
         found: list[float | None] = []
         for number, outcome in enumerate(self._on(machines, executor)):
             priced = load_machine(machines[number], sample(self._machine, number, self._prices))
-            found.append(estimate(outcome.statistics, priced, size).nj if outcome else None)
+            # With packets, each chip may deliver its own number of bytes.
+            scale = size / outcome.bytes if outcome and outcome.bytes and size else 1
+            found.append(round(scale * estimate(outcome.statistics, priced, size).nj, 3) if outcome else None)
         known = [self._run.energy.nj, *(nj for nj in found if nj is not None)]
         low, high = min(known), max(known)
         return EnergyRange(low, high, round(ratio(low, size), 4), round(ratio(high, size), 4), found)
@@ -116,6 +123,17 @@ class Ensemble:
             design=design_name(),
             sample_ns=self.times(executor),
             energy=self.energy(executor),
+            packets=self._packet_range([outcome.packets for outcome in joint if outcome.packets]),
+        )
+
+    def _packet_range(self, samples: list[Packets]) -> PacketRange | None:
+        """None after `--rate max`, as the samples were then offered more than the run."""
+        if self._run.packets is None or self._run.packets.trials:
+            return None
+        dropped = [each.offered - each.sent for each in (self._run.packets, *samples)]
+        waits = [each.latency_ns.p99 for each in (self._run.packets, *samples)]
+        return PacketRange(
+            sum(each.kept_up for each in samples), min(dropped), max(dropped), min(waits), max(waits)
         )
 
     def _effect(self, key: str, machines: list[Machine]) -> FieldEffect:
@@ -140,6 +158,9 @@ class Ensemble:
         return [self._outcomes[machine] for machine in machines]
 
     def _try(self, machine: Machine, report: Report) -> _Outcome:
+        if self._prepared.traffic:
+            time_ns, other = packets_on(self._prepared, self._run, machine, report)
+            return replace(_outcome(other, machine), time_ns=time_ns)
         job = replace(self._prepared.job, max_cycles=PATIENCE * self._run.cycles + 1000, trace=None)
         try:
             counters = counters_on(job, self._run, machine, report)
@@ -150,7 +171,12 @@ class Ensemble:
         workers = {me: polled for me, polled in polling.items() if roles[me] == "worker"}
         statistics = Statistics.of(counters, machine)
         verdict = find_bottleneck(statistics, machine, workers)
-        return _Outcome(round(1000 * counters["cycles"] / machine.me.clock_mhz, 3), verdict.kind, statistics)
+        return _Outcome(
+            round(1000 * counters["cycles"] / machine.me.clock_mhz, 3),
+            verdict.kind,
+            statistics,
+            self._run.bytes,
+        )
 
     def _rebuilt(self, machine: Machine, report: Report) -> _Outcome:
         """Code is scheduled for its machine's delays. Where that matters, it is made again for this one."""
@@ -183,7 +209,8 @@ def gain_of(
     before = run.uncertainty.sample_ns
     if held != run.uncertainty.held:
         before = repeated(run.to_dict(), "the run", held, executor).times(executor)
-    return paired_gain(before, Ensemble(target, settings, prepared, other, held).times(executor))
+    after = Ensemble(target, settings, prepared, other, held).times(executor)
+    return paired_gain(before, after, other.bytes / run.bytes if run.bytes else 1)
 
 
 def repeated(run: Mapping[str, Any], label: str, held: Collection[str], executor: Executor) -> Ensemble:

@@ -29,6 +29,10 @@ def band(result: Result, found: Uncertainty) -> str:
     middle = figure(found.median_mbps) if result.bytes else duration(found.median_ns)
     limits = ", ".join(f"{kind} {percent(share)}" for kind, share in found.bottlenecks.items())
     text = f" on {found.samples} plausible chips, median {middle}. Their limits: {limits or 'none'}."
+    if packets := found.packets:
+        dropped = " to ".join(dict.fromkeys(f"{n:,}" for n in (packets.low_dropped, packets.high_dropped)))
+        waits = f"{duration(packets.low_p99_ns)} to {duration(packets.high_p99_ns)}"
+        text += f" {packets.kept_up} keep up. They drop {dropped} packets, and send 99% within {waits}."
     if found.failed:
         text += f" On {found.failed} more the run went wrong, as it counts on its own chip's timing."
     return text + (f" Held as given: {', '.join(found.held)}." if found.held else "")
@@ -38,7 +42,7 @@ def bars(result: Result, found: Uncertainty) -> list[Bar]:
     """The fields that matter, the weightiest first."""
     low, high = _ends(result, found)
     rows = []
-    for effect in (each for each in found.fields if each.high_ns - each.low_ns > SLIGHT * result.time_ns):
+    for effect in (each for each in found.fields if each.high_ns - each.low_ns > SLIGHT * result.work_ns):
         left, right = ((end - low) / (high - low) for end in _ends(result, effect))
         values = (
             (effect.slowest_at, effect.fastest_at) if result.bytes else (effect.fastest_at, effect.slowest_at)

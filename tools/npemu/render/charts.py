@@ -71,6 +71,10 @@ class Banded(float):
         return banded
 
 
+class Ceiling(str):
+    """The name of a series that is a bound, and was not measured. A line chart draws it dashed."""
+
+
 def line_chart(
     labels: Labels, xs: Sequence[float], panels: Mapping[str, Series], format: Format = "png"
 ) -> bytes:
@@ -83,7 +87,10 @@ def line_chart(
             for name, values in series.items():
                 n = _ALGORITHM_STYLES.get(name, _names(panels).index(name))
                 heights = _heights([values[index] for index in order])
-                axes.plot(ticks, heights, color=_colour(n), marker=_MARKERS[n % len(_MARKERS)], label=name)
+                marks: Any = {"marker": _MARKERS[n % len(_MARKERS)]}
+                if isinstance(name, Ceiling):
+                    marks = {"linestyle": "--", "linewidth": 1}
+                axes.plot(ticks, heights, color=_colour(n), label=name, **marks)
                 if band := _band([values[index] for index in order]):
                     axes.fill_between(ticks, *band, color=_colour(n), alpha=0.15, linewidth=0)
             if ticks[0] > 0 and ticks[-1] >= 32 * ticks[0]:

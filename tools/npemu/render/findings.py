@@ -1,5 +1,6 @@
 """What `explain` found, in the words that the terminal and the page share."""
 
+from npemu.analysis.stages import LINE
 from npemu.experiments.explanation import Explanation
 from npemu.experiments.finding import syncs_over_buses
 from npemu.experiments.interference import Interference
@@ -20,6 +21,12 @@ def times(speedup: float | None) -> str:
 def proof(explanation: Explanation) -> str:
     """What the reruns show, and how that compares with the verdict from the counters."""
     finding = explanation.finding
+    if not explanation.limits:
+        what = "line's rate" if finding.kinds == [LINE] else "rate offered"
+        ideal = times(explanation.groups[0].speedup)
+        return (
+            f"The {what} sets the pace: with every limit of the chip made ideal, the run is {ideal} as fast."
+        )
     if not finding.limits:
         return "No limit, or group of limits, could be shown to hold this run back."
     together = " together" if len(finding.limits) > 1 else ""

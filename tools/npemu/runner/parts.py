@@ -14,6 +14,7 @@ from npemu.machine import Machine
 from npemu.options import OPTIONS, Settings, from_words, to_words
 from npemu.plan import Workload, inapplicable
 from npemu.plan.team import engines
+from npemu.runner.packets import APPLICATIONS, GENERATOR_OPTIONS, TRAFFIC_OPTIONS, options_taken
 from npemu.words import numbered
 
 Finder = Callable[[str], Algorithm]
@@ -31,7 +32,13 @@ class Assignment:
     options: Settings
 
     @property
+    def is_application(self) -> bool:
+        return self.target.lower() in APPLICATIONS and not os.path.isfile(self.target)
+
+    @property
     def is_algorithm(self) -> bool:
+        if self.is_application:
+            return False
         named_file = self.key is not None and os.path.isfile(self.target)
         return self.target.lower().endswith(".py") if named_file else is_algorithm(self.target)
 
@@ -99,9 +106,13 @@ def options_of(part: Assignment, settings: Settings, find: Finder = find_algorit
 
 def unused_options(given: list[Assignment], settings: Settings, find: Finder = find_algorithm) -> list[str]:
     """Those given for all that nothing on the chip has a use for."""
+    if given and given[0].is_application:
+        return list(settings.keys() - options_taken(given[0].target.lower()))
     used = {
         name for each in given if each.is_algorithm for name in ("out", *options_of(each, settings, find))
     }
+    if not any(each.is_algorithm for each in given) and settings.keys() & TRAFFIC_OPTIONS:
+        used = {*TRAFFIC_OPTIONS, *GENERATOR_OPTIONS}
     scopes = {"any"} if all(each.is_algorithm for each in given) else {"any", "program"}
     return [name for name in settings if name not in used and OPTIONS[name].scope not in scopes]
 

@@ -77,6 +77,11 @@ class Prepared:
         return len(self.output_names)
 
     @property
+    def is_bare(self) -> bool:
+        """Whether all that runs is users' own programs."""
+        return not (self.flows or (self.traffic and self.traffic.new_model))
+
+    @property
     def amount(self) -> int:
         """What `progress` counts up to: frames to offer, or bytes to read."""
         return self.traffic.offered.source.count if self.traffic else self.padded_bytes

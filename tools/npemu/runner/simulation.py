@@ -110,6 +110,8 @@ def _result(prepared: Prepared, session: Session, counters: Counters) -> Result:
         host=Host(round(session.seconds, 6)),
         counters=counters,
         long_flow_mbps=long_flow or throughput,
+        polling={me: polled for part in polling for me, polled in part.items()},
+        lead_in=0,
         queues=session.trace()["queues"] if prepared.job.trace else [],
     )
 

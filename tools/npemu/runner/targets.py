@@ -9,10 +9,10 @@ from npemu.errors import UsageError
 from npemu.files import StrPath
 from npemu.guard import guarded
 from npemu.machine import Machine
-from npemu.options import OPTIONS, Settings, machine_of, parse_options, require_scope
+from npemu.options import Settings, machine_of, parse_options, require_scope
 from npemu.runner.algorithm import prepare_algorithm
 from npemu.runner.mix import prepare_mix
-from npemu.runner.packets import APPLICATIONS, GENERATOR_OPTIONS
+from npemu.runner.packets import GENERATOR_OPTIONS, TRAFFIC_OPTIONS
 from npemu.runner.parts import Assignment, assignments, share_out
 from npemu.runner.pictures import with_pictures
 from npemu.runner.prepared import Prepared
@@ -45,9 +45,7 @@ def _prepare(
     given: list[Assignment], settings: Settings, machine: Machine, microcode: Path | None
 ) -> Prepared:
     main = given[0].target if given[0].key is None else None
-    if application := next(
-        (each.target.lower() for each in given if each.target.lower() in APPLICATIONS), None
-    ):
+    if application := next((each.target.lower() for each in given if each.is_application), None):
         if "programs" in settings:
             raise UsageError(
                 f"{application} places its own stages on the MEs, and cannot be used with --program"
@@ -66,7 +64,7 @@ def _prepare(
 def _prepare_programs(
     main: str | None, given: list[Assignment], settings: Settings, machine: Machine
 ) -> Prepared:
-    traffic = [name for name in settings if OPTIONS[name].scope == "traffic"]
+    traffic = settings.keys() & TRAFFIC_OPTIONS
     others = settings.keys() - {*traffic, *(GENERATOR_OPTIONS if traffic else ())}
     require_scope(
         {name: value for name, value in settings.items() if name in others},

@@ -15,7 +15,9 @@ from npemu.machine.toml import flatten
 from npemu.options import OPTIONS, Option, parse_options
 
 MOST_POINTS = 100_000
-NAMES = tuple(name for name, option in OPTIONS.items() if name != "out" and option.group != "Pictures")
+NAMES = tuple(
+    name for name, option in OPTIONS.items() if name not in ("out", "tx") and option.group != "Pictures"
+)
 """The options of a sweep: all but those that write one run's files."""
 
 

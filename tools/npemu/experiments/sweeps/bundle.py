@@ -40,7 +40,8 @@ def pack(target: str | None, settings: Settings) -> Bundle:
     folders, given = list(settings.get("include_dirs", [])), assignments(target, settings)
     everyones = [settings, *(each.options for each in given)]
     named = [path for options in everyones for path in _paths(options) if path not in folders]
-    sources = [each.target for each in given if not each.is_algorithm] + settings.get("sources", [])
+    programs = [each for each in given if not (each.is_algorithm or each.is_application)]
+    sources = [each.target for each in programs] + settings.get("sources", [])
     algorithms = [each.target for each in given if each.is_algorithm]
     for name in algorithms + [options["mac"] for options in everyones if _is_module(options.get("mac"))]:
         with guarded() as opened:

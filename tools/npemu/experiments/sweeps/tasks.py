@@ -6,9 +6,12 @@ from dataclasses import dataclass
 from hashlib import sha256
 from typing import Any
 
+from npemu.analysis.packets import Packets
+from npemu.analysis.statistics import ratio
 from npemu.errors import CheckError, NpemuError, UsageError
 from npemu.experiments.executor import Executor, Report
 from npemu.experiments.executor.fingerprint import source_digest
+from npemu.experiments.settling import prepare_settled
 from npemu.experiments.sweeps.bundle import Bundle, moved, unpacked, with_paths_moved
 from npemu.experiments.uncertainty import with_uncertainty
 from npemu.machine import Machine
@@ -16,7 +19,7 @@ from npemu.machine.topology import QUEUES
 from npemu.options import OPTIONS, Settings
 from npemu.result import Result, plain
 from npemu.rows import Cell, Row
-from npemu.runner import prepare, simulate
+from npemu.runner import simulate
 from npemu.runner.incidents import Stopped
 
 CAUSES = ("executing", "aborted", "stalled", "idle")
@@ -26,9 +29,10 @@ _COPIED = (
     "instructions", "code_words",
 )  # fmt: skip
 _BAND = ("low_mbps", "high_mbps", "low_ns", "high_ns")
+_ENERGY_BAND = ("low_nj", "high_nj", "low_nj_per_byte", "high_nj_per_byte")
 FIGURES = (
     *_COPIED, "total_bytes", "bottleneck", "tied", *CAUSES, *(f"{part}_utilization" for part in PARTS),
-    "setup_cycles", "barrier_cycles", "placement", "warnings", "title",
+    "setup_cycles", "barrier_cycles", "placement", "warnings", "title", "energy_nj", "nj_per_byte", "watts",
 )  # fmt: skip
 
 
@@ -69,10 +73,12 @@ def perform(task: Task, _: Report) -> Found:
         try:
             options = with_paths_moved(task.settings, root) | {"machine": task.machine, "set": task.held}
             target = task.target and moved(task.target, root)
-            prepared = prepare(target, options)
+            settled, prepared = prepare_settled(target, options, jobs=1)
             row |= cells(prepared.workload)
+            if "tables" in options and settled.get("tables") != options["tables"]:
+                row["tables"] = str(options["tables"])  # what `best` came to is in `placement`
             with Executor(1) as executor:  # the other cores have points of their own
-                result = with_uncertainty(target, options, prepared, simulate(prepared), executor)
+                result = with_uncertainty(target, settled, prepared, simulate(prepared), executor)
             row, warnings = row | figures(result), result.warnings
         except NpemuError as error:
             row, warnings = row | failure(error), error.warnings if isinstance(error, Stopped) else []
@@ -118,6 +124,8 @@ def figures(result: Result) -> Row:
         if result.is_mix and part.flows
     }
     row |= {name: getattr(result.uncertainty, name) for name in _BAND if result.uncertainty}
+    row |= {name: getattr(result.uncertainty.energy, name) for name in _ENERGY_BAND if result.uncertainty}
+    row |= _packet_figures(result.packets) if result.packets else {}
     row |= {f"dump.{dump.tier}:{dump.address:#x}": f"0x{dump.hex}" for dump in result.dumps}
     return row | {
         "total_bytes": result.bytes,
@@ -128,6 +136,20 @@ def figures(result: Result) -> Row:
         "setup_cycles": result.key_setup.setup_cycles,
         "barrier_cycles": result.key_setup.barrier_cycles,
         "title": result.title,
-        "placement": "+".join(f"{each.table}={each.tier}" for each in result.placement) or None,
+        "placement": "+".join(f"{each.table}={each.site}" for each in result.placement) or None,
         "warnings": len(result.warnings),
+        "energy_nj": result.energy.nj,
+        "nj_per_byte": result.energy.nj_per_byte,
+        "watts": result.energy.watts,
     }
+
+
+def _packet_figures(packets: Packets) -> Row:
+    """The keys of `packets` in a result's JSON, with dots."""
+    figures = {name: value for name, value in plain(packets).items() if name not in ("limit", "trials")}
+    figures["stages"] = {row.stage: row.utilization for row in packets.stages}
+    figures |= {
+        "loss": round(ratio(packets.offered - packets.sent, packets.offered), 6),
+        "stage": packets.limit.stage,
+    }
+    return cells(figures, "packets.")

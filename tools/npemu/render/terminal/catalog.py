@@ -8,6 +8,7 @@ from npemu.ciphers.forms import FORMS
 from npemu.ciphers.kinds import KINDS
 from npemu.ciphers.modes import MODE_NAMES
 from npemu.render.terminal.page import Page
+from npemu.runner.packets import APPLICATIONS
 
 _HEADINGS = ("Name", "Kind", "Block", "Key", "Tables")
 
@@ -30,9 +31,10 @@ def show_algorithms(page: Page, algorithms: Sequence[AlgorithmInfo]) -> None:
     untuned = ", ".join(algorithm.name for algorithm in algorithms if "tuned" not in algorithm.kernels)
     page.paragraph("--kernel", ": all", ("classic", "bold"))
     page.paragraph("", f": all but {untuned}, which keep the classic code", ("tuned", "bold"))
-    page.paragraph(
-        "", f": {_takers(algorithms, lambda each: each.kernels, 'compiled')}", ("compiled", "bold")
-    )
+    for kernel in ("compiled", "offload"):
+        page.paragraph("", f": {_takers(algorithms, lambda each: each.kernels, kernel)}", (kernel, "bold"))
+    for index, (name, what) in enumerate(APPLICATIONS.items()):
+        page.paragraph("" if index else "Packets", f": {what}", (name, "bold"))
     page.line()
     page.line(("Sizes are in bytes. K is one key's round keys. Try: npemu run aes", "dim"))
 

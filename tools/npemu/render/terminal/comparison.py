@@ -15,10 +15,11 @@ SLIGHT = 0.005  # a part's figure that moved by less than this is not worth a ro
 _HEADLINE = re.compile(
     r"verified|throughput_mbps|steady_mbps|flow_mbps|cycles|time_ns|instructions|code_words|warnings"
     r"|energy\.nj_per_byte|parts\..*\.throughput_mbps|bottleneck\.(kind|tied)|placement\..*\.tier|key_setup\.(setup|barrier)_cycles"
+    r"|packets\.(offered|sent|dropped\..*|reordered|mpps|wire_mbps|offered_mbps|kept_up|latency_ns\..*|limit\.stage)"
 )
 _PARTS = re.compile(
     r"me_time\.\w+|memories\.\w+\.(reads|writes|utilization|\w+_latency\.mean)"
-    r"|(roles|arbiters|buses)\..*\.utilization"
+    r"|(roles|packets\.stages|arbiters|buses)\..*\.utilization"
 )
 
 

@@ -17,6 +17,7 @@ from npemu.render.findings import (
 )
 from npemu.render.terminal.bands import show_range
 from npemu.render.terminal.columns import show_columns
+from npemu.render.terminal.packets import show_stages
 from npemu.render.terminal.page import Page, Span
 from npemu.render.terminal.state import show_dumps
 from npemu.render.terminal.summary import show_run_figures
@@ -36,13 +37,20 @@ def show_explanation(page: Page, explanation: Explanation) -> None:
         page.paragraph("" if index else "Contention", sentence)
     show_range(page, explanation.run)
     show_dumps(page, explanation.run.dumps)
-    page.line()
-    _show_limits(page, explanation)
-    page.line()
+    if explanation.run.packets:
+        show_stages(page, explanation.run.packets)
+    if explanation.limits:
+        page.line()
+        _show_limits(page, explanation)
+        page.line()
+        _show_groups(page, explanation)
+    _show_suggestions(page, explanation.suggestions)
+
+
+def _show_groups(page: Page, explanation: Explanation) -> None:
     for index, group in enumerate(telling_groups(explanation)):
         text = "every limit" if group.group == "everything" else f"{titles(group.limits)} ({group.group})"
         page.paragraph("" if index else "Together", f" {text}", (times(group.speedup), "bold"))
-    _show_suggestions(page, explanation.suggestions)
 
 
 def _show_limits(page: Page, explanation: Explanation) -> None:

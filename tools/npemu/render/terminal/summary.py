@@ -195,7 +195,7 @@ def _fill(rows: list[Placement], fill: TierFill) -> str:
 
 
 def _table(row: Placement) -> str:
-    copies = f" x {row.copies:,}" if row.copies > 1 else ""
+    copies = f" x {row.copies:,}" if row.copies > 1 and row.channel != "all" else ""
     side = f" ({row.side})" if row.tier == "local" and row.side != "main" else ""
     where = "each channel" if row.channel == "all" else f"channel {row.channel}"
     channel = "" if row.channel is None else f" on {where}"

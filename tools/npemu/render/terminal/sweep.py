@@ -30,15 +30,23 @@ def show_sweep(page: Page, sweep: Sweep, results: str | None) -> None:
         rates |= {"lowest": "low_mbps", "highest": "high_mbps"}
     columns = (name for point in sweep.points for name in point.row if name.startswith("part."))
     rates |= {name.removeprefix("part.").removesuffix(".mbps"): name for name in columns}
-    headings = [*axes, *(rates or ["time"]), "cycles", "ME busy", "limit"]
+    packets = all("packets.sent" in point.row for point in sweep.points if point.status == "ok") and metered
+    if packets:
+        rates.pop("steady", None)
+    details = ["offered", "Mpacket/s", "dropped", "99% within"] if packets else ["cycles", "ME busy"]
+    headings = [*axes, *(rates or ["time"]), *details, "limit"]
     failed = [point for point in sweep.points if point.status != "ok"]
     reasons = {reason: n for n, reason in enumerate(dict.fromkeys(point.reason for point in failed), 1)}
     rows: list[list[Span]] = []
     for point in sweep.points:
         remark = (f"{_FAILURES.get(point.status, 'crashed')} [{reasons.get(point.reason)}]", "yellow")
         place: list[Span] = [spelled(point.row[axis]) for axis in axes]
-        rows.append([*place, *(_figures(point, rates.values()) if point.status == "ok" else [remark])])
-    sides = "".join(">" if any(type(p.row[axis]) is int for p in sweep.points) else "<" for axis in axes)
+        rows.append(
+            [*place, *(_figures(point, rates.values(), packets) if point.status == "ok" else [remark])]
+        )
+    sides = "".join(
+        ">" if any(type(p.row[axis]) in (int, float) for p in sweep.points) else "<" for axis in axes
+    )
     show_columns(page, sides.ljust(len(headings) - 1, ">") + "<", headings, rows)
     page.line()
     for reason, number in reasons.items():
@@ -62,14 +70,24 @@ def _is_steady(point: Point) -> bool:
     return point.row["steady_mbps"] != point.row["throughput_mbps"]
 
 
-def _figures(point: Point, rates: Iterable[str]) -> list[Span]:
+def _figures(point: Point, rates: Iterable[str], packets: bool) -> list[Span]:
     row = cast(dict[str, float], point.row)
     known = {name: _is_steady(point) if name == "steady_mbps" else row["total_bytes"] for name in rates}
     speed = [figure(row[name]) if known[name] and name in row else "-" for name in known] or [
         duration(row["time_ns"])
     ]
     limit = "+".join(str(point.row[name]) for name in ("bottleneck", "tied") if point.row[name])
-    return [*speed, f"{row['cycles']:,}", percent(row["executing"]), limit]
+    if not packets:
+        return [*speed, f"{row['cycles']:,}", percent(row["executing"]), limit]
+    stage = point.row["packets.stage"]
+    return [
+        *speed,
+        figure(row["packets.offered_mbps"]),
+        figure(row["packets.mpps"]),
+        percent(row["packets.loss"]),
+        duration(row["packets.latency_ns.p99"]),
+        f"{stage}: {limit}" if stage else limit,
+    ]
 
 
 def _tally(sweep: Sweep, failed: int) -> str:

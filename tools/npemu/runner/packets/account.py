@@ -4,22 +4,26 @@ import hashlib
 from collections import Counter
 from dataclasses import replace
 
+from npemu.analysis.bottleneck import Bottleneck
 from npemu.analysis.energy import estimate
-from npemu.analysis.packets import Backlog, Delivery, Histogram, Packets
-from npemu.analysis.roles import Polling, polling_of
-from npemu.analysis.stages import LINE, OFFERED_RATE, Stages, Verdict, idle_loops
+from npemu.analysis.packets import Backlog, Delivery, Histogram, PacketLimit, Packets
+from npemu.analysis.roles import polling_of
+from npemu.analysis.stages import FULL, LINE, OFFERED_RATE, STOPPED, Stages, Verdict, idle_loops
 from npemu.analysis.statistics import Statistics, ratio
 from npemu.analysis.throughput import mbps
 from npemu.emulator import Sent, Session
 from npemu.emulator.replies import Counters, Stop
 from npemu.packets.frames import ip_bytes, wire_bytes
 from npemu.result import Result
-from npemu.runner.packets.ledger import LOSSES, SENT, Journey, Ledger
+from npemu.runner.packets.ledger import LEFT_IN_TBUF, LOSSES, NEVER_RECEIVED, NOT_SENT, SENT, Journey, Ledger
 from npemu.runner.prepared import Prepared
-from npemu.words import counted, figure, percent
+from npemu.words import counted, percent
 
 FEWEST_TO_JUDGE = 100  # packets: fewer may all be in the chip at once, and then say nothing of its pace
-FULL_LINE = 0.97
+_STUCK = {
+    NEVER_RECEIVED: "Frames were left waiting: no thread joined the freelist, or no RBUF element was freed.",
+    LEFT_IN_TBUF: "Frames were left in TBUF: one has no end, or an element before them was never made valid.",
+}
 
 
 class Account:
@@ -36,7 +40,7 @@ class Account:
         self._chosen: Counter[str] = Counter()  # the drops that the model calls for
         self._latency, self._delivery = Histogram(), Delivery()
         self._backlog, self._digest = Backlog(self._offered.source.count), hashlib.sha256()
-        self._frames_out = self._wire_in = self._wire_out = 0
+        self._frames_out = self._wire_in = self._wire_lost = self._wire_out = 0
         self._start = self._offered.start_ps * self._clock / 1e6
         self._last_in = self._last_out = self._start
         self._first_out: int | None = None
@@ -52,13 +56,15 @@ class Account:
         self._mismatch = self.ledger.mismatch or self._miscount(session)
         counters, media = session.counters(), stop["media"]
         assert media is not None
-        self._polling: dict[int, Polling] = polling_of(self._prepared.images, counters)
-        if self._traffic.new_model or media["ending"] == "idle":
+        if self._traffic.new_model:
+            self._polling = polling_of(self._prepared.images, counters)
             return counters
-        with Session(self._prepared.job) as replay:
-            replay.run(until=max(media["last_move"], round(self._start)) + 1)
-            earlier = replay.counters()
-        self._polling = idle_loops(earlier, counters)
+        earlier = counters
+        if media["ending"] != "idle":
+            with Session(self._prepared.job) as replay:
+                replay.run(until=max(media["last_move"], round(self._start)) + 1)
+                earlier = replay.counters()
+        self._polling = idle_loops(earlier, counters, self._machine)
         return earlier | {"hazards": counters["hazards"]}
 
     def complete(self, result: Result) -> Result:
@@ -69,6 +75,7 @@ class Account:
         )
         limit, bottleneck = self._verdict(stages)
         offered, offering = self._fates.total(), self._last_in - self._start
+        longer = max(ratio(self._wire_in, offered), ratio(self._wire_out, self._frames_out))  # in, or out
         paced = offered and not self._offered.captured
         packets = Packets(
             offered=offered,
@@ -80,6 +87,8 @@ class Account:
             wire_mbps=mbps(self._wire_out, cycles, self._clock),
             offered_mpps=round(ratio(offered * self._clock, offering), 6),
             offered_mbps=self._offered.mbps if paced else mbps(self._wire_in, offering, self._clock),
+            carried_mbps=mbps(self._wire_in - self._wire_lost, cycles, self._clock),
+            line_mpps=round(ratio(self._machine.msf.line_mbps, 8 * longer), 6),
             kept_up=self._kept_up,
             latency_ns=self._latency.percentiles(self._clock),
             stages=stages.rows,
@@ -88,7 +97,8 @@ class Account:
             sha256=self._digest.hexdigest(),
         )
         throughput = mbps(size, cycles, self._clock)
-        steady = None if self._kept_up else self._delivery.steady_mbps(self._clock)
+        mid_run = None if self._kept_up else self._delivery.steady_mbps(self._last_in, self._clock)
+        steady = max(throughput, mid_run or 0)
         verified = None if self._traffic.new_model is None else self._mismatch is None
         return replace(
             result,
@@ -97,8 +107,8 @@ class Account:
             mismatch=self._mismatch,
             bytes=size,
             throughput_mbps=throughput,
-            steady_mbps=steady or throughput,
-            long_flow_mbps=steady or throughput,
+            steady_mbps=steady,
+            long_flow_mbps=steady,
             cycles_per_byte=round(ratio(cycles, size), 4),
             parts=[
                 replace(part, verified=verified, bytes=size, throughput_mbps=throughput)
@@ -107,12 +117,15 @@ class Account:
             bottleneck=bottleneck,
             energy=estimate(statistics, self._machine, size),
             packets=packets,
+            polling=self._polling,
+            lead_in=round(self._start),
             notes=[*result.notes, *self._notes()],
         )
 
     def _tally(self, journey: Journey) -> None:
         self._fates[journey.fate] += 1
         self._wire_in += wire_bytes(len(journey.frame))
+        self._wire_lost += wire_bytes(len(journey.frame)) * (journey.fate in LOSSES)
         self._last_in = max(self._last_in, journey.arrived)
         if journey.accepted is None:
             return
@@ -161,18 +174,22 @@ class Account:
 
     def _verdict(self, stages: Stages) -> Verdict:
         line, search = self._machine.msf.line_mbps, self._traffic.search
+        if stuck := [why for fate, why in _STUCK.items() if self._fates[fate]]:
+            text = " ".join(stuck)
+            return PacketLimit(None, STOPPED, text), Bottleneck(STOPPED, [], text)
         if search and (overloaded := search.at_line_rate.packets) and not overloaded.kept_up:
             text = f"When more is offered, {overloaded.limit.text[0].lower()}{overloaded.limit.text[1:]}"
             return replace(overloaded.limit, text=text), replace(
                 search.at_line_rate.bottleneck, evidence=text
             )
+        copes = "takes in" if self._fates[NOT_SENT] else "keeps up with"
         if self._kept_up and self._offered.mbps == line and not self._offered.captured and self._fates:
-            return stages.outside(LINE, f"The chip keeps up with all that a {line:,} Mbit/s line can bring.")
+            return stages.outside(LINE, f"The chip {copes} all that a {line:,} Mbit/s line can bring.")
         if self._kept_up:
-            return stages.outside(OFFERED_RATE, "The chip keeps up with what it is offered.")
+            return stages.outside(OFFERED_RATE, f"The chip {copes} all that it is offered.")
         load = mbps(self._wire_out, self._span(), self._clock) / line
-        if load >= FULL_LINE:
-            return stages.outside(LINE, f"The {figure(line)} Mbit/s line out is {percent(load)} full.")
+        if load >= FULL:
+            return stages.outside(LINE, f"The {line:,} Mbit/s line out is {percent(load)} full.")
         return stages.overloaded(self._machine)
 
     def _notes(self) -> list[str]:

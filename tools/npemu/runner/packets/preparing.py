@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import replace
-from importlib import import_module
 from pathlib import Path
 
 from npemu.emulator import Media
@@ -14,10 +13,11 @@ from npemu.packets.capture import Capture, read_capture
 from npemu.packets.generated import LONGEST_PACKET, SHORTEST_PACKET, Generated
 from npemu.packets.offered import Offered
 from npemu.packets.spool import Spool
+from npemu.plan.latitude import Latitude
 from npemu.plan.limit import slowdown
 from npemu.plan.packets.pipeline import LONGEST_FRAME
 from npemu.runner.algorithm import kernel_fields
-from npemu.runner.packets import GENERATOR_OPTIONS
+from npemu.runner.packets import module_of, options_taken
 from npemu.runner.packets.application import Application
 from npemu.runner.packets.traffic import Traffic
 from npemu.runner.prepared import Prepared
@@ -31,13 +31,11 @@ QUIET_CYCLES = 1_000_000
 
 
 def prepare_application(name: str, settings: Settings, machine: Machine) -> Prepared:
-    module = import_module(f"npemu.runner.packets.{name}")
-    for option in settings:
-        suits = OPTIONS[option].scope in ("any", "traffic") and option not in ("spread", "optimize")
-        if not (suits or option in GENERATOR_OPTIONS or option in module.OPTIONS):
-            raise UsageError(f"{OPTIONS[option].flag} does not apply to {name}")
-    application: Application = module.application(settings, machine)
-    plan = application.plan
+    taken = options_taken(name)
+    if other := next((option for option in settings if option not in taken), None):
+        raise UsageError(f"{OPTIONS[other].flag} does not apply to {name}")
+    application: Application = module_of(name).application(settings, machine)
+    plan, only_threads = application.plan, Latitude(chosen={"threads": application.workload["threads"]})
     prepared = Prepared(
         title=application.title,
         target=name,
@@ -46,7 +44,7 @@ def prepare_application(name: str, settings: Settings, machine: Machine) -> Prep
         job=plan.job,
         images=plan.images,
         roles=plan.roles,
-        **(kernel_fields(application.bulk) if application.bulk else {}),
+        **(kernel_fields(application.bulk) if application.bulk else {"latitude": only_threads}),
     )
     source = _source(settings, application.packets)
     if isinstance(source, Generated):
