@@ -9,7 +9,7 @@ from npemu.errors import UsageError
 from npemu.files import StrPath, read_text
 from npemu.plan.packets.routes import ADDRESS_BITS, PORTS, Routes
 
-_SEPARATORS = re.compile(r"""[\s,;|"'\u200b]+|->|=>""")
+_SEPARATORS = re.compile(r"""->|=>|:\s|[\s,;|="'\u200b]+""")
 _COMMENT = re.compile(r"(#|//|!).*")
 _ADDRESS = re.compile(r"(\d{1,3})\.(\d{1,3})\.(\d{1,3})\.(\d{1,3})", re.ASCII)
 _NUMBER = re.compile(r"[-+]?\d+(\.\d*)?", re.ASCII)
@@ -55,9 +55,15 @@ def _is_heading(words: list[str]) -> bool:
     return not any(word == "default" or re.search(r"\d\.\d+\.\d|\d/\d+$|::", word) for word in words)
 
 
+def _is_prefix(word: str) -> bool:
+    return "/" in word and bool(_ADDRESS.match(word))
+
+
 def _add(found: dict[tuple[int, int], _Route], words: list[str], line: int) -> None:
     while len(words) > 1 and words[0] in _LEADS:
         words = words[1:]
+    if len(words) > 1 and "/" not in words[0] and _is_prefix(words[1]):  # the columns are the other way round
+        words = [words[1], words[0], *words[2:]]
     discards = len(words) > 1 and words[0] in _DISCARDS
     length, prefix, rest = _prefix(words[discards:])
     metric = rest[rest.index("metric") + 1] if "metric" in rest[:-1] else "0"
@@ -122,7 +128,7 @@ def _hop(words: list[str]) -> Hop:
     ports = [word for word in named[:2] if _NUMBER.fullmatch(word)]
     if ports and (ports[0] == named[0] or _ADDRESS.fullmatch(named[0])):
         return _whole(ports[0], "a port", PORTS - 1)
-    if "/" in named[0] and _ADDRESS.match(named[0]):
+    if _is_prefix(named[0]):
         raise _BadLine(f"{named[0][:50]!r} is a second prefix; give each route a line of its own")
     return None if named[0] in _DISCARDS else named[0]
 
