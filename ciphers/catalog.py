@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from npemu.ciphers.algorithm import Algorithm
 from npemu.ciphers.kinds import KINDS
 from npemu.ciphers.modes import modes_of
+from npemu.ciphers.offload import is_offloaded
 from npemu.ciphers.registry import builtin_names, find_algorithm
 from npemu.ciphers.tuned import tuning_of
 from npemu.native import microcode_path
@@ -35,6 +36,7 @@ def algorithms() -> list[AlgorithmInfo]:
 def _info(algorithm: Algorithm) -> AlgorithmInfo:
     in_c = microcode_path() / "c" / "kernels" / f"{algorithm.name}.c"
     kernels = {"classic": True, "tuned": tuning_of(algorithm).kernel, "compiled": in_c.is_file()}
+    kernels["offload"] = is_offloaded(algorithm)
     return AlgorithmInfo(
         name=algorithm.name,
         title=algorithm.title,

@@ -249,7 +249,7 @@ whole#:
     alu[_thread, _thread, AND, 0xff]
     alu_shf[_descriptor, --, B, _thread, <<6]
     alu_shf[_channel, _CHANNEL_MASK, AND, _thread, >>3]
-    alu_shf[_descriptor, _descriptor, OR, _channel, <<30]
+    alu_shf[_descriptor, _descriptor, OR, _channel, <<_CHANNEL_SHIFT]
     #if (_WRITES)
         _start_io(_thread)
     #endif

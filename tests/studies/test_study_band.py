@@ -21,8 +21,10 @@ def judge(bench, kernel=None):
     recovery = result.machine["dram"]["bank_recovery"]
     kernel = kernel or bench.kernel
     return [
-        Claim("X1", "always", "is right", "verified", f"{result.cycles} cycles", result.verified),
-        Claim("X1", "sometimes", "rests long", "24 or more", str(recovery), recovery >= 24, value=recovery),
+        Claim(
+            "X1", "always", "is right", "verified", f"{result.cycles} cycles", result.verified, value=recovery
+        ),
+        Claim("X1", "sometimes", "rests long", "24 or more", str(recovery), recovery >= 24),
         Claim("X2", "never", "is instant", "no cycles", str(result.cycles), result.cycles == 0),
         Claim("X3", "by kernel", "is compiled", "it is", kernel, kernel == "compiled"),
     ]

@@ -145,7 +145,10 @@ def test_it_does_a_classic_runs_work_and_repeats_from_its_record():
 def test_the_list_says_which_algorithms_are_tuned():
     kernels = {row.name: row.kernels for row in npemu.algorithms()}
     assert {name for name in kernels if "tuned" not in kernels[name]} == {"rc5", "rc6", "sha512"}
-    assert (kernels["aes"], kernels["mars"]) == (["classic", "tuned", "compiled"], ["classic", "tuned"])
+    assert (kernels["aes"], kernels["mars"]) == (
+        ["classic", "tuned", "compiled", "offload"],
+        ["classic", "tuned"],
+    )
 
 
 def test_a_profile_counts_in_cycles_a_block():

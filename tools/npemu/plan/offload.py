@@ -1,14 +1,11 @@
 """The rule for `--kernel offload`, in which a crypto unit does the arithmetic."""
 
-import struct
 from dataclasses import replace
 
-from npemu.ciphers import Algorithm, Setup
-from npemu.ciphers.algorithm import ROUND_KEYS, Hints, Schedule
 from npemu.ciphers.modes import Flow
 from npemu.ciphers.modes.hmac import Hmac
 from npemu.ciphers.modes.plain import Hash
-from npemu.native import microcode_path
+from npemu.ciphers.offload import OFFLOADED, is_offloaded, offloaded_kernel
 from npemu.plan.buffers import buffers_for
 from npemu.plan.choices import Choices
 from npemu.plan.contents import contents_for
@@ -20,7 +17,7 @@ from npemu.plan.tuned import longest_burst
 from npemu.plan.workload import MAX_THREADS
 from npemu.words import counted
 
-OFFLOADED = ("aes", "3des", "sha1")
+_MOST_SLOTS = 0.75
 
 
 class _UnitPads(Hash):
@@ -34,11 +31,6 @@ class _UnitPadsHmac(_UnitPads, Hmac):
     pass
 
 
-def is_offloaded(algorithm: Algorithm) -> bool:
-    """A user's algorithm is not, even if it has the name of one that is."""
-    return algorithm.name in OFFLOADED and algorithm.source == microcode_path() / f"{algorithm.name}.uc"
-
-
 def offload_choices(request: Request, alone: bool) -> tuple[Request, Choices]:
     """Unless this plan is `alone` on the chip, another may want the same slots."""
     _check_suits(request)
@@ -46,16 +38,9 @@ def offload_choices(request: Request, alone: bool) -> tuple[Request, Choices]:
     take_queues(space)
     request = _without_padding(replace(request, space=space))
     machine, algorithm, workload = request.machine, request.algorithm, request.workload
-    threads, burst = workload.threads or MAX_THREADS, longest_burst(request, algorithm)
+    threads, burst = workload.threads or _threads(request, alone), longest_burst(request, algorithm)
     used = buffers_for(request, algorithm.block_bytes, threads, burst).threads
-    defines = slot_defines(machine, space, used, alone) | {"_KEY_KIND": int(algorithm.name == "3des")}
-    kernel = replace(
-        algorithm,
-        source=microcode_path() / "offload" / "flow.uc",
-        tables=(),
-        schedule=_raw_key if algorithm.name == "aes" else _three_keys,
-        hints=Hints(whole_program=tuple(defines.items())),
-    )
+    kernel = offloaded_kernel(algorithm, slot_defines(machine, space, used, alone))
     waiting, slots = sharers(machine, used), slot_count(machine)
     note = f"{waiting} threads share {counted(slots, 'slot')}, and each keeps one for a whole flow."
     return request, Choices(
@@ -67,6 +52,13 @@ def offload_choices(request: Request, alone: bool) -> tuple[Request, Choices]:
         sites={demand.name: Site("sram") for demand in contents_for(request, kernel).demands},
         notes=(note,) * (waiting > slots),
     )
+
+
+def _threads(request: Request, alone: bool) -> int:
+    """Threads with slots of their own need not queue, which is faster unless it leaves many slots unused."""
+    slots, mes = slot_count(request.machine), sharers(request.machine, dict.fromkeys(request.team.workers, 1))
+    fitting = min(slots // mes, MAX_THREADS)
+    return fitting if alone and fitting * mes >= _MOST_SLOTS * slots else MAX_THREADS
 
 
 def _check_suits(request: Request) -> None:
@@ -96,12 +88,3 @@ def _without_padding(request: Request) -> Request:
     mode = (_UnitPadsHmac if isinstance(request.mode, Hmac) else _UnitPads)(**vars(request.mode))
     flows = tuple(replace(flow, padding=b"", tail=b"") for flow in request.flows)
     return replace(request, mode=mode, flows=flows)
-
-
-def _raw_key(setup: Setup) -> Schedule:
-    return {ROUND_KEYS: struct.unpack(f">{len(setup.key) // 4}I", setup.key)}
-
-
-def _three_keys(setup: Setup) -> Schedule:
-    """Of two, the third is the first. A hash has none."""
-    return _raw_key(replace(setup, key=(2 * setup.key)[:24]))

@@ -81,8 +81,9 @@ def describe_band(ledger: Sequence[Entry], samples: Sequence[Sample]) -> tuple[s
     """A sentence for the summary, and a section."""
     reach = Counter(entry.band.verdict for entry in ledger if entry.band)
     holding = [sum(row.holds for row in rows) for rows in samples]
+    across = "1 row holds" if reach["across"] == 1 else f"{reach['across']} rows hold"
     sentence = (
-        f"On {len(samples)} other plausible chips, {reach['across']} rows hold across the band, "
+        f"On {len(samples)} other plausible chips, {across} across the band, "
         f"{reach['part']} in part of it, and {reach['nowhere']} nowhere. "
         f"Each chip meets {min(holding)} to {max(holding)} rows."
     )
@@ -94,7 +95,7 @@ def describe_band(ledger: Sequence[Entry], samples: Sequence[Sample]) -> tuple[s
     unsteady: list[Row] = [
         {"Finding": entry.finding, "Subject": entry.subject, "Chip": n, "Holds": holds, "Measured": measured}
         for entry, *column in zip(ledger, *samples, strict=True)
-        if entry.band and entry.band.verdict != "across"
+        if entry.band and entry.band.verdict != "across" and column[0].value is None
         for n, (holds, measured, _) in enumerate(column, 1)
     ]
     text = (
@@ -104,11 +105,12 @@ def describe_band(ledger: Sequence[Entry], samples: Sequence[Sample]) -> tuple[s
     )
     tables = [
         Table("band", "Rows by where they hold", counts),
-        Table("band-by-chip", "Each chip's figure, for the rows that do not hold across the band", unsteady),
+        Table("band-ranges", "Each figure's range on those chips", _ranges(ledger, samples)),
+        Table(
+            "band-by-chip", "Each chip's figure, for other rows that do not hold across the band", unsteady
+        ),
     ]
-    if ranges := _ranges(ledger, samples):
-        tables.insert(1, Table("band-ranges", "Each figure's range on those chips", ranges))
-    return sentence, Section("The error band", [text], tables=tables)
+    return sentence, Section("The error band", [text], tables=[each for each in tables if each.rows])
 
 
 def _ranges(ledger: Sequence[Entry], samples: Sequence[Sample]) -> list[Row]:
