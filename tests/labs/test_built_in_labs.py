@@ -12,10 +12,10 @@ from npemu.labs.checking import solved
 from npemu.labs.handing_out import starting_files
 from npemu.native import microcode_path
 
-NUMBERS = range(1, 10)
+NUMBERS = range(1, 11)
 
 
-def test_there_are_nine_labs_of_ten_points():
+def test_there_are_ten_labs_of_ten_points():
     assert [(lab.number, lab.points) for lab in list_labs()] == [(number, 10) for number in NUMBERS]
 
 
@@ -107,6 +107,14 @@ def test_a_chip_must_be_paid_for(chip, complaint, marked, tmp_path):
     failed = marked(8, submission(8, tmp_path / "chip", files={"chip.toml": chip}))
     assert list(failed) == ["every_cipher", "good_chip", "great_chip"]
     assert complaint in failed["good_chip"]
+
+
+@pytest.mark.parametrize(("mes", "complaint"), [(6, "99% within, in us"), (8, "spare workers")])
+def test_a_gateway_must_be_neither_too_small_nor_too_large(mes, complaint, marked, tmp_path):
+    failed = marked(
+        10, submission(10, tmp_path, files={"answers.txt": f"design = --mes {mes}\ndesign_us = 30"})
+    )
+    assert complaint in failed["design_us"]
 
 
 def test_the_handout_of_the_architect_has_the_graders_prices():

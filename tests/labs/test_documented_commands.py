@@ -21,7 +21,7 @@ from npemu.cli.app import execute
 from npemu.labs.catalog import list_labs
 
 IN_FULL = "NPEMU_LABS_IN_FULL" in os.environ
-SLOW = re.compile(r"npemu (explain|sweep) |--tiers|--html|--rate max")
+SLOW = re.compile(r"npemu (explain|sweep) |--tiers|--html")
 
 
 def commands(text):

@@ -22,6 +22,7 @@ from npemu.native import microcode_path
 from npemu.options import Settings, machine_of, parse_options
 from npemu.result import Dump
 from npemu.runner import prepare, simulate
+from npemu.runner.packets import APPLICATIONS
 
 Measured = dict[str, Any]
 """A run's JSON. A student's also has `changes` and `cost`, for the machine."""
@@ -89,7 +90,7 @@ def check_students_run(lab: Lab, name: str) -> None:
         machine_of(_settings(lab, run))
         if (target := _target(lab, run)).endswith(".py"):
             find_algorithm(target)
-        elif run.target and target not in builtin_names():
+        elif run.target and not _is_built_in(target):
             read_bytes(target)
     except NpemuError as error:
         raise lab.mistake(f"runs.{name}", error) from None
@@ -98,9 +99,13 @@ def check_students_run(lab: Lab, name: str) -> None:
             pack(target, {})  # tells the guard of the files that only the workers will read
 
 
+def _is_built_in(target: str) -> bool:
+    return target in builtin_names() or target in APPLICATIONS
+
+
 def _target(lab: Lab, run: Run) -> str:
     target = run.target or ""
-    return target if target in builtin_names() else lab.path(target)
+    return target if _is_built_in(target) else lab.path(target)
 
 
 def _settings(lab: Lab, run: Run) -> Settings:
@@ -120,10 +125,10 @@ def _overlaid(settings: Settings, chosen: Settings) -> Settings:
 def _slowest(
     run: Run, cases: Sequence[Case], target: str, settings: Mapping[str, object], microcode: Path | None
 ) -> Measured:
-    is_algorithm = target in builtin_names() or target.endswith(".py")
+    draws_its_input = _is_built_in(target) or target.endswith(".py")
     results = []
     for case in cases:
-        seeded = {"seed": case.seed} if is_algorithm and case.seed is not None else {}
+        seeded = {"seed": case.seed} if draws_its_input and case.seed is not None else {}
         prepared = prepare(target, {**settings, **seeded}, microcode=microcode)
         job = replace(prepared.job, loads=(*prepared.job.loads, *case.loads.values()))
         result = simulate(replace(prepared, job=job))

@@ -12,7 +12,7 @@ from npemu.options import OPTIONS, parse_options
 from npemu.runner.pictures import NAMES as PICTURES
 
 FORMAT = 1
-_FILE_OPTIONS = {"inputs", "out", "programs", "include_dirs", "load", *PICTURES}
+_FILE_OPTIONS = {"inputs", "out", "programs", "include_dirs", "load", "rx", "tx", "routes", "sa", *PICTURES}
 _NOT_FOR_STUDENTS = {
     *_FILE_OPTIONS,
     "machine",
