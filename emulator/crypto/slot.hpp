@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <utility>
 
 #include "crypto/algorithms.hpp"
 #include "fabric/reference.hpp"

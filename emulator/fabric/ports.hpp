@@ -21,12 +21,16 @@ struct Services {
     const AddressMap& addresses;
     Incidents& incidents;
     TrafficProbe& traffic;
-    Trace* trace;                    // or none
-    const PolicyMaker& make_policy;  // if empty, the machine chooses
+    Trace* trace;                   // or none
+    const PolicyMaker& own_policy;  // if empty, the machine chooses
 
     [[nodiscard]] std::unique_ptr<Policy> policy_for(std::string_view bus) const {
-        std::unique_ptr<Policy> own = make_policy ? make_policy(bus) : nullptr;
-        return own ? std::move(own) : npemu::make_policy(machine.bus);
+        if (own_policy) {
+            if (std::unique_ptr<Policy> policy = own_policy(bus)) {
+                return policy;
+            }
+        }
+        return make_policy(machine.bus);
     }
 };
 

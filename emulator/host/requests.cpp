@@ -88,6 +88,9 @@ TraceWindow parse_window(const json& fields) {
                        .end = static_cast<Cycle>(parse_number(fields, "end", 0, kAnyCycle)),
                        .most_events = parse_number(fields, "most_events", 1, kAddressSpace)};
     window.engines = parse_engines(fields.at("mes"));
+    if (const json only = fields.value("only_dram", json()); !only.is_null()) {
+        window.only_dram = {only.at(0), only.at(1)};
+    }
     return window;
 }
 

@@ -1,6 +1,8 @@
 // What the receive and transmit halves of the media interface have in common.
 #pragma once
 
+#include <utility>
+
 #include "fabric/clock.hpp"
 #include "fabric/ports.hpp"
 #include "media/frames.hpp"

@@ -65,6 +65,8 @@ struct MediaCounters {
                    (Count, rbuf_peak, "elements", "of RBUF in use at once, at most"),
                    (Count, statuses, "statuses", "pushed to threads, for an element"),
                    (Count, null_statuses, "statuses", "pushed for a time-out"),
+                   (Count, fast_writes, "commands",
+                    "that were fast writes; neither they nor statuses count as reads or writes"),
                    (Count, rbuf_words, "words", "read from RBUF, by MEs and by RDRAM"),
                    (Count, tbuf_words, "words", "written to TBUF, likewise"),
                    (Count, tbuf_peak, "elements", "of TBUF valid at once, at most"),

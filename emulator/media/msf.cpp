@@ -62,6 +62,7 @@ bool Msf::serve_fast_write(Cycle now) {
     }
     Reference& ref = *fast_writes_.front();
     fast_writes_.pop();
+    ++context_.counters.fast_writes;
     if (const Word address = bits(ref.address, 15, 0);
         !write_csr(address, ref.address >> 16, ref.site, now)) {
         services().incidents.fault("bad-address", ref.site, now,

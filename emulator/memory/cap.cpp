@@ -14,6 +14,7 @@ constexpr Word kMiscControl = 0x4a04;
 constexpr Word kBarrier = 0x4b10;
 constexpr Word kXscaleIntA = 0x4b20;
 constexpr Word kXscaleIntB = 0x4b24;
+constexpr Word kIxp2850 = 1 << 8;  // in PRODUCT_ID
 constexpr unsigned kTimestampEnable = 7;
 
 constexpr Word multiplier_address(Word token) { return kHashMultipliers + 8 * token; }
@@ -24,9 +25,12 @@ Cap::Cap(const Services& services, MultiPort<EngineIf>& engines, ScratchRings& r
     : services_(services),
       engines_(engines),
       rings_(rings),
-      csrs_{{kProductId, 0},           {kMiscControl, 1U << kTimestampEnable},
-            {isa::kInterthreadSig, 0}, {kBarrier, 0},
-            {kXscaleIntA, 0},          {kXscaleIntB, 0}} {
+      csrs_{{kProductId, services.machine.crypto.units != 0 ? kIxp2850 : 0},
+            {kMiscControl, 1U << kTimestampEnable},
+            {isa::kInterthreadSig, 0},
+            {kBarrier, 0},
+            {kXscaleIntA, 0},
+            {kXscaleIntB, 0}} {
     for (Word token = 0; token < 3; ++token) {
         for (Word word = 0; word < isa::hash_words(token); ++word) {
             csrs_[multiplier_address(token) + word * kWordBytes] = word == 0 ? 1 : 0;

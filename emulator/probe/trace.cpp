@@ -15,6 +15,9 @@ bool continues(const Span& last, const Span& span) {
 }  // namespace
 
 void Trace::add(Span span) {
+    if (window_.only_dram) {
+        return;
+    }
     if (const Cycle early = window_.start - span.start; early > 0) {
         span.site.pc =
             static_cast<std::uint16_t>(span.site.pc + (span.state == Span::State::Executing ? early : 0));
@@ -39,6 +42,11 @@ void Trace::add(Span span) {
 void Trace::add(const Route& route, Cycle ready, Cycle done) {
     Cycle& end = ends_.back();
     if (!follows(route.site.me) || done <= window_.start || route.issued >= end) {
+        return;
+    }
+    if (const auto& only = window_.only_dram;
+        only &&
+        (route.target != isa::Target::Dram || route.address < only->first || route.address >= only->second)) {
         return;
     }
     // References complete out of order, so those issued before the cut are still taken.

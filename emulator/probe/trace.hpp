@@ -14,6 +14,8 @@ struct TraceWindow {
     Cycle end = 0;
     std::uint32_t engines = 0;  // a bit each
     std::size_t most_events = 0;
+    // If set, nothing is recorded but references to these RDRAM addresses: [first, end).
+    std::optional<std::pair<std::uint64_t, std::uint64_t>> only_dram{};
 };
 
 // Consecutive cycles of one thread in one state. While it is executing, the pc goes up by one a cycle.

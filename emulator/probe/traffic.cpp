@@ -84,6 +84,12 @@ void TrafficProbe::record(Reference& ref, Cycle ready, Cycle done) {
     if (trace_ != nullptr) [[unlikely]] {
         trace_->add(ref, ready, done);
     }
+    // The media interface counts these itself. No thread waits out their latency, which would blur the
+    // rest's.
+    if (ref.target == isa::Target::Msf && ref.action != isa::Action::Read &&
+        ref.action != isa::Action::Write) {
+        return;
+    }
     RegionSpan& span = spans_[ref.region];
     span = {std::min(span.first, ref.issued), std::max(span.last, done)};
     Traffic& traffic = *ref.traffic;

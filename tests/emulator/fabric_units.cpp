@@ -66,6 +66,22 @@ BOOST_AUTO_TEST_CASE(a_policy_moves_on_only_when_its_choice_is_served) {
     BOOST_TEST(policy->choose(0b1010'0010, since) == 5U);
 }
 
+BOOST_AUTO_TEST_CASE(fixed_priority_never_moves_on) {
+    npemu::FixedPriorityPolicy policy;
+    policy.served(1);
+    BOOST_TEST(policy.choose(0b1010'0010, {}) == 1U);
+    BOOST_TEST(policy.choose(0b1010'0000, {}) == 5U);
+}
+
+BOOST_AUTO_TEST_CASE(oldest_first_takes_turns_only_in_a_tie) {
+    npemu::OldestFirstPolicy policy;
+    const npemu::Policy::Since since{0, 9, 7, 8, 7};
+    BOOST_TEST(policy.choose(0b1'1110, since) == 2U);
+    policy.served(2);
+    BOOST_TEST(policy.choose(0b1'1110, since) == 4U);
+    BOOST_TEST(policy.choose(0b0'1110, since) == 2U);
+}
+
 BOOST_AUTO_TEST_CASE(a_message_follows_from_its_operands) {
     using npemu::Detail;
     const Detail detail = Detail("{count} words at {at:#x} ", {{"count", std::uint8_t{65}}, {"at", 255}}) +

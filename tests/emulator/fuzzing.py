@@ -12,7 +12,10 @@ from unittest.mock import patch
 
 from random_programs import garbage_job, random_job
 
+from npemu.emulator.feeder import Feeder
 from npemu.emulator.process import Process, start
+from npemu.emulator.replies import unstarted
+from npemu.emulator.session import LAST_CYCLE
 from npemu.errors import NpemuError
 
 REGISTER_FILES = ("gpr_a", "gpr_b", "s_in", "s_out", "d_in", "d_out", "nn")
@@ -36,6 +39,10 @@ class Script(Process):
         self.ask("counters", "counters")
         for space, address in MEMORIES:
             self.ask("read", (space, address), space=space, me=0, address=address, size=1024)
+        if job.media:
+            self.ask("held", "held")
+            for space in ("rbuf", "tbuf"):
+                self.ask("read", space, space=space, me=0, address=0, size=1024)
         for me in (program.me for program in job.programs):
             self.ask("state", (me, "state"), me=me)
             for space, size in (("local", 2560), *((space, 512) for space in REGISTER_FILES)):
@@ -59,13 +66,23 @@ def everything(job, pauses, look_at):
     script = Script()
     with patch.object(Process, "spawn", lambda: script):
         start(job)
-    for cycle in [*(cycle for cycle in pauses if cycle < look_at), look_at]:
-        script.ask("run", until=cycle)
+    feeder = job.media and Feeder(job.media, job.machine.me.clock_mhz, script, unstarted())
+    stops = [*(cycle for cycle in pauses if cycle < look_at), look_at]
+    for cycle in stops:
+        if feeder:
+            feeder.feed(cycle if cycle < look_at else LAST_CYCLE)
+        script.ask("run", cycle, until=cycle)
     script.ask_everything(job)
     script.ask("run", "stop", until=job.max_cycles)
     seen = script.play()
     # This feeds the progress bar. After a fault, it says only how far the run had got when that was found.
-    seen["stop"] = json.loads(seen["stop"]) | {"metered_bytes": None}
+    seen["stop"] = json.loads(seen["stop"]) | {"metered_bytes": None, "frames": None}
+    if seen["stop"]["reason"] == "fault":
+        seen["stop"]["media"] = None
+    batches = [json.loads(seen.pop(cycle)).get("frames", {}) for cycle in stops]
+    seen["frames"] = [
+        [row for batch in batches for row in batch.get(way, ())] for way in ("received", "sent")
+    ]
     return seen
 
 

@@ -1,9 +1,10 @@
 """Seeded random jobs, as raw words: MEs and threads that race on registers, memory and signals."""
 
 import random
+from dataclasses import replace
 from itertools import accumulate
 
-from npemu.emulator import Job, Load, Program, Region
+from npemu.emulator import Frame, Job, Load, Media, Program, Region
 from npemu.machine import Machine, load_machine
 
 NOP, KILL = 0xF0000C0300, 0xE000010000
@@ -59,6 +60,27 @@ SETTINGS = {
     "dram.bank_recovery": [0],
     "dram.queue_depth": [1],
     "dram.bank_queue_depth": [1],
+}
+POLICIES = ["round-robin", "fixed-priority", "oldest-first"]
+UNIT_SETTINGS = {
+    "sram.channels": [8],
+    "msf.mode": ["pos-phy"],
+    "msf.line_mbps": [900, 400_000],
+    "msf.interface_mbps": [2000, 400_000],
+    "msf.rx_fifo_bytes": [150],
+    "msf.tx_fifo_bytes": [1],
+    "msf.words_per_cycle": [3],
+    "msf.latency": [0],
+    "msf.pull_delay": [0],
+    "msf.queue_depth": [1],
+    "crypto.scope": ["cluster", "me"],
+    "crypto.clock_mhz": [333, 50_000],
+    "crypto.aes_cores": [3],
+    "crypto.sha_cores": [1],
+    "crypto.key_cycles": [0],
+    "crypto.latency": [0],
+    "crypto.pull_delay": [0],
+    "crypto.queue_depth": [1],
 }
 
 
@@ -264,6 +286,68 @@ class Writer:
             rng.choice([0x3E, 0x3F]), token, 0, signals_itself=token != 1
         )
 
+    def indirect(self, word, address, command):
+        """The word waits in register A11, and so is not a constant that the emulator can see."""
+        keep, fetch = alu(20, 11, 0x300 << 10 | 5), alu(20, 0x300, 0x300 << 10 | 11)
+        return [
+            *self.set_address(word),
+            keep,
+            *self.set_address(address),
+            fetch,
+            command[0] | 1 << 38,
+            *command[1:],
+        ]
+
+    def masked_indirect(self):
+        """An indirect_ref word of which only the last instruction shows that it names no ME."""
+        last = self.rng.choice(
+            [alu(8, 0x300, 0x30F << 10 | 1), 0b100 << 37 | 28 << 28 | 0x20 << 20 | 1 << 10 | 1 << 8]
+        )
+        words = self.command(0x10, signals_itself=False)
+        return [*self.set_address(16), last, words[0] | 1 << 38]
+
+    def receive(self):
+        rng = self.rng
+        enrolment = (
+            rng.choice([2, 4, 6]) << 12 | rng.below(2) << 7 | rng.below(4) << 4 | rng.choice([0, 1, 2, 15])
+        )
+        csr, data = rng.choice(
+            [(0x30, enrolment)] * 4
+            + [(0x44, 2 * rng.below(4))] * 2
+            + [(0x50, rng.choice([0, 1, 90])), (0, 4)]
+        )
+        return self.set_address(data << 16 | csr) + self.command(0x3D, 1, signals_itself=False)
+
+    def buffers(self):
+        rng = self.rng
+        address = 0x2000 + 8 * rng.below(40)
+        if rng.random() < 0.5:
+            word = rng.getrandbits(5) << 21 | address << 5 | 16 | rng.choice([0, 0, 9])
+            return self.indirect(word, rng.choice([0, 16, 120]), self.command(rng.choice([0x2A, 0x2B])))
+        opcode, address = rng.choice([(0x3C, address), (0x3D, address), (0x3C, 0x60)])
+        return self.set_address(address) + self.command(opcode, rng.choice([0, 2]))
+
+    def transmit(self):
+        """Its registers are its own, so that no race makes a control word that is a fault."""
+        rng = self.rng
+        flags = rng.choice([3, 3, 3, 2, 1, 0, 7, 8]) << 8 | rng.below(2)
+        control = rng.choice([1, 16, 33]) << 24 | rng.choice([0, 0x48]) << 16 | flags
+        fill = alu(20, 0x18E, 0x300 << 10 | 5)
+        write = self.command(0x3D, count=1)
+        write[0] = write[0] & ~(31 << 20) | 14 << 20
+        return [*self.set_address(control), fill, *self.set_address(0x1800 + 8 * rng.below(4)), *write]
+
+    def crypto(self):
+        """A key first, and a hash state that is whole, so that most commands are carried out."""
+        rng = self.rng
+        slot, operation = rng.below(3) << 8, rng.choice([1, 2, 3, 3, 3, 4, 5, 6, 7])
+        count = {1: 1, 2: 0, 3: rng.choice([1, 7]), 4: rng.below(8)}.get(operation, 2)
+        words = self.command(0x20 + operation, count=count)
+        if operation in (5, 7):
+            words = [immed(0x18D, 64), words[0] & ~(31 << 20) | 8 << 20, *words[1:]]
+        key = self.set_address(slot | rng.below(2)) + self.command(0x20, count=2)
+        return key + self.set_address(slot | rng.getrandbits(4)) + words
+
     def branch(self):
         """The target is filled in later."""
         condition = self.rng.choice([*range(12), 16, 17, 18, 19, 18, 19, 20, 21, 20, 21])
@@ -284,6 +368,8 @@ class Writer:
     def makers(self):
         makers = [self.compute] * 4 + [self.memory] * 4 + [self.branch, self.swap, self.csr] * 2
         makers += [self.pointer, self.ring_or_hash, self.cap, self.cap]
+        makers += [self.receive, self.receive, self.buffers, self.transmit] * 2 * ("media" in self.features)
+        makers += [self.crypto] * 4 * ("crypto" in self.features) + [self.masked_indirect]
         return makers + [self.extension] * 3 * ("extensions" in self.features)
 
     def program(self):
@@ -400,6 +486,7 @@ class StretchWriter(Writer):
     def makers(self):
         makers = [self.compute] * 3 + [self.pointer] * 5 + [self.branch, self.swap, self.memory, self.call]
         makers += [self.change_modes] * ("modes" in self.features)
+        makers += [self.receive, self.buffers] * ("media" in self.features)
         return makers + [self.loop] * 5 * ("loops" in self.features) + [self.rng.choice(super().makers())]
 
 
@@ -419,11 +506,19 @@ def random_job(seed):
     writer = StretchWriter if seed % 2 else Writer
     if writer is StretchWriter and rng.random() < 0.3:
         changed.append("me.csr_delay")
-    machine = machine_with({name: rng.choice(SETTINGS[name]) for name in changed})
+    units = rng.choice([set(), set(), {"media"}, {"media"}, {"crypto"}, {"media", "crypto"}])
+    settings = {name: rng.choice(SETTINGS[name]) for name in changed}
+    settings |= {
+        name: rng.choice(UNIT_SETTINGS[name]) for name in rng.sample(sorted(UNIT_SETTINGS), rng.below(9))
+    }
+    machine = machine_with(
+        settings | {"bus.policy": rng.choice(POLICIES), "crypto.units": int("crypto" in units)}
+    )
     features = rng.choice(
         [set(), set(), {"reflector"}, {"reflector"}, {"redirect"}, {"reflector", "computed"}]
     )
     features |= {name for name in ("extensions", "neighbors", "loops", "modes") if rng.random() < 0.5}
+    features |= units
     programs = []
     loads = [Load(tier, 0, rng.randbytes(512)) for tier in ("scratch", "sram", "dram")]
     for me in rng.choice([[0, 1], [0, 1, 2, 8], [0, 1, 2, 3, 7, 8, 15]]):
@@ -439,7 +534,17 @@ def random_job(seed):
         tuple(Region(name, tier, rng.randrange(0, 400, 4), rng.choice([4, 200])) for name, tier in REGIONS),
         max_cycles=rng.randint(3000, 12000),
         strict=rng.random() < 0.05,
+        media=random_media(rng) if "media" in units else None,
     )
+
+
+def random_media(rng):
+    times = accumulate(rng.choice([0, 30_000, 400_000]) for _ in range(rng.choice([0, 5, 40])))
+    frames = (
+        Frame(time, rng.randbytes(rng.choice([1, 61, 300])), rng.below(3), rng.random() < 0.1)
+        for time in times
+    )
+    return Media(tuple(frames), rng.choice([None, (0, 1)]))
 
 
 def garbage_job(seed):
@@ -453,4 +558,4 @@ def garbage_job(seed):
             place = rng.below(len(words))
             words[place] ^= rng.choice([1 << rng.below(40), rng.getrandbits(40)])
         programs.append(Program(program.me, tuple(words), program.threads, program.contexts, program.nn_self))
-    return Job(job.machine, tuple(programs), job.loads, job.regions, max_cycles=job.max_cycles)
+    return replace(job, programs=tuple(programs), strict=False)

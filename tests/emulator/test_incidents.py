@@ -131,3 +131,19 @@ def test_a_run_lasts_until_its_writes_have_landed():
     ran = run(".reg a $x\nimmed[a, 0]\nimmed[$x, 5]\nsram[write, $x, a, 0, 1]", dumps=[("sram", 0, 1)])
     # Issued in cycle 2 and pulled by 54, it takes the SRAM clock from 56 to 63.
     assert (ran.dumps, ran.stop["cycle"]) == ([[5]], 63)
+
+
+@pytest.mark.parametrize("lockstep", [False, True])
+def test_a_cancelled_timer_does_not_hide_a_deadlock(lockstep):
+    source = """
+        .reg a $x
+        .sig s never
+        immed[a, 50000]
+        local_csr_wr[ACTIVE_CTX_FUTURE_COUNT, a]
+        local_csr_wr[ACTIVE_FUTURE_COUNT_SIGNAL, 9]
+        immed[a, 0]
+        sram[read, $x, a, 0, 1], ctx_swap[s]
+        local_csr_wr[ACTIVE_FUTURE_COUNT_SIGNAL, 0]
+        .set_sig never
+        ctx_arb[never]"""
+    assert run(source, expect="deadlock", max_cycles=5000, lockstep=lockstep).stop["cycle"] < 200

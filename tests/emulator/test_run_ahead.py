@@ -21,6 +21,17 @@ def test_random_programs():
     hazards = Counter(kind for result in results for kind in {hazard["kind"] for hazard in result["hazards"]})
     assert min(hazards[kind] for kind in ("early-read", "early-overwrite", "lost-signal")) > 0.35 * SEEDS
     assert min(hazards[kind] for kind in ("early-pointer", "lm-offset", "unaligned")) > 0.5 * SEEDS
+    units = [unit for each in results for memory in each["memories"].values() for unit in memory["channels"]]
+    for counter in (
+        "statuses",
+        "null_statuses",
+        "rx_dropped",
+        "tx_frames",
+        "aes_busy",
+        "des_busy",
+        "sha_busy",
+    ):
+        assert sum(unit.get(counter, 0) > 0 for unit in units) >= 5, counter
 
 
 def test_damaged_programs():

@@ -13,6 +13,7 @@ __all__ = ["MEMORIES", "Arbiter", "Channel", "DataBus", "Engine", "Latency", "Me
 # The order in which causes are shown. The emulator's reply decides which there are.
 STALL_CAUSES = ("command-bus", *QUEUES, "extension", "sbox-miss")
 IDLE_CAUSES = (*QUEUES, "sync", "timer", "done")
+STARVING = 100  # grants to others while one command asks. Taking turns, 15 other MEs get one each.
 
 
 def ratio(part: float, whole: float) -> float:
@@ -50,9 +51,11 @@ class Engine:
     live_threads: float
     links: replies.Links
     counters: dict[str, float]
+    command_share: float = 0.0
+    starved: bool = False
 
     @classmethod
-    def of(cls, raw: replies.Engine, glossary: replies.Glossary) -> Self:
+    def of(cls, raw: replies.Engine, glossary: replies.Glossary, all_commands: int) -> Self:
         ends = [cycle for cycle in raw["finished"] if cycle is not None]
         return cls(
             id=raw["id"],
@@ -67,6 +70,8 @@ class Engine:
             live_threads=round(max(1.0, ratio(sum(ends), max(ends, default=0))), 3),
             links=raw["links"],
             counters=_counters(raw, glossary["me"]),
+            command_share=round(ratio(raw["commands"], all_commands), 6),
+            starved=raw["most_overtaken"] >= STARVING,
         )
 
 
@@ -255,9 +260,10 @@ class Statistics:
     @classmethod
     def of(cls, counters: replies.Counters, machine: Machine) -> Self:
         glossary = counters["glossary"]
+        commands = sum(raw["commands"] for raw in counters["mes"])
         return cls(
             cycles=counters["cycles"],
-            mes=[Engine.of(raw, glossary) for raw in counters["mes"]],
+            mes=[Engine.of(raw, glossary, commands) for raw in counters["mes"]],
             arbiters=[Arbiter.of(raw, glossary, machine) for raw in counters["arbiters"]],
             buses=[DataBus.of(raw, glossary) for raw in counters["buses"]],
             memories={

@@ -41,6 +41,12 @@ def tier_traffic(counters: replies.Counters) -> list[Traffic]:
     return [_traffic(name, name, by_target[name]) for name in TARGETS if name in by_target]
 
 
+def used_targets(counters: replies.Counters) -> set[str]:
+    """Those that the run sent a reference to, and the optional ones that it has at all."""
+    by_target = {**counters["memories"], **counters["units"]}
+    return {name for name, raw in by_target.items() if raw["reads"] + raw["writes"] or TARGETS[name].optional}
+
+
 def _traffic(name: str, tier: str, raw: replies.Traffic) -> Traffic:
     references, stages = raw["reads"] + raw["writes"], raw["stages"]
     total = raw["read_latency"]["total"] + raw["write_latency"]["total"]

@@ -58,6 +58,8 @@ class TraceWindow:
     end: int
     mes: tuple[int, ...] = tuple(range(ME_COUNT))
     most_events: int = 200_000
+    only_dram: tuple[int, int] | None = None
+    """Record nothing but references to these RDRAM addresses: (first, end)."""
 
 
 @dataclass(frozen=True)

@@ -1,18 +1,24 @@
 """Which of the machine's uncertain fields a run can feel. To vary any other would change nothing."""
 
+from typing import Any
+
+from npemu.analysis.traffic import used_targets
 from npemu.emulator import Job
 from npemu.emulator.replies import Counters
 from npemu.machine.sampling import free_fields
 from npemu.machine.topology import TARGETS
 
+_CORES = ("aes", "des", "sha")
+
 
 def felt_fields(job: Job, counters: Counters) -> list[str]:
     """A field is felt if its own entry says so; or, if it has none, if its table's does."""
-    traffic = {**counters["memories"], **counters["units"]}
-    used = {name for name, raw in traffic.items() if raw["reads"] + raw["writes"]}
+    used = used_targets(counters)
     sent = {link for engine in counters["mes"] for link, count in engine["links"].items() if count}
     polled = any(engine["polling"] for engine in counters["mes"])
     on = job.machine.extensions
+    units: Any = counters["memories"]["crypto"]["channels"] if "crypto" in used else []
+    cores = {core for core in _CORES for unit in units if unit[f"{core}_busy"]}
     felt = {
         "me": True,
         "energy": False,
@@ -24,6 +30,8 @@ def felt_fields(job: Job, counters: Counters) -> list[str]:
         "scratch.hash_latency": "hash" in used,
         "scratch.ring_status_latency": "ring_words" in sent,
         "scratch.ring_full_percent": "ring_words" in sent,
+        **{f"crypto.{core}_{field}": core in cores for core in _CORES for field in ("cores", "cycles")},
+        "crypto.slots": False,  # a program uses the slots that it was built for, and no more
         "links": "signals" in sent,
         "links.nn_latency": "nn_words" in sent or any(program.nn_self for program in job.programs),
         "links.nn_full_level": "nn_words" in sent or polled,

@@ -7,7 +7,7 @@ from npemu.analysis.resources import Kind
 from npemu.analysis.statistics import ratio
 from npemu.errors import NpemuError
 from npemu.experiments.executor import Executor
-from npemu.experiments.limits import LIMITS, idealise, idealise_all_but, limits_met
+from npemu.experiments.limits import LIMITS, idealise, idealise_all_but, limits_met, limits_of
 from npemu.experiments.reruns import time_on_machines, time_with_packets
 from npemu.machine import Machine, load_machine
 from npemu.result import Result
@@ -50,13 +50,13 @@ class Experiments:
         self._prepared, self._run, self._executor = prepared, run, executor
         self._job = replace(prepared.job, max_cycles=PATIENCE * run.cycles + 1000, trace=None)
         self._machine = prepared.job.machine
-        self._met = limits_met(run.counters)
+        self._names, self._met = limits_of(run.counters), limits_met(run.counters)
         self._times: dict[Machine, float | NpemuError] = {self._machine: run.work_ns}
 
     def limits(self) -> list[LimitEffect]:
         """Every limit, by falling speed-up."""
-        self._measure("Lifting limits", [machine for name in LIMITS for machine in self._pair(name)])
-        effects = [self._limit(name) for name in LIMITS]
+        self._measure("Lifting limits", [machine for name in self._names for machine in self._pair(name)])
+        effects = [self._limit(name) for name in self._names]
         return sorted(effects, key=_rank)
 
     def groups(self, effects: Sequence[LimitEffect]) -> list[GroupEffect]:
@@ -71,7 +71,7 @@ class Experiments:
         for title, names in wanted.items():
             if len(names) > 1 and names not in groups.values():
                 groups[title] = names
-        groups["everything"] = list(LIMITS)
+        groups["everything"] = self._names
         return self.together(groups)
 
     def together(self, groups: Mapping[str, list[str]]) -> list[GroupEffect]:

@@ -11,6 +11,7 @@ from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from npemu.analysis.resources import Kind
+from npemu.analysis.traffic import used_targets
 from npemu.emulator import Job
 from npemu.emulator.replies import Counters
 from npemu.errors import UsageError
@@ -137,15 +138,26 @@ def faster_me(machine: Machine, factor: int) -> dict[str, int]:
 
 
 def on_machine(job: Job, machine: Machine) -> Job:
-    """The same job on another machine, with its cycle limit as long in time."""
-    cycles = job.max_cycles * machine.me.clock_mhz // job.machine.me.clock_mhz
-    return replace(job, machine=machine, max_cycles=max(1, cycles))
+    """The same job on another machine, with its limits as long in time."""
+
+    def scaled(cycles: int) -> int:
+        return cycles * machine.me.clock_mhz // job.machine.me.clock_mhz
+
+    media = job.media and replace(
+        job.media, settle_cycles=scaled(job.media.settle_cycles), quiet_cycles=scaled(job.media.quiet_cycles)
+    )
+    return replace(job, machine=machine, max_cycles=max(1, scaled(job.max_cycles)), media=media)
+
+
+def limits_of(counters: Counters) -> list[str]:
+    """The limits that a run's chip has: all but those of the optional targets that it lacks."""
+    absent = [name for name in QUEUES if name not in counters["memories"]]
+    return [name for name in LIMITS if name.rpartition("-")[0] not in absent]
 
 
 def limits_met(counters: Counters) -> list[str]:
     """The limits that could have acted on a run. Lifting any other changes nothing."""
-    traffic = {**counters["memories"], **counters["units"]}
-    used = {name for name, raw in traffic.items() if raw["reads"] + raw["writes"]}
+    used = used_targets(counters)
     linked = any(TARGETS[name].links_threads for name in used) or any(
         any(engine["links"].values()) for engine in counters["mes"]
     )

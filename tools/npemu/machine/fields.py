@@ -91,7 +91,9 @@ def checked_value(key: str, value: object, place: str) -> object:
     except ValueError:
         kind = "a whole number, " if field.annotation is int else ""
         given = str(value).lower() if isinstance(value, bool) else repr(value)
-        raise UsageError(f"{place}: {key} must be {kind}{allowed_values(field)}, not {given}") from None
+        raise UsageError(f"{place}: {key} must be {kind}{allowed_values(field)}, not {given}").about(
+            key
+        ) from None
 
 
 def _convert(field: FieldInfo, value: object) -> object:

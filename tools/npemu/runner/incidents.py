@@ -70,21 +70,30 @@ def failure(prepared: Prepared, session: Session, stop: replies.Stop) -> Stopped
         # Other MEs may have run ahead of the fault. What they met there never happened.
         earlier = warnings(prepared, (raw for raw in hazards if raw["cycle"] < fault["cycle"]))
         incident = _at_the_call(_placed(prepared, fault), fault, prepared, session)
-        return Faulted(describe([incident]), fault["cycle"], [incident], earlier, dumps)
+        return Faulted(describe([incident]), fault["cycle"], [incident], earlier, dumps).about(incident.kind)
     threads = [
         _thread(image, me, context, cycle)
         for me, image in prepared.images.items()
         for context in _unfinished(session.state(me))
     ]
     earlier = warnings(prepared, hazards)
+    receives = "msf" in session.counters()["memories"] and not prepared.traffic
+    needs_traffic = (
+        "it uses the media interface, so give it packets with --packets or --rx" if receives else ""
+    )
     if stop["reason"] == "deadlock":
         headline = f"deadlock at cycle {cycle:,}: every thread left waits for a signal that nothing will send"
-        return Faulted(f"{headline}\n{describe_threads(threads)}", cycle, threads, earlier, dumps)
+        message = f"{headline}\n{describe_threads(threads)}"
+        return Faulted(message, cycle, threads, earlier, dumps, needs_traffic).about("deadlock")
     headline = f"still running at the limit of {prepared.job.max_cycles:,} cycles"
     in_c = all(image.compiled for image in prepared.images.values())
-    ending = (
-        "" if prepared.flows else f"a thread ends {'when main returns' if in_c else 'with ctx_arb[kill]'}; "
-    )
+    ending = f"a thread ends {'when main returns' if in_c else 'with ctx_arb[kill]'}; "
+    if prepared.traffic:
+        ending = "a run with packets ends once all have come and none is moving; "
+    elif prepared.flows:
+        ending = ""
+    elif needs_traffic:
+        ending = f"{needs_traffic}; "
     fix = f"{ending}if the run needs longer, raise --max-cycles"
     return OutOfCycles(
         f"{headline}\n{describe_threads(threads)}".rstrip(), cycle, threads, earlier, dumps, fix

@@ -7,7 +7,7 @@ from npemu.analysis.resources import MEMORY_TITLES, NOTICEABLE
 from npemu.analysis.statistics import Latency, Memory, ratio
 from npemu.render.terminal.page import Page, Span
 from npemu.result import Result
-from npemu.words import percent
+from npemu.words import numbered, percent
 
 BAR = 10
 _STATES = {
@@ -88,3 +88,25 @@ def show_buses(page: Page, result: Result, brief: bool = False) -> None:
     for bus in result.buses:
         loads[bus.role] = max(loads.get(bus.role, 0), bus.utilization)
     page.row("Data buses", ", ".join(f"{role} {percent(load)}" for role, load in loads.items()))
+    unusual = result.machine["bus"]["policy"] != "round-robin" or any(me.starved for me in result.mes)
+    if unusual and len(result.mes) > 1:
+        _show_shares(page, result)
+
+
+def _show_shares(page: Page, result: Result) -> None:
+    """Who got the command buses, and who waited for them."""
+    rows = {
+        "commands": [me.command_share for me in result.mes],
+        "asking": [ratio(me.counters["grant_wait"], result.cycles) for me in result.mes],
+    }
+    page.row("Share of ME", ("".join(f"{me.id:>4}" for me in result.mes), "dim"))
+    for label, shares in rows.items():
+        page.row(f"  {label}", *(f"{min(share, 0.99):>4.0%}" for share in shares))
+    if starved := [me for me in result.mes if me.starved]:
+        worst = max(starved, key=lambda me: me.counters["most_overtaken"])
+        ahead, wait = worst.counters["most_overtaken"], worst.counters["longest_grant_wait"]
+        text = (
+            f": under {result.machine['bus']['policy']}, {ahead:,.0f} commands went ahead of "
+            f"one of ME {worst.id}'s, which waited up to {wait:,.0f} cycles"
+        )
+        page.paragraph("Starvation", text, (numbered("ME", [me.id for me in starved]), "red"))
