@@ -35,9 +35,10 @@ def test_threads_spread_evenly_over_the_copies(mes, threads):
     assert reads == [mes * threads // 4 * READS_OF_A_FLOW] * 4
 
 
-def test_channels_need_not_be_a_power_of_two():
-    three = load_machine(STOCK, {"sram.channels": 3})
-    assert table_reads("blowfish", "sram:all", "S3", three, threads=3) == [2 * READS_OF_A_FLOW] * 3
+@pytest.mark.parametrize("count", [3, 8])
+def test_any_number_of_channels_share_the_reads(count):
+    machine = load_machine(STOCK, {"sram.channels": count})
+    assert table_reads("blowfish", "sram:all", "S3", machine, threads=count) == [2 * READS_OF_A_FLOW] * count
 
 
 @pytest.mark.parametrize(

@@ -213,20 +213,23 @@ def test_tables_best_runs_what_it_found_and_records_it(found):
     run = npemu.run(LOPSIDED, tables="best", **HELD)
     assert run.throughput_mbps >= 0.98 * found.best.throughput_mbps and "--tables best" in run.notes[-1]
     assert npemu.run(**run.workload).cycles == run.cycles and "best" not in run.workload["tables"]
+    (point,) = npemu.sweep(LOPSIDED, tables="best", jobs=1, charts=False, **HELD).points
+    assert point.row["cycles"] == run.cycles
 
 
 def test_tables_named_beside_best_are_held():
-    placement = npemu.run(LOPSIDED, tables="HOT=sram:1+Best", **HELD).placement
+    placement = npemu.profile(LOPSIDED, tables="HOT=sram:1+Best", **HELD | {"mes": 1}).run.placement
     assert {row.table: row.site for row in placement}["HOT"] == "sram:1"
 
 
-def test_a_gateway_is_ranked_by_the_rate_that_it_delivers():
-    options = {"mes": 4, "threads": 2, "bytes": 40, "packets": 40, "rate": "max", "kernel": "classic"}
-    found = tune("esp", tables="best", budget=2, **options)
-    again = npemu.run("esp", **found.best.options)
-    assert again.packets.offered == 40 and "--rate" not in found.command
-    assert again.throughput_mbps == found.best.throughput_mbps >= found.default.throughput_mbps
-    assert [each.throughput_mbps for each in found.ranking] == sorted(
-        {each.throughput_mbps for each in found.ranking}, reverse=True
-    )
-    assert len(found.ranking) == 3
+def test_a_router_is_ranked_by_the_rate_that_it_delivers():
+    options = {"mes": 3, "bytes": 40, "packets": 600}
+    found = tune("forward", rate="max", budget=4, **options)
+    assert found.searched == ["threads"] and "--rate" not in found.command
+    rates = [npemu.run("forward", **each.options).throughput_mbps for each in found.ranking]
+    assert len(rates) > 2 and rates == sorted(rates, reverse=True) and rates[0] == found.best.throughput_mbps
+
+
+def test_a_gateway_gets_the_tuned_kernel():
+    found = tune("esp", mes=4, bytes=40, packets=20, budget=1, threads=4, opt="all", tables="auto")
+    assert found.best.options["kernel"] == "tuned" and found.best.verified and found.best.speedup > 1.1

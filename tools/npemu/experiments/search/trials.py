@@ -102,6 +102,8 @@ def trial_of(prepared: Prepared, run: Result) -> Trial:
     busiest = max(engine, Busiest(shared.title, shared.load), key=lambda each: each.load)
     if run.packets and run.packets.kept_up:
         busiest = Busiest("the packets' source", 1)
+    elif run.packets:  # the rate leaves out the time before the first packet, and so must the load
+        busiest = Busiest(busiest.title, min(1, busiest.load * ratio(run.time_ns, run.work_ns)))
     references = sum(memory.reads + memory.writes for memory in run.memories.values())
     return Trial(
         title=run.title,
