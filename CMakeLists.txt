@@ -45,10 +45,7 @@ if(NOT PROJECT_IS_TOP_LEVEL)
 endif()
 
 install(TARGETS npemu-emulator RUNTIME DESTINATION npemu/bin)
-# A build with the binding is the Python package's, which has no use for the library.
-if(NOT NPEMU_BINDING)
-    include(cmake/Package.cmake)
-endif()
+include(cmake/Package.cmake)
 
 enable_testing()
 if(BUILD_TESTING AND Boost_unit_test_framework_FOUND)

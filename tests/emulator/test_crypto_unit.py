@@ -3,6 +3,7 @@
 import hashlib
 import hmac
 import random
+from pathlib import Path
 
 import pytest
 from cryptography.hazmat.decrepit.ciphers.algorithms import TripleDES
@@ -10,7 +11,7 @@ from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 from rig import job_for, message_of, pack, run
 
 from npemu.asm import AssemblyFailedError, assemble_text, disassemble_word
-from npemu.emulator import Job, Program, Session
+from npemu.emulator import Job, Load, Program, Session
 from npemu.machine import load_machine
 
 UNITS = {"crypto.units": 2}
@@ -84,6 +85,14 @@ def test_one_pass_ciphers_and_authenticates(flags):
         ("hmac", 0, outer),
     )
     assert got[48:68] == hmac.digest(mac_key, header + (text if flags & DECRYPT else got[:48]), "sha1")
+
+
+def test_the_manuals_example_encrypts_in_place():
+    source = (Path(__file__).parents[2] / "docs" / "crypto-unit.md").read_text().split("```")[1]
+    key, iv, text = map(random_bytes, (16, 16, 32))
+    ran = run(source, [("scratch", 32, 8)], loads=[Load("scratch", 0, key + iv + text)], settings=UNITS)
+    assert pack(*ran.dumps[0]) == Cipher(algorithms.AES(key), modes.CBC(iv)).encryptor().update(text)
+    assert not ran.hazards
 
 
 def busy_units(settings, mes, des=0, flags=0):

@@ -105,6 +105,13 @@ def test_a_driver_for_the_real_chip_carries_frames_unchanged(mode):
         )
 
 
+def test_the_manuals_example_sends_frames_back():
+    source = (DRIVER.parents[2] / "docs" / "media.md").read_text().split("```")[1]
+    frames = frames_of([60] * 130, MICROSECOND // 2)
+    carried = Carried(replace(job_for(source), media=Media(frames)))
+    assert ([each.data for each in carried.sent], carried.hazards) == ([each.data for each in frames], [])
+
+
 def test_an_overloaded_mac_drops_whole_frames_and_accounts_for_all():
     frames = frames_of([200] * 300, MICROSECOND // 5)
     job = driver_job(frames, settings={"msf.rx_fifo_bytes": 1000})
