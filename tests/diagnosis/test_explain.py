@@ -128,6 +128,10 @@ def test_a_limit_that_is_put_back_is_as_long_in_time_as_it_was(name):
             "sram-bandwidth": 1 / machine.sram.clock_mhz / machine.sram.words_per_clock,
             "dram-latency": machine.dram.latency / machine.dram.clock_mhz,
             "dram-bandwidth": machine.dram.bank_recovery + 1 / machine.dram.bytes_per_clock,
+            "msf-latency": bus * machine.msf.latency,
+            "msf-bandwidth": 1 / machine.msf.line_mbps,
+            "crypto-latency": bus * machine.crypto.latency,
+            "crypto-bandwidth": 1 / machine.crypto.clock_mhz / machine.crypto.aes_cores,
             "queues": 1 / machine.me.command_fifo_depth,
             "links": cycle * (machine.links.nn_latency + machine.links.barrier_latency),
             "extensions": machine.extensions.mulmod_latency,  # part of the ME, so in its cycles
