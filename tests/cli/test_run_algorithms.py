@@ -10,6 +10,7 @@ import pytest
 import npemu
 from npemu.cli import run as run_command
 from npemu.errors import CheckError
+from npemu.experiments import settling
 
 # NIST SP 800-38A, F.2.1
 AES = "run aes --key 2b7e151628aed2a6abf7158809cf4f3c --iv 000102030405060708090a0b0c0d0e0f"
@@ -93,7 +94,7 @@ def test_a_bad_destination_is_refused_before_simulating(cli, monkeypatch):
 
 
 def test_wrong_output_is_reported_and_not_written(cli, monkeypatch):
-    prepare = run_command.prepare
+    prepare = settling.prepare
 
     def with_damaged_tables(*arguments):
         prepared = prepare(*arguments)
@@ -102,8 +103,7 @@ def test_wrong_output_is_reported_and_not_written(cli, monkeypatch):
         ]
         return replace(prepared, job=replace(prepared.job, loads=tuple(loads)))
 
-    monkeypatch.setattr(run_command, "prepare", with_damaged_tables)
-    monkeypatch.setattr("npemu.api.run.prepare", with_damaged_tables)
+    monkeypatch.setattr(settling, "prepare", with_damaged_tables)
     line = "run aes --flows 1 --bytes 16 --tables scratch --out out"
     ran = cli(line)
     assert ran.status == 1 and "Verified NO" in ran.prose and "out was not written" in ran.err
