@@ -2,6 +2,7 @@
 
 from contextlib import closing
 
+from npemu.cli.app import execute
 from npemu.debugger.control import Control
 from npemu.emulator.checkpoints import CLOSEST
 from npemu.runner import prepare
@@ -32,3 +33,13 @@ def test_steps_back_start_from_a_checkpoint_nearby(tmp_path, monkeypatch):
         assert min(starts) > 1_000_000 - 3 * CLOSEST
         (register,) = control.code.image.registers
         assert int.from_bytes(timeline.session.read(register.space, 4 * register.number, 4)) == 999_992 // 4
+
+
+def test_a_frame_is_seen_in_rbuf_and_not_before_it_came(tmp_path, capsys):
+    (tmp_path / "script").write_text("goto 1500\nx/1xh rbuf:12\ngoto 0\nprint rbuf[12]\n")
+    assert (
+        execute(["debug", "forward", "--packets", "1", "--mes", "3", "--script", str(tmp_path / "script")])
+        == 0
+    )
+    shown = capsys.readouterr().out
+    assert "0x0800" in shown and "rbuf[12] = 0x00000000" in shown  # IPv4's type, in an Ethernet header

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 
 from npemu.debugger.c_values import CFrame, CValue
-from npemu.debugger.scope import ENGINE_SPACES, OWN_NAMES, SPACE, TIERS, Scope
+from npemu.debugger.scope import CHIP_SPACES, ENGINE_SPACES, OWN_NAMES, SPACE, Scope
 from npemu.errors import UsageError
 
 MASK = 0xFFFFFFFF
@@ -14,7 +14,7 @@ LONGEST = 400  # characters, which also bounds the depth of the tree
 NAME = re.compile(r"(?<![\w.])[$@]*[A-Za-z_][A-Za-z0-9_]*(?:#|(?:\[[0-9]+\])?(?:\.in\b|\.out\b)?)")
 # Or else part of a C variable, such as a[i] or p->next.
 _PART = r"(?<![\w.])(?!(?:%s)[0-9]*\[)[A-Za-z_]\w*(?:\[[^\[\]]*\]|(?:\.|->)(?!in\b|out\b)[A-Za-z_]\w*)+"
-_OPERAND = re.compile(rf"{_PART % '|'.join((*TIERS, *ENGINE_SPACES))}(?!\.(?:in|out)\b)|{NAME.pattern}")
+_OPERAND = re.compile(rf"{_PART % '|'.join((*CHIP_SPACES, *ENGINE_SPACES))}(?!\.(?:in|out)\b)|{NAME.pattern}")
 _SIGN_TEST = "to test the sign of x, write x >> 31"
 
 _OPERATORS: dict[type, Callable[..., int]] = {

@@ -101,7 +101,8 @@ class InspectingCommands:
         """x[/NFU] MEMORY:ADDRESS
         Examine memory, which is big-endian.
         N units of size U (b, h, w, g: 1, 2, 4, 8 bytes), in format F as for print.
-        MEMORY is scratch, sram, dram, local, or local3 for ME 3's. ADDRESS is an expression, in bytes.
+        MEMORY is scratch, sram, dram, local, or local3 for ME 3's; with packets, also rbuf or tbuf.
+        ADDRESS is an expression, in bytes.
         A name from `info regions` will do for both. With no address, x goes on from the last.
         """
         style, what = _split_format(text)

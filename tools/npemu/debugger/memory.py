@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from npemu.debugger.expressions import MASK, Expression, c_value
-from npemu.debugger.scope import SPACE, Scope
+from npemu.debugger.scope import CHIP_SPACES, SPACE, Scope
 from npemu.errors import UsageError
 
 MOST_BYTES = 1 << 16
@@ -47,7 +47,7 @@ def parse_address(text: str, scope: Scope) -> tuple[str, int]:
 def in_space(memory: str, address: int, scope: Scope) -> tuple[str, int]:
     """An ME's own memory gets its number."""
     space, me = scope.space(memory)
-    return space if space in ("scratch", "sram", "dram") else f"{space}{me}", address
+    return space if space in CHIP_SPACES else f"{space}{me}", address
 
 
 def formatted(value: int, style: str, size: int = 4) -> str:

@@ -15,8 +15,9 @@ from npemu.emulator import ME_COUNT, Space
 from npemu.errors import UsageError
 
 TIERS = ("scratch", "sram", "dram")
+CHIP_SPACES = (*TIERS, "rbuf", "tbuf")
 ENGINE_SPACES = ("local", "gpr_a", "gpr_b", "s_in", "s_out", "d_in", "d_out", "nn")
-SPACE = re.compile(rf"({'|'.join(TIERS)})|({'|'.join(ENGINE_SPACES)})([0-9]{{0,2}})")
+SPACE = re.compile(rf"({'|'.join(CHIP_SPACES)})|({'|'.join(ENGINE_SPACES)})([0-9]{{0,2}})")
 OWN_NAMES = ("pc", "cycle", "me", "thread")
 """What an expression may name beside the program's own names."""
 
