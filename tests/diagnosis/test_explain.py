@@ -52,6 +52,16 @@ BOUND = {
     "both clusters": ("scratch", "scratch-bandwidth", [loop(SCRATCH_BURST, 20)], {"mes": 16, "threads": 8}),
     "one SRAM channel": ("sram", "sram-bandwidth", [loop(SRAM_READ)], CLUSTER),
     "one RDRAM bank": ("dram", "dram-bandwidth", [loop(DRAM_READ)], {"mes": 4, "threads": 8}),
+    "one crypto slot": (
+        "crypto",
+        "crypto-bandwidth",
+        [
+            loop(
+                f".set {' '.join(f'$data[{n}]' for n in range(8))}\ncrypto[hash, $data[0], zero, 0, 4], {WAIT}"
+            )
+        ],
+        {"threads": 4, "machine": "ixp2850", "set": {"crypto.sha_cores": 1}},
+    ),
     "taking turns": ("sync", "links", taking_turns(), {}),
     "polling for a turn": ("sync", "links", taking_turns("spin#:\nbr_!signal[turn, spin#]"), {}),
 }

@@ -74,7 +74,8 @@ BOOST_AUTO_TEST_CASE(a_period_may_be_shorter_than_the_resolution) {
     setup.machine.me.clock_mhz = 2800;
     Bench bench("bench", setup);
     bench.finish(kPolls);
-    BOOST_TEST(sc_core::sc_time_stamp() == sc_core::sc_time(53, SC_NS));  // its last word starts in cycle 148, at 52.9 ns
+    BOOST_TEST(sc_core::sc_time_stamp() ==
+               sc_core::sc_time(53, SC_NS));  // its last word starts in cycle 148, at 52.9 ns
 }
 
 BOOST_AUTO_TEST_CASE(words_may_be_in_the_hosts_order) {
