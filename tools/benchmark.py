@@ -35,6 +35,11 @@ SLOWDOWN_TARGETS = {
     "aes --tables scratch --bytes 4K": 2000,
 }
 
+PACKET_RUNS = (
+    "forward --bytes 46 --packets 50000",
+    "esp --kernel tuned --bytes imix --packets 5000 --rate 2000",
+)
+
 WAITING_PROGRAM = """
 .reg address left $$data[2]
 .sig done
@@ -154,6 +159,13 @@ class Benchmark:
         share = helper.instruction_rate / runs["md5 --bytes 256K"].instruction_rate
         yield Row("SHA-1, helper ME", helper, f"{share:.2f} of MD5's rate", "0.10", share >= 0.1)
 
+    def packet_rows(self, native: float) -> Iterator[Row]:
+        """The host also makes and checks each packet, which the second ratio includes."""
+        for arguments in PACKET_RUNS:
+            run = self.run(*arguments.split())
+            alone, whole = (native * seconds / run.input_bytes for seconds in (run.seconds, run.wall))
+            yield Row(arguments, run, f"{alone:,.0f} x native MD5; {whole:,.0f} x in all")
+
     def qemu_row(self, native: float) -> Row:
         """For scale: an emulator that generates host code, and keeps no time."""
         workload, qemu = "QEMU, MD5 for RV32IM", shutil.which("qemu-riscv32")
@@ -208,6 +220,14 @@ class Benchmark:
         ratio = whole / process(sys.executable, "-c", "pass")
         return Row(f"run aes, {whole:.2f} s", run, f"{ratio:.0f} x python -c pass", "60", ratio <= 60)
 
+    def tune_row(self) -> Row:
+        """The search starts with nothing assembled, and the run that it is held against does not."""
+        started, cold = time.perf_counter(), os.environ | {"XDG_CACHE_HOME": str(self.folder)}
+        subprocess.run([ROOT / "npemu", "tune", "aes"], check=True, capture_output=True, env=cold)
+        whole = time.perf_counter() - started
+        ratio = whole / self.run("aes").wall
+        return Row(f"tune aes, {whole:.0f} s", None, f"{ratio:.0f} x run aes", "100", ratio <= 100)
+
     def step_back_row(self) -> Row:
         control = Control(prepare("aes", {"bytes": 32768}))
         with closing(control.timeline):
@@ -245,10 +265,12 @@ def main() -> None:
         native = benchmark.native_md5()
         rows = [
             *benchmark.throughput_rows(native),
+            *benchmark.packet_rows(native),
             benchmark.qemu_row(native),
             benchmark.waiting_row(),
             *benchmark.file_rows((10 if quick else 100) * MB),
             benchmark.start_row(),
+            benchmark.tune_row(),
             benchmark.step_back_row(),
         ]
     Console().print(table_of(rows, native))
