@@ -13,6 +13,7 @@ from typing import Any
 
 from typer.core import TyperGroup, TyperOption
 
+from npemu.asm.isa import BY_MNEMONIC, MIX_CLASSES
 from npemu.cli.app import COMMANDS, Interrupted, command_line
 from npemu.errors import NpemuError
 from npemu.machine.fields import allowed_values, note, plausible_ranges, sections
@@ -82,6 +83,14 @@ def fields() -> Iterator[str]:
         yield from table(["Field", "Meaning", "Default", "Range", "Source"], rows)
 
 
+def instructions() -> Iterator[str]:
+    alike: dict[tuple[str, str], list[str]] = {}
+    for form in sorted(BY_MNEMONIC.values(), key=lambda form: (MIX_CLASSES.index(form.mix), form.requires)):
+        alike.setdefault((form.mix, form.requires), []).append(f"`{form.mnemonic}`")
+    rows = ([f"`{mix}`", " ".join(names), needs and f"`{needs}`"] for (mix, needs), names in alike.items())
+    yield from table(["Class", "Instructions", "Needs"], rows)
+
+
 def exit_statuses() -> Iterator[str]:
     every: set[type[NpemuError]] = {NpemuError, Interrupted, *NpemuError.__subclasses__()}
     kinds = [kind for kind in every if "kind" in vars(kind)]
@@ -95,6 +104,7 @@ def exit_statuses() -> Iterator[str]:
 PARTS: dict[str, Callable[[], Iterator[str]]] = {
     "commands.md": options,
     "fields.md": fields,
+    "instructions.md": instructions,
     "errors.md": exit_statuses,
 }
 

@@ -1,8 +1,8 @@
 """The manual's examples are true.
 
 In a `console` block, each line after `$` is run, and the lines under it must be in what it prints, in order.
-A block of code after "Save this as `NAME`" is first saved under that name. Any other command is only parsed,
-which costs no run and still catches an option that is gone.
+A block of code after "Save this as `NAME`" is first saved under that name.
+The README's other commands are run too. The rest are only parsed, which still catches an option that is gone.
 """
 
 import re
@@ -43,6 +43,15 @@ def test_a_page_shows_what_its_commands_print(npemu, page):
         printed = iter(text.splitlines())
         for line in shown:
             assert line in printed, f"{command} does not print\n{line}\nbut\n{text}"
+
+
+def test_the_commands_of_the_readme_run(npemu):
+    for name in ("microcode", "README.md"):
+        Path(name).symlink_to(ROOT / name)
+    lines = re.findall(r"(?m)^\./npemu (.*)", PAGES["../README.md"])
+    assert len(lines) > 5
+    for line in lines:
+        assert npemu(*shlex.split(line, comments=True))[0] == 0, line
 
 
 def test_every_other_command_parses():

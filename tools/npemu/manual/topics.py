@@ -62,10 +62,9 @@ def _named() -> Iterator[tuple[str, Passage]]:
         if row.cells[0].startswith(("`", "**", "[`")):
             yield from ((name, row) for name in _names(row.cells[0]))
     for page in page_names():
-        for section in pages.sections(page):
-            yield section.title, section
-            if section.level == 1:
-                yield page.removesuffix(".md"), section
+        yield from ((name, pages.sections(page)[0]) for name in (page, page.removesuffix(".md")))
+    for page in page_names():
+        yield from ((section.title, section) for section in pages.sections(page))
 
 
 @cache

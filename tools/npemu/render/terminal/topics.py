@@ -42,12 +42,12 @@ def show_contents(page: Page) -> None:
     page.line()
     page.line(("Or a whole page:", "bold"))
     for part, names in pages.contents().items():
-        page.paragraph(part, ", ".join(name.removesuffix(".md") for name in names))
+        page.paragraph(part, ", ".join(names))
 
 
 def place_of(passage: Row | Section) -> str:
     section = passage.section if isinstance(passage, Row) else passage
-    return section.page.removesuffix(".md") + (f": {section.title}" if section.level > 1 else "")
+    return section.page + (f": {section.title}" if section.level > 1 else "")
 
 
 def markdown_of(passage: Row | Section) -> str:
