@@ -104,3 +104,14 @@ def test_registers_are_left_out_only_if_they_would_show_the_users_key(tmp_path):
     npemu.run("aes", key="5f3a" * 8, **options)
     text = options["html"].read_text()
     assert '"Registers"' not in text and "5f3a5f3a" not in text and "would show your key" in text
+
+
+def test_the_pages_steps_are_those_at_which_the_replay_paused(tmp_path, visit):
+    npemu.run(
+        "rc6", mes=2, threads=4, bytes=32, tables="sram", trace_window="700:1100", html=tmp_path / "p.html"
+    )
+    times = (
+        "(each) => [stepsOf(each).map((step) => step.time), (samplesOf(each) ?? []).map(([time]) => time)]"
+    )
+    shown, read = zip(*visit(tmp_path / "p.html").evaluate(f"allThreads.map({times})"), strict=True)
+    assert shown == read and sum(map(len, shown)) > 100

@@ -8,6 +8,7 @@ from npemu.guard import check_again
 from npemu.render.chrome import chrome_trace
 from npemu.render.waveform import waveform
 from npemu.result import Result
+from npemu.runner.following import follow_packets, handlers
 from npemu.runner.pictures import Request
 from npemu.runner.prepared import Prepared
 from npemu.runner.recording import Recording, record_last_cycles, record_run
@@ -26,7 +27,9 @@ def write_pictures(
     if "html" in request.paths:
         from npemu.render.html.run import run_page
 
-        page = run_page(result, prepared.images, recording, record_steps(prepared, recording), explanation)
+        followed = follow_packets(prepared, recording, result)
+        steps = record_steps(prepared, recording, handlers(followed, recording.start))
+        page = run_page(result, prepared.images, recording, steps, followed, explanation)
         texts = {request.paths["html"]: page} | texts
     return [_write(texts, recording)]
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import islice, takewhile
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -96,10 +97,19 @@ def file_title(file: str) -> str:
     return str(path.relative_to(home)) if path.is_relative_to(home) else file
 
 
+def arrivals(job: Job) -> Iterator[int]:
+    """The cycle at which each offered frame has come off the wire."""
+    for frame in job.media.frames if job.media else ():
+        yield -(-frame.time_ps * job.machine.me.clock_mhz // 1_000_000)
+
+
 def record_run(prepared: Prepared, request: Request, result: Result) -> Recording:
     """By default the middle of the MEs' work, which is past start-up and short of the drain."""
     busy = result.cycles - min(me.idle_by["done"] for me in result.mes if me.id in request.mes)
     start = min(max(0, busy - DEFAULT_CYCLES) // 2000 * 1000, LATEST_DEFAULT_START)
+    if result.packets and start:  # between packets there may be nothing to see
+        middle = islice(arrivals(prepared.job), (result.packets.offered + 1) // 2)
+        start = max(takewhile(lambda cycle: cycle <= LATEST_DEFAULT_START, middle), default=start)
     traffic = [*result.counters["memories"].values(), *result.counters["units"].values()]
     slowest = max(max(each["read_latency"]["max"], each["write_latency"]["max"]) for each in traffic)
     return _record(prepared, request, start, result.cycles, slowest)

@@ -2,7 +2,7 @@
 
 import struct
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from heapq import nsmallest
@@ -18,7 +18,7 @@ from npemu.runner.prepared import Prepared
 from npemu.runner.recording import Recording, Thread
 
 MOST_STEPS = 4_000  # each is two requests to the emulator, and about 50 bytes of the page
-FEW_MES = 4  # of more, only the first to run each program is stepped
+FEW_MES = 4  # of more, only one for each program is stepped
 _SECRETS = ("key", "mac_key", "sa")
 _WORD = struct.Struct(">I")
 
@@ -55,10 +55,10 @@ class Steps:
     secret: bool  # the user gave a key, which values would show, so the steps have none
 
 
-def record_steps(prepared: Prepared, recording: Recording) -> Steps:
-    """At most `MOST_STEPS`, from the start of the window."""
+def record_steps(prepared: Prepared, recording: Recording, preferred: Set[int]) -> Steps:
+    """At most `MOST_STEPS`, from the start of the window. Of MEs with one program, `preferred` come first."""
     secret = any(part.workload.get(name) for part in prepared.parts or [prepared] for name in _SECRETS)
-    pauses = _within_limit(recording)
+    pauses = _within_limit(recording, preferred)
     readers = {me: _Reader(me, recording.images[me], secret) for me in pauses}
     steps: dict[tuple[int, int], list[Step]] = {}
     in_order = sorted(((pause, me) for me in pauses for pause in pauses[me]), key=lambda each: each[0].cycle)
@@ -78,7 +78,7 @@ def _pauses(thread: Thread) -> Iterator[Pause]:
         yield Pause(turn[-1].end, thread.context, None)
 
 
-def _within_limit(recording: Recording) -> dict[int, list[Pause]]:
+def _within_limit(recording: Recording, preferred: Set[int]) -> dict[int, list[Pause]]:
     """The MEs share the limit evenly, and what one does not need goes to the others."""
     counts = Counter[int]()
     for thread in recording.threads:
@@ -86,7 +86,10 @@ def _within_limit(recording: Recording) -> dict[int, list[Pause]]:
         counts[thread.me] += sum(1 for _ in thread.turns())
     mes = list(recording.images)
     if len(mes) > FEW_MES and counts.total() > MOST_STEPS:
-        mes = list({id(recording.images[me]): me for me in reversed(mes) if counts[me]}.values())
+        firsts: dict[int, int] = {}
+        for me in sorted(filter(counts.get, mes), key=lambda me: me not in preferred):
+            firsts.setdefault(id(recording.images[me]), me)
+        mes = list(firsts.values())
     threads = {me: list(own) for me, own in groupby(recording.threads, lambda thread: thread.me)}
     kept, left = {}, MOST_STEPS
     for done, me in enumerate(sorted(mes, key=counts.__getitem__)):

@@ -1,8 +1,10 @@
 """Self-contained HTML pages. Each template extends frame.html, and takes its parts from parts.html."""
 
+import re
 from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape  # part of Jinja
 
 from npemu import words
 from npemu.analysis.statistics import ratio
@@ -33,8 +35,16 @@ def _environment() -> Environment:
         "figure": words.figure,
         "percent": words.percent,
         "size": words.size,
+        "whole_options": _whole_options,
     }
     return environment
+
+
+def _whole_options(text: str) -> Markup:
+    """A browser would break a line after an option's dashes."""
+    return Markup(
+        re.sub(r"--[a-z][a-z-]*", r'<span class="option">\g<0></span>', escape(words.printable(text)))
+    )
 
 
 def _spelled_out(value: object) -> object:

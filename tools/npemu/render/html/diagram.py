@@ -9,6 +9,7 @@ from npemu.analysis.resources import MEMORY_TITLES
 from npemu.analysis.roles import Polling, working
 from npemu.analysis.statistics import Engine, ratio
 from npemu.emulator.job import ME_COUNT
+from npemu.machine.topology import MEMORIES
 from npemu.result import Result
 
 GAP = 8
@@ -64,9 +65,7 @@ class Diagram:
     limits: list[Part] = field(default_factory=list)
 
 
-def chip_diagram(
-    result: Result, limiting: Sequence[str], polling: Mapping[int, Polling] | None = None
-) -> Diagram:
+def chip_diagram(result: Result, limiting: Sequence[str]) -> Diagram:
     """MEs above, memories below, and the buses between. The D buses are shared, so they stand mid-chip."""
     clusters = result.machine["bus"]["clusters"]
     lefts = [n * (_CLUSTER_WIDTH + GAP) for n in range(clusters + 1)]
@@ -75,7 +74,7 @@ def chip_diagram(
     room = max(lefts.pop(), _NARROWEST)
     columns = _columns(result, room)
     diagram = Diagram(max(room, _width(columns)) - GAP)
-    bottom = _add_engines(diagram, result, lefts, polling or {})
+    bottom = _add_engines(diagram, result, lefts)
     # The D buses join every cluster: a bar between the middle two stands for that.
     reach = 2 * _PITCH if clusters > 1 else _PITCH + PART_WIDTH / 2
     diagram.rails.append(Rail("", bottom - 24, middle - GAP, [middle + reach]))
@@ -89,10 +88,14 @@ def chip_diagram(
     return diagram
 
 
-def _add_engines(diagram: Diagram, result: Result, lefts: list[int], polling: Mapping[int, Polling]) -> float:
+def _add_engines(diagram: Diagram, result: Result, lefts: list[int]) -> float:
     engines = {engine.id: engine for engine in result.mes}
     # A pipeline's verdict is about its workers, which set the pace.
     servers = {me for time in result.roles if result.stages and time.role != "worker" for me in time.mes}
+    if result.packets:  # and a packet run's is about one stage
+        servers = {
+            me for row in result.packets.stages if row.stage != result.packets.limit.stage for me in row.mes
+        }
     each = ME_COUNT // len(lefts)
     height = _HEADING + each // 4 * (PART_HEIGHT + GAP)
     for cluster, left in enumerate(lefts):
@@ -100,7 +103,9 @@ def _add_engines(diagram: Diagram, result: Result, lefts: list[int], polling: Ma
         for n in range(each):
             x, y = left + GAP + n % 4 * _PITCH, _HEADING + n // 4 * (PART_HEIGHT + GAP)
             me = cluster * each + n
-            part = _engine(x, y, me, engines.get(me), polling.get(me, Polling()), result.cycles)
+            part = _engine(
+                x, y, me, engines.get(me), result.polling.get(me, Polling()), result.cycles - result.lead_in
+            )
             diagram.parts.append(replace(part, kind="") if me in servers else part)
     return height
 
@@ -108,7 +113,7 @@ def _add_engines(diagram: Diagram, result: Result, lefts: list[int], polling: Ma
 def _engine(x: float, y: float, me: int, engine: Engine | None, polled: Polling, cycles: int) -> Part:
     if engine is None:
         return Part(x, y, f"ME {me}", None, "compute", "not in use")
-    load = ratio(working(engine, polled), cycles)
+    load = min(1.0, ratio(working(engine, polled), cycles))
     detail = f"{engine.executing:,} cycles executing, {engine.aborted:,} aborted"
     detail += f"; {polled.busy:,} of these were polling" if polled.busy else ""
     return Part(x, y, f"ME {me}", load, "compute", detail)
@@ -173,8 +178,12 @@ def _add_memories(
         diagram.groups.append(Group(left, top, width, height, MEMORY_TITLES[name]))
         diagram.rails.append(Rail(name, rail_ys[name], left + 2 * GAP + 4, taps[name]))
         for n, channel in enumerate(channels):
-            label = f"channel {n}" if len(channels) > 1 else MEMORY_TITLES[name]
-            detail = f"{channel.accesses:,} accesses; moving data for {channel.utilization:.0%} of the time"
+            label = (
+                f"{'channel' if name in MEMORIES else 'unit'} {n}"
+                if len(channels) > 1
+                else MEMORY_TITLES[name]
+            )
+            detail = f"{channel.accesses:,} accesses; at work for {channel.utilization:.0%} of the time"
             x, y = left + GAP + n % across * _PITCH, top + _HEADING + n // across * (PART_HEIGHT + GAP)
             diagram.parts.append(Part(x, y, label, channel.occupancy, name, detail))
         left += width + spacing

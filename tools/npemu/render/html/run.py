@@ -5,20 +5,24 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from npemu.analysis.resources import MEMORY_TITLES
-from npemu.analysis.roles import Polling, RoleTime, polling_of, waits
+from npemu.analysis.roles import Polling, RoleTime, waits
+from npemu.analysis.stages import LINE, OFFERED_RATE, STOPPED
 from npemu.asm import Image
 from npemu.experiments.limits import LIMITS
 from npemu.render import bands, findings
 from npemu.render.html import diagram, render
+from npemu.render.html.journeys import journeys_data
 from npemu.render.html.listing import listing
 from npemu.render.html.memories import memory_charts
 from npemu.render.html.steps import coverage, steps_data
 from npemu.render.html.timeline import timeline_data
 from npemu.render.terminal.chip import CAUSE_TITLES
+from npemu.render.terminal.packets import packet_rows
 from npemu.render.terminal.parts import CHECKS, flow_times
 from npemu.render.terminal.roles import link_traffic
 from npemu.render.terminal.summary import key_setup_times, setting
 from npemu.result import Result
+from npemu.runner.following import Followed
 from npemu.runner.recording import Recording
 from npemu.runner.stepping import MOST_STEPS, Steps
 from npemu.runner.wording import describe_all
@@ -34,6 +38,9 @@ KIND_TITLES = {
     "data-bus": "a data bus",
     **MEMORY_TITLES,
     "sync": "threads waiting for each other",
+    OFFERED_RATE: "the traffic on offer: the chip keeps up",
+    LINE: "the line's own rate: the chip keeps up",
+    STOPPED: "a program that stopped taking packets",
 }
 _ENERGY_TITLES = {"mes": "microengines", "rest": "the rest of the chip", **MEMORY_TITLES}
 # A page is made to be passed round, so it does not spell these out.
@@ -45,14 +52,18 @@ def run_page(
     images: Mapping[int, Image],
     recording: Recording,
     steps: Steps,
+    followed: Sequence[Followed],
     explanation: "Explanation | None",
 ) -> str:
     source = listing(images, result.counters["mes"])
     options = {name: value for name, value in result.workload.items() if name not in _UNSHOWN}
     options["programs"] = {mes: _without_keys(text) for mes, text in options.get("programs", {}).items()}
     verdict = result.bottleneck
-    kinds = explanation.finding.kinds if explanation else [verdict.kind, *verdict.tied]
-    polling = _polling(result, images)
+    proved = (
+        explanation if explanation and explanation.limits else None
+    )  # a chip that keeps up has none to lift
+    kinds = proved.finding.kinds if proved else [verdict.kind, *verdict.tied]
+    stages = result.packets.stages if result.packets else []
     return render(
         "run.html",
         title=_title(result),
@@ -61,7 +72,7 @@ def run_page(
         explanation=explanation,
         limits=LIMITS,
         command_pieces=_command_pieces,
-        headline=_headline(kinds, explanation),
+        headline=_headline(kinds, proved, result.packets.limit.stage if result.packets else None),
         findings=findings,
         bands=bands,
         warnings=describe_all(result.warnings),
@@ -75,8 +86,8 @@ def run_page(
         checks=CHECKS,
         numbered=numbered,
         key_setup=key_setup_times(result),
-        diagram=diagram.chip_diagram(result, kinds, polling),
-        polling=polling,
+        diagram=diagram.chip_diagram(result, kinds),
+        polling={me: polled for me, polled in result.polling.items() if polled.busy},
         no_polling=Polling(),
         waits=[(time, waits(time, images, result.counters)) for time in _teamwork(result)],
         part_size=(diagram.PART_WIDTH, diagram.PART_HEIGHT),
@@ -84,6 +95,10 @@ def run_page(
         source=source,
         recording=recording,
         timeline=timeline_data(recording, source),
+        packet_rows=packet_rows(result) if result.packets else [],
+        journeys=journeys_data(
+            followed, {me: row.stage for row in stages for me in row.mes}, recording.start
+        ),
         steps=steps,
         steps_data=steps_data(steps, recording),
         stepped=coverage(steps),
@@ -107,18 +122,13 @@ def _teamwork(result: Result) -> list[RoleTime]:
     return [time for time in result.roles if time.mes[0] in teams]
 
 
-def _polling(result: Result, images: Mapping[int, Image]) -> dict[int, Polling]:
-    """Of the MEs that did poll."""
-    team = {me: images[me] for time in _teamwork(result) for me in time.mes}
-    return {me: polled for me, polled in polling_of(team, result.counters).items() if polled.busy}
-
-
-def _headline(kinds: Sequence[str], explanation: "Explanation | None") -> str:
+def _headline(kinds: Sequence[str], explanation: "Explanation | None", stage: str | None) -> str:
     if explanation and not kinds:  # the queues are a limit, but of no one kind
         limits = explanation.finding.limits
         return f"Limited by {findings.titles(limits)}" if limits else "No one limit holds this run back"
     first, *tied = (KIND_TITLES[kind] for kind in kinds)
-    return f"Limited by {first}" + (f", tied with {' and '.join(tied)}" if tied else "")
+    tie = f", tied with {' and '.join(tied)}" if tied else ""
+    return f"Limited by {first}{tie}" + (f", in the {stage} stage" if stage else "")
 
 
 def _without_keys(command: str) -> str:

@@ -35,6 +35,7 @@ def timeline_data(recording: Recording, listing: Listing) -> dict[str, Any]:
         mes[thread.me]["threads"].append({"id": thread.context, "spans": spans, "lanes": lanes})
     return {
         "start": recording.start,
+        "clock_mhz": recording.clock_mhz,
         "cycles": max(1, recording.end - recording.start),
         "states": STATES,
         "stages": STAGES,

@@ -1,4 +1,4 @@
-// The address bar names what is shown: a line, as #sum.uc:15, or a step, as #me0.thread0.cycle143.
+// The address bar names what is shown: a line, as #sum.uc:15; a step, as #me0.thread0.cycle143; or a packet, as #packet7.
 let lastKind = null;
 let pendingAddress = null;
 
@@ -27,6 +27,7 @@ function followAddress() {
   lastKind = null;
   const name = new URLSearchParams(`name=${location.hash.slice(1)}`).get("name"); // it forgives a damaged link
   if (openLine(name) || openStep(name)) byId("source").scrollIntoView({ block: "nearest" });
+  else if (openPacket(name)) byId("follow").scrollIntoView({ block: "nearest" });
   else if (!name) pickLine(files.dataset.costliest);
 }
 

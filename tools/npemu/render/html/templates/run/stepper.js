@@ -115,7 +115,7 @@ function move(kind, direction) {
 
 function openStepper() {
   allThreads.forEach((thread) => byId("thread").append(element("option", thread.name, { disabled: !thread.spans.length })));
-  const first = [...view.me.threads, ...allThreads].find((thread) => thread.spans.length);
+  const first = view.me.threads.find(samplesOf) ?? [...view.me.threads, ...allThreads].find((thread) => thread.spans.length);
   document.querySelectorAll(".stepping").forEach((each) => (each.hidden = !first));
   if (!first) return;
   stepAt(first, 0);

@@ -2,6 +2,8 @@
 // Their times and places come from the timeline. Their values are what the emulator gave at those times.
 const sampled = JSON.parse(byId("steps").textContent);
 
+const samplesOf = (thread) => sampled.threads[`${thread.me.id}.${thread.id}`];
+const hasValues = (me) => me.threads.some(samplesOf);
 const lastWord = (span) => span.pc + (span.state === "executing" ? span.end - span.start - 1 : 0);
 
 // runner/stepping.py finds the same ones.
@@ -18,7 +20,7 @@ function* pausesOf(thread) {
 
 function stepsOf(thread) {
   if (thread.steps) return thread.steps;
-  const samples = sampled.threads[`${thread.me.id}.${thread.id}`] ?? [];
+  const samples = samplesOf(thread) ?? [];
   const issues = new Set(thread.lanes.flat().map((reference) => reference.start));
   let previous = null;
   thread.steps = Array.from(pausesOf(thread), (pause, index) => {

@@ -216,10 +216,10 @@ byId("zoom-out").addEventListener("click", () => zoom(0.5));
 byId("zoom-all").addEventListener("click", () => show(0, recording.cycles));
 addEventListener("resize", () => chooseEngine(byId("engine").selectedIndex));
 
-// Open on an ME that runs the costliest line, and close enough to tell references apart.
+// Open on an ME that runs the costliest line, with values if one has them, and close enough to tell references apart.
 function openTimeline() {
   const runsIt = (me) => recording.images[me.image].some(([, chain]) => chain.includes(files.dataset.costliest));
-  view.me = recording.mes.find(runsIt) ?? view.me;
+  view.me = recording.mes.filter(hasValues).find(runsIt) ?? recording.mes.find(runsIt) ?? view.me;
   const lengths = view.me.threads.flatMap((thread) => thread.lanes.map((lane) => lane.length));
   const total = lengths.reduce((sum, length) => sum + length, 0);
   const crowding = Math.max(total / OPENING_REFERENCES, ...lengths.map((length) => length / OPENING_PER_LANE));
