@@ -190,6 +190,7 @@ class Result:
     steady_mbps: float
     flow_mbps: float
     cycles_per_byte: float
+    packets: Packets | None = None
     key_setup: KeySetupReport = field(repr=False)
     parts: list[Part] = field(repr=False)
     instructions: int
@@ -204,7 +205,6 @@ class Result:
     memories: dict[str, Memory] = field(repr=False)
     bottleneck: Bottleneck
     energy: Energy = field(repr=False)
-    packets: Packets | None = None
     uncertainty: Uncertainty | None = field(default=None, repr=False)
     placement: list[Placement] = field(repr=False)
     tiers: list[TierFill] = field(repr=False)

@@ -8,8 +8,9 @@ from itertools import accumulate
 from npemu.analysis.statistics import ratio
 from npemu.analysis.throughput import slope_mbps
 
-GROWTH = 0.01  # a queue is growing if it gains more than this share of the packets offered meanwhile
-_NOISE = 2  # packets by which a level queue may seem to grow
+GROWTH = 0.01  # a queue is growing if it gains more than this share of the bytes offered meanwhile
+FEWEST_TO_JUDGE = 100  # packets: fewer may all be in the chip at once, and then say nothing of its pace
+_NOISE = 2  # frames by which a level queue may seem to grow
 _PRECISION = 10  # leading bits of a latency that its bucket keeps, so percentiles are right to 0.2%
 _MOST_SAMPLES, _FEWEST_STEADY = 1024, 512
 
@@ -94,27 +95,32 @@ class Histogram:
 
 
 class Backlog:
-    """How many packets each new one finds inside the chip. It shows an overload that buffers still hide."""
+    """How many bytes each new frame finds inside the chip. It shows an overload that buffers still hide."""
 
     def __init__(self, offered: int) -> None:
         self._offered = offered
-        self._leaving: list[int] = []
+        self._leaving: list[
+            tuple[int, int]
+        ] = []  # a heap of the frames inside: when each leaves, and its size
+        self._inside = self._longest = self._total = 0
         self._found, self._arrivals = [0] * 4, [0] * 4  # by quarter of the traffic
 
-    def add(self, index: int, arrived: int, left: int) -> None:
-        """Packets must be added in order of arrival."""
-        while self._leaving and self._leaving[0] <= arrived:
-            heapq.heappop(self._leaving)
+    def add(self, index: int, size: int, arrived: int, left: int) -> None:
+        """Frames must be added in order of arrival."""
+        while self._leaving and self._leaving[0][0] <= arrived:
+            self._inside -= heapq.heappop(self._leaving)[1]
         quarter = 4 * index // self._offered
-        self._found[quarter] += len(self._leaving)
+        self._found[quarter] += self._inside
         self._arrivals[quarter] += 1
-        heapq.heappush(self._leaving, left)
+        heapq.heappush(self._leaving, (left, size))
+        self._inside, self._total = self._inside + size, self._total + size
+        self._longest = max(self._longest, size)
 
     @property
     def is_growing(self) -> bool:
         """The last quarter against the second. In the first, the stages are filling."""
         _, second, _, last = map(ratio, self._found, self._arrivals)
-        return last - second > max(_NOISE, GROWTH * self._offered / 2)
+        return last - second > max(_NOISE * self._longest, GROWTH * self._total / 2)
 
 
 class Delivery:

@@ -4,12 +4,11 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 
-from npemu.analysis.packets import Packets, Trial
+from npemu.analysis.packets import FEWEST_TO_JUDGE, Packets, Trial
 from npemu.analysis.stages import STOPPED
 from npemu.analysis.statistics import ratio
 from npemu.result import Result
 from npemu.runner import Prepared
-from npemu.runner.packets.account import FEWEST_TO_JUDGE
 from npemu.runner.packets.ledger import LOSSES, NOT_SENT
 from npemu.runner.packets.preparing import at_rate
 from npemu.runner.packets.traffic import Search
@@ -34,7 +33,7 @@ def at_highest_rate(prepared: Prepared, run: Callable[[Prepared], Result]) -> Pr
     found = line if trials.passes(line) else highest_passing(trials.passes, trials.guess, line)
     settled = at_rate(prepared, trials.wrong or found or line)
     notes = [] if found else ["No rate was found at which nothing is lost, so this run is at the line's."]
-    if count < 10 * FEWEST_TO_JUDGE:
+    if FEWEST_TO_JUDGE <= count < 10 * FEWEST_TO_JUDGE:  # the run itself has a note for fewer
         notes.append(f"{counted(count, 'packet')} are too few to tell the highest rate well; give thousands.")
     traffic = settled.traffic and replace(
         settled.traffic, search=Search(trials.made(), full) if found else None

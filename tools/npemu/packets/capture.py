@@ -2,9 +2,9 @@
 
 from array import array
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from io import BytesIO
-from itertools import islice
+from itertools import accumulate, islice, pairwise
 from typing import NamedTuple
 
 from npemu.errors import UsageError
@@ -53,6 +53,10 @@ class Capture:
     def __iter__(self) -> Iterator[bytes]:
         for start, length, link in zip(self.starts, self.lengths, self.links, strict=True):
             yield as_ethernet(link, self.data[start : start + length]).ljust(HEADER_BYTES, b"\0")[:LONGEST]
+
+    def with_pauses_of_at_most(self, longest_ns: int) -> "Capture":
+        pauses = (min(later - earlier, longest_ns) for earlier, later in pairwise(self.times_ns))
+        return replace(self, times_ns=array("Q", accumulate(pauses, initial=0)))
 
 
 def read_capture(path: str, most: int | None = None) -> Capture:

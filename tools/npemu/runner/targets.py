@@ -1,5 +1,6 @@
 """Telling what kind of thing the user named, and preparing it."""
 
+import difflib
 import os
 from collections.abc import Mapping
 from dataclasses import replace
@@ -12,7 +13,7 @@ from npemu.machine import Machine
 from npemu.options import Settings, machine_of, parse_options, require_scope
 from npemu.runner.algorithm import prepare_algorithm
 from npemu.runner.mix import prepare_mix
-from npemu.runner.packets import GENERATOR_OPTIONS, TRAFFIC_OPTIONS
+from npemu.runner.packets import APPLICATIONS, GENERATOR_OPTIONS, TRAFFIC_OPTIONS
 from npemu.runner.parts import Assignment, assignments, share_out
 from npemu.runner.pictures import with_pictures
 from npemu.runner.prepared import Prepared
@@ -57,6 +58,8 @@ def _prepare(
         return _prepare_programs(main, given, settings, machine)
     if main is None or len(given) > 1:
         return prepare_mix(given, share_out(given, settings, machine), settings, machine)
+    if main.isalpha() and (meant := difflib.get_close_matches(main.lower(), APPLICATIONS, cutoff=0.8)):
+        raise UsageError(f"there is no target {main!r}; did you mean {meant[0]}?")
     require_scope(settings, "algorithm", main)
     return prepare_algorithm(main, settings, machine, microcode)
 

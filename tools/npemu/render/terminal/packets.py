@@ -1,6 +1,6 @@
 """The report's rows on packets: what was offered, what became of it, and how busy each stage was."""
 
-from npemu.analysis.packets import Packets
+from npemu.analysis.packets import FEWEST_TO_JUDGE, Packets
 from npemu.analysis.stages import STOPPED
 from npemu.render.terminal.page import Page
 from npemu.result import Result
@@ -71,11 +71,9 @@ def _offered(packets: Packets) -> str:
     text = _rate(packets.offered_mpps, packets.offered_mbps)
     if packets.trials:
         return f"{text}: the most with no loss and no growing queue ({counted(len(packets.trials), 'trial')})"
-    return (
-        text
-        if packets.kept_up or packets.limit.resource == STOPPED
-        else f"{text}, which is too much; --rate max finds what is not"
-    )
+    if packets.kept_up or packets.limit.resource == STOPPED or packets.offered < FEWEST_TO_JUDGE:
+        return text
+    return f"{text}: more than the chip can carry. Try --rate max."
 
 
 def _throughput(result: Result) -> str:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from npemu.analysis.bottleneck import Bottleneck
 from npemu.analysis.energy import estimate
-from npemu.analysis.packets import Backlog, Delivery, Histogram, PacketLimit, Packets
+from npemu.analysis.packets import FEWEST_TO_JUDGE, Backlog, Delivery, Histogram, PacketLimit, Packets
 from npemu.analysis.roles import polling_of
 from npemu.analysis.stages import FULL, LINE, OFFERED_RATE, STOPPED, Stages, Verdict, idle_loops
 from npemu.analysis.statistics import Statistics, ratio
@@ -19,7 +19,6 @@ from npemu.runner.packets.ledger import LEFT_IN_TBUF, LOSSES, NEVER_RECEIVED, NO
 from npemu.runner.prepared import Prepared
 from npemu.words import counted, percent
 
-FEWEST_TO_JUDGE = 100  # packets: fewer may all be in the chip at once, and then say nothing of its pace
 _STUCK = {
     NEVER_RECEIVED: "Frames were left waiting: no thread joined the freelist, or no RBUF element was freed.",
     LEFT_IN_TBUF: "Frames were left in TBUF: one has no end, or an element before them was never made valid.",
@@ -124,15 +123,16 @@ class Account:
 
     def _tally(self, journey: Journey) -> None:
         self._fates[journey.fate] += 1
-        self._wire_in += wire_bytes(len(journey.frame))
-        self._wire_lost += wire_bytes(len(journey.frame)) * (journey.fate in LOSSES)
+        size = wire_bytes(len(journey.frame))
+        self._wire_in += size
+        self._wire_lost += size * (journey.fate in LOSSES)
         self._last_in = max(self._last_in, journey.arrived)
         if journey.accepted is None:
             return
         if not journey.key:
             self._chosen[journey.fate] += 1
         left = (journey.sent and journey.sent.started) or (journey.received and journey.received.freed)
-        self._backlog.add(journey.number - 1, journey.arrived, left or journey.arrived)
+        self._backlog.add(journey.number - 1, size, journey.arrived, left or journey.arrived)
 
     def _tally_sent(self, sent: Sent, journey: Journey | None) -> None:
         assert sent.started is not None and sent.ended is not None
@@ -193,9 +193,14 @@ class Account:
         return stages.overloaded(self._machine)
 
     def _notes(self) -> list[str]:
-        if self._traffic.new_model or not (count := self.ledger.unrecognised):
-            return []
-        return [
-            f"{counted(count, 'frame')} sent looked like none that was offered. "
-            "For its latency, each was taken to answer the oldest frame inside."
-        ]
+        notes = []
+        if 0 < self._fates.total() < FEWEST_TO_JUDGE and not self._offered.captured:
+            notes.append(
+                "So few packets cannot show the chip's pace: the rates include filling and draining it."
+            )
+        if (count := self.ledger.unrecognised) and not self._traffic.new_model:
+            notes.append(
+                f"{counted(count, 'frame')} sent looked like none that was offered. "
+                "For its latency, each was taken to answer the oldest frame inside."
+            )
+        return notes

@@ -61,7 +61,7 @@ def prepare_application(name: str, settings: Settings, machine: Machine) -> Prep
     media = Media(
         (),
         receivers=tuple(me for me, stage in plan.roles.items() if stage == "receive"),
-        drop_counters=tuple(("scratch", address) for address in plan.drop_counters.values()),
+        settle_cycles=quiet,  # its threads all fall asleep, and that ends the run at once
         quiet_cycles=quiet,
     )
     return _with_traffic(
@@ -124,14 +124,12 @@ def _with_traffic(prepared: Prepared, traffic: Traffic, media: Media, settings: 
     source, notes = traffic.offered.source, prepared.notes
     workload = {name: settings.get(name) for name in ("rx", "packets", "bytes", "seed", "lead_in")}
     workload["rate"] = "captured" if traffic.offered.captured else traffic.offered.mbps
-    if isinstance(source, Capture) and source.cut:
-        notes = [
-            *notes,
-            f"The capture cut {counted(source.cut, 'frame')} short. Only what it kept is offered.",
-        ]
-    elif isinstance(source, Generated) and source.count:
+    if isinstance(source, Capture):
+        traffic, remarks = _fitted(traffic, source, prepared.job.machine)
+        notes = [*notes, *remarks]
+    elif source.count:
         workload |= {"packets": source.count, "bytes": settings.get("bytes", "imix"), "seed": source.seed}
-    elif isinstance(source, Generated):
+    else:
         workload["rate"] = None
     if "tx" in settings:
         will_write(settings["tx"], "--tx")
@@ -142,15 +140,33 @@ def _with_traffic(prepared: Prepared, traffic: Traffic, media: Media, settings: 
     )
 
 
+def _fitted(traffic: Traffic, capture: Capture, machine: Machine) -> tuple[Traffic, list[str]]:
+    """A capture may span days, in nearly all of which nothing comes."""
+    offered, most_ns, notes = traffic.offered, _longest_ns(machine), []
+    if capture.cut:
+        notes.append(f"The capture cut {counted(capture.cut, 'frame')} short. Only what it kept is offered.")
+    if offered.captured and offered.latest_ps > 1000 * most_ns:
+        pause = min(10**9, 10 ** int(math.log10(most_ns / 2 / max(1, capture.count))))
+        notes.append(
+            f"The capture is too long to simulate whole, so no pause in it is over {duration(pause)}."
+        )
+        offered = replace(offered, source=capture.with_pauses_of_at_most(pause))
+    return replace(traffic, offered=offered), notes
+
+
+def _longest_ns(machine: Machine) -> int:
+    return MOST_CYCLES // 2 * 1000 // machine.me.clock_mhz
+
+
 def _offering(prepared: Prepared, traffic: Traffic) -> Prepared:
     job, offered = prepared.job, traffic.offered
     assert job.media is not None
-    clock = job.machine.me.clock_mhz
-    if (last := offered.latest_ps * clock // 1_000_000) > MOST_CYCLES // 2:
-        lasts, most = duration(offered.latest_ps / 1000), duration(MOST_CYCLES // 2 * 1000 / clock)
+    if offered.latest_ps > 1000 * _longest_ns(job.machine):
+        lasts, most = duration(offered.latest_ps / 1000), duration(_longest_ns(job.machine))
         raise UsageError(
             f"the traffic would last {lasts}, and at most {most} can be simulated; give a higher --rate"
         )
+    last = offered.latest_ps * job.machine.me.clock_mhz // 1_000_000
     limit = prepared.workload.get("max_cycles") or min(last + traffic.work_cycles, MOST_CYCLES)
     job = replace(job, media=replace(job.media, frames=offered), max_cycles=limit)
     return replace(prepared, job=job, traffic=traffic)
