@@ -56,6 +56,11 @@ def test_max_is_below_a_rate_that_only_the_buffers_absorb(forward):
     assert len(best.packets.trials) <= 8 and best.packets.limit.stage == "forward"
 
 
+def test_a_few_packets_that_fit_in_the_chip_do_not_show_that_it_keeps_up(forward):
+    result = forward(packets=3, **SLOW)
+    assert not result.packets.kept_up and result.packets.wire_mbps < 1000 and "So few" in result.notes[0]
+
+
 @pytest.mark.parametrize("guess", [40, 900, 1000, 9000])
 def test_the_search_finds_a_threshold_from_any_guess(guess):
     assert 990 <= highest_passing(lambda rate: rate <= 1000, guess, 10_000) <= 1000
@@ -171,19 +176,20 @@ def test_explain_proves_a_stages_limit_or_the_traffics(tmp_path):
     options = {"routes": saved(tmp_path, "0.0.0.0/0 1", "r"), "packets": 120, "jobs": 1} | SLOW
     light = npemu.explain("forward", rate=100, **options)
     assert (light.finding.kinds, light.finding.agrees, light.groups[0].speedup) == (["offered-rate"], True, 1)
-    heavy = npemu.explain("forward", rate="max", **options)
+    heavy = npemu.explain("forward", rate="max", **options | {"packets": 40})
     assert (heavy.finding.kinds, heavy.finding.agrees) == (["latency"], True)
     assert any("--threads 8" in each.command and each.speedup > 3 for each in heavy.suggestions)
 
 
 def test_compare_profile_debug_and_a_range_take_packets(forward, tmp_path, capsys):
-    fast, slow = forward(packets=120, bytes=46), forward(packets=120, uncertainty=True, **SLOW)
+    fast, slow = forward(packets=120, bytes=46), forward(packets=120, **SLOW)
     compared = npemu.compare(slow, fast)
     assert compared.same_output and compared.speedup == pytest.approx(
         fast.packets.mpps / slow.packets.mpps, 1e-4
     )
-    assert slow.uncertainty.low_mbps < slow.throughput_mbps < slow.uncertainty.high_mbps
-    assert slow.uncertainty.packets.kept_up == 0
+    found = forward(packets=10, uncertainty=True, **SLOW)
+    assert found.uncertainty.low_mbps < found.throughput_mbps < found.uncertainty.high_mbps
+    assert found.uncertainty.packets.low_p99_ns < found.packets.latency_ns.p99
     assert "routes" in [row.name for row in npemu.profile(**fast.workload).tables]
     script = saved(tmp_path, "stepi\n", "script")
     words = ["debug", "forward", "--routes", fast.workload["routes"], "--packets", "120", "--bytes", "46"]

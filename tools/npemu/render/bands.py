@@ -32,7 +32,7 @@ def band(result: Result, found: Uncertainty) -> str:
     if packets := found.packets:
         dropped = " to ".join(dict.fromkeys(f"{n:,}" for n in (packets.low_dropped, packets.high_dropped)))
         waits = f"{duration(packets.low_p99_ns)} to {duration(packets.high_p99_ns)}"
-        text += f" Of the chips, {packets.kept_up} keep up. They drop {dropped} packets, and send 99% within {waits}."
+        text += f" The chips drop {dropped} packets, and send 99% within {waits}; {packets.kept_up} keep up."
     if found.failed:
         text += f" On {found.failed} more the run went wrong, as it counts on its own chip's timing."
     return text + (f" Held as given: {', '.join(found.held)}." if found.held else "")

@@ -59,9 +59,9 @@ class Account:
             self._polling = polling_of(self._prepared.images, counters)
             return counters
         earlier = counters
-        if media["ending"] != "idle":
+        if media["ending"] != "idle" and media["last_move"]:
             with Session(self._prepared.job) as replay:
-                replay.run(until=max(media["last_move"], round(self._start)) + 1)
+                replay.run(until=media["last_move"] + 1)
                 earlier = replay.counters()
         self._polling = idle_loops(earlier, counters, self._machine)
         return earlier | {"hazards": counters["hazards"]}
@@ -157,9 +157,11 @@ class Account:
 
     @property
     def _kept_up(self) -> bool:
-        """A capture's own times have bursts, in which a queue is meant to grow."""
+        # A capture's own times have bursts, in which a queue is meant to grow.
         growing = self._backlog.is_growing and not self._offered.captured
-        return not (growing or any(self._fates[why] for why in LOSSES))
+        # A few packets can all come before the first has left, and make no queue that could be seen to grow.
+        swallowed = self._last_out - self._last_in > self._last_in - self._start
+        return not (growing or swallowed or any(self._fates[why] for why in LOSSES))
 
     def _span(self) -> float:
         """The cycles that rates are taken over: from the first bit in to the last bit out.

@@ -27,7 +27,7 @@ from npemu.words import counted, duration
 PROGRAM_PACKETS = 1000
 PROGRAM_LEAD_IN = 20_000  # cycles in which to set up rings and buffers
 SETTLE_CYCLES = 20_000  # a program may yet send a second copy of its last frame
-QUIET_CYCLES = 1_000_000
+QUIET_CYCLES = 4_000_000  # longer than a slow cipher takes over a packet of 1,500 bytes
 
 
 def prepare_application(name: str, settings: Settings, machine: Machine) -> Prepared:
@@ -72,7 +72,7 @@ def prepare_application(name: str, settings: Settings, machine: Machine) -> Prep
 def with_packets(program: Prepared, files: dict[int, str], settings: Settings) -> Prepared:
     """Each of the `files` is a stage. With only `--tx`, the programs are offered nothing."""
     source = _source(settings, PROGRAM_PACKETS if settings.keys() & {"rate", "bytes"} else 0)
-    offered = _offered(source, settings, program.job.machine, PROGRAM_LEAD_IN)
+    offered = _offered(source, settings, program.job.machine, PROGRAM_LEAD_IN if source.count else 0)
     traffic = Traffic(offered=offered, work_cycles=program.job.max_cycles + 1000 * source.most_wire_bytes)
     media = Media(
         (), settle_cycles=SETTLE_CYCLES if source.count else QUIET_CYCLES, quiet_cycles=QUIET_CYCLES
