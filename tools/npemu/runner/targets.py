@@ -57,6 +57,10 @@ def _prepare(
     if not any(each.is_algorithm for each in given):
         return _prepare_programs(main, given, settings, machine)
     if main is None or len(given) > 1:
+        if settings.keys() & TRAFFIC_OPTIONS:
+            raise UsageError(
+                "packets go to forward, esp or bare programs, and not to a mix with an algorithm"
+            )
         return prepare_mix(given, share_out(given, settings, machine), settings, machine)
     if main.isalpha() and (meant := difflib.get_close_matches(main.lower(), APPLICATIONS, cutoff=0.8)):
         raise UsageError(f"there is no target {main!r}; did you mean {meant[0]}?")

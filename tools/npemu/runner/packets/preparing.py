@@ -33,7 +33,8 @@ QUIET_CYCLES = 4_000_000  # longer than a slow cipher takes over a packet of 1,5
 def prepare_application(name: str, settings: Settings, machine: Machine) -> Prepared:
     taken = options_taken(name)
     if other := next((option for option in settings if option not in taken), None):
-        raise UsageError(f"{OPTIONS[other].flag} does not apply to {name}")
+        instead = {"inputs": "; packets come from --rx", "out": "; packets go to --tx"}.get(other, "")
+        raise UsageError(f"{OPTIONS[other].flag} does not apply to {name}{instead}")
     application: Application = module_of(name).application(settings, machine)
     plan, only_threads = application.plan, Latitude(chosen={"threads": application.workload["threads"]})
     prepared = Prepared(
