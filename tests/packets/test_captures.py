@@ -57,6 +57,13 @@ def test_each_pcapng_interface_has_its_own_link_and_unit_of_time(tmp_path):
     assert list(capture.times_ns) == [0, 3, 3, 1000, 2_000_000]
 
 
+def test_names_and_comments_need_not_be_utf8(tmp_path):
+    text = struct.pack("<HH4s4x", 1, 4, "réseau".encode("latin-1"))
+    data = section() + block(1, struct.pack("<HHI", 1, 0, 0) + text)
+    data += block(6, struct.pack("<5I", 0, 0, 0, 60, 60) + frame() + text)
+    assert list(read_capture(saved(tmp_path, data))) == [frame()]
+
+
 def test_time_never_goes_back(tmp_path):
     hour = 3600 * 10**6
     times = [0, 2 * hour, 2 * hour + 10, 2 * hour + 4, 2 * hour + 12, 0, hour, hour + 5]

@@ -15,7 +15,7 @@ from npemu.runner.packets.traffic import Search
 from npemu.words import counted
 
 PRECISION = 0.01  # the search ends when a rate this much higher has failed
-FIRST_STEP = 1.02  # the first guess is seldom further out than this
+FIRST_STEP = 1.04  # the first guess is seldom further out than this
 _LOWEST = 1 / 32  # of the first guess. A program that fails even there does so for another reason than load.
 
 

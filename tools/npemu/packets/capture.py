@@ -1,5 +1,6 @@
 """Reading pcap and pcapng. A capture is kept as its file's bytes, with an index of its frames."""
 
+import struct
 from array import array
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -16,6 +17,9 @@ from npemu.words import counted
 LARGEST_FILE = 1 << 31
 _LONGEST_RECORD = 1 << 24  # far past any tool's limit: a longer one is a damaged length
 _PCAPNG, _GZIP = b"\x0a\x0d\x0d\x0a", b"\x1f\x8b"
+_INTERFACE = 1  # the type of its block in pcapng
+_PACKET_FIELDS = {6: "5I", 3: "I", 2: "H2x4I"}  # of the enhanced, the simple and the obsolete packet block
+_TIME_UNIT, _FCS_LENGTH, _TIME_OFFSET = 9, 13, 14  # an interface's options
 _NS = 10**9
 _CLOCK_STEP = _NS  # times that go back by less are only out of order, as when interfaces are merged
 
@@ -122,34 +126,60 @@ def _pcap(data: bytes, path: str) -> Iterator[_Record]:
         yield _Record(start, header.caplen, header.len, link & 0xFFFF, fcs_bytes, time_ns)
 
 
-def _pcapng(data: bytes) -> Iterator[_Record]:
-    from pcapng import FileScanner, blocks
-    from pcapng.exceptions import TruncatedFile
+class _Interface(NamedTuple):
+    link: int
+    snap_length: int
+    fcs_bytes: int
+    ticks_a_second: int
+    offset_seconds: int
 
-    stream, at = BytesIO(data), 0
-    try:
-        for block in FileScanner(stream):
-            if isinstance(block, blocks.BasePacketBlock):
-                if block.interface_id not in block.section.interfaces:
-                    raise _Damaged(
-                        f"it is from interface {block.interface_id}, which the file does not describe"
-                    )
-                link, options = block.interface.link_type, block.interface.options
-                time_ns = 0
-                if isinstance(block, blocks.BlockWithTimestampMixin):  # its own float would lose nanoseconds
-                    ticks = block.timestamp_high << 32 | block.timestamp_low
-                    time_ns = ticks * _NS // round(1 / block.timestamp_resolution)
-                    time_ns += options.get("if_tsoffset", 0) * _NS
-                start = data.index(block.packet_data, at)
-                fcs = options.get("if_fcslen", 0)
-                fcs_bytes = fcs if fcs < 8 else fcs // 8  # tools give it in bytes or in bits
-                yield _Record(start, block.captured_len, block.packet_len, link, fcs_bytes, time_ns)
-            at = stream.tell()
-    except _Damaged:
-        raise
-    except TruncatedFile:
-        pass
-    except Exception as error:  # the library lets through whatever a bad field makes Python raise
-        raise _Damaged(f"the block at byte {at:,} is malformed ({error})") from None
-    if at < len(data):  # the library takes some of these for the file's proper end
-        raise _Damaged(f"the block at byte {at:,} is cut short, or has a wrong length")
+    @classmethod
+    def of(cls, body: bytes, order: str) -> "_Interface":
+        from pcapng.structs import read_options
+        from pcapng.utils import unpack_timestamp_resolution
+
+        link, snap_length = struct.unpack_from(f"{order}H2xI", body)
+        options = dict(read_options(BytesIO(body[8:]), order))
+        tick = unpack_timestamp_resolution(options.get(_TIME_UNIT, bytes([6])))
+        (fcs,) = struct.unpack("B", options.get(_FCS_LENGTH, bytes(1)))
+        (offset,) = struct.unpack(f"{order}q", options.get(_TIME_OFFSET, bytes(8)))
+        return cls(link, snap_length, fcs if fcs < 8 else fcs // 8, round(1 / tick), offset)  # bytes, or bits
+
+
+def _pcapng(data: bytes) -> Iterator[_Record]:
+    """python-pcapng's own scanner refuses a whole file for a name or a comment that is not UTF-8."""
+    from pcapng.exceptions import PcapngLoadError, StreamEmpty, TruncatedFile
+    from pcapng.structs import read_block_data, read_int, read_section_header
+
+    stream, order = BytesIO(data), "<"
+    interfaces: list[_Interface] = []
+    while (at := stream.tell()) < len(data):
+        try:
+            kind = read_int(stream, 32, endianness=order)
+            if kind == int.from_bytes(_PCAPNG):
+                order, interfaces = read_section_header(stream)["endianness"], []
+                continue
+            body = read_block_data(stream, order)
+            if kind == _INTERFACE:
+                interfaces.append(_Interface.of(body, order))
+            elif kind in _PACKET_FIELDS:
+                yield _packet(at + 8, body, order + _PACKET_FIELDS[kind], interfaces)
+        except (StreamEmpty, TruncatedFile):
+            raise _Damaged(f"the block at byte {at:,} is cut short, or has a wrong length") from None
+        except (PcapngLoadError, ValueError, struct.error) as error:
+            raise _Damaged(f"the block at byte {at:,} is malformed ({error})") from None
+
+
+def _packet(start: int, body: bytes, layout: str, interfaces: list[_Interface]) -> _Record:
+    """A simple packet block gives only the original length."""
+    *fields, original = struct.unpack_from(layout, body)
+    number, high, low, length = fields or (0, 0, 0, None)
+    if number >= len(interfaces):
+        raise _Damaged(f"it is from interface {number}, which the file does not describe")
+    link, snap_length, fcs_bytes, ticks_a_second, offset = interfaces[number]
+    length = min(original, snap_length or original) if length is None else length
+    if length > len(body) - (header := struct.calcsize(layout)):
+        raise _Damaged(f"its length reads as {length:,} bytes, which is more than its block holds")
+    ticks = high << 32 | low
+    time_ns = ticks and ticks * _NS // ticks_a_second + offset * _NS
+    return _Record(start + header, length, original, link, fcs_bytes, time_ns)

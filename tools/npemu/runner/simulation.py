@@ -13,7 +13,6 @@ from npemu.emulator import Session
 from npemu.emulator.replies import Counters, Stop
 from npemu.result import Host, KeySetupReport, Result
 from npemu.runner.incidents import failure, warnings
-from npemu.runner.packets.account import Account
 from npemu.runner.prepared import Prepared
 from npemu.runner.read_back import combined, last_cycle, part_result
 from npemu.version import __version__
@@ -30,7 +29,11 @@ def simulate(
 
     The output is read back and checked inside `checking`, which may be a lock.
     """
-    account = prepared.traffic and Account(prepared)
+    account = None
+    if prepared.traffic:
+        from npemu.runner.packets.account import Account
+
+        account = Account(prepared)
     with Session(prepared.job, on_media=account.ledger.hear if account else None) as session:
         stop = session.run(on_progress=on_progress)
         with checking or nullcontext():
