@@ -118,6 +118,7 @@ def test_an_answer_is_one_number(text, number):
         ),
         ("(a.cycles - b.cycles) / 90", "A trip?", "cycles per trip|cycles/trip", "kcycles|thousand|us"),
         ("a.time_ns", "How long?", "ns", "cycles|ms|s"),
+        ("a.latency_ns.p99 / 1000", "Within 52 us. How long?", "us|\u00b5s|\u03bcs|microseconds", "ns|ms"),
         ("a.throughput_mbps", "How fast?", "Mbit/s|Mb/s|mbps", "MB/s|Gbit/s|M"),
         ("a.cycles / b.cycles", "The gain?", "x|times as fast", "%|cycles"),
         ("8 * a.memories.sram.reads / a.bytes", "How many reads?", "reads", "bytes|k"),

@@ -18,6 +18,7 @@ _DASH = re.compile("[\u2010-\u2015]")
 _SPELLINGS = {
     "cycles": "(me|clock|clk|cyc|cycle)s?",
     "ns": "ns|nanoseconds?",
+    "us": "[u\u00b5](s|secs?)|microseconds?",
     "Mbit/s": "mbps|mbits?|megabits?|(?-i:Mb)",
     "MHz": "mhz",
     "bytes": "bytes?|(?-i:B)",

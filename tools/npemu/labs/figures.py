@@ -114,6 +114,8 @@ def _unit(node: ast.expr) -> str | None:
         left, right = _unit(node.left), _unit(node.right)
         if isinstance(node.op, ast.Div) and right:
             return "times" if left == right else None
+        if isinstance(node.op, ast.Div) and left == "ns" and _text(node.right) in ("1000", "1000.0"):
+            return "us"
         return left or right
     words = set(re.findall("[a-z]+", _text(node).partition(".")[2]))  # less the run's name
     return next((unit for unit, marks in _UNITS.items() if marks & words), None)
