@@ -53,6 +53,7 @@ def test_few_presses_reach_the_end_of_sum(summed, visit):
     for total in (360, 280):
         press(page, "Shift+T")
         assert values(page)["total"].endswith(f"({total})")
+    assert page.inner_text("#changes").endswith("issued and completed SRAM read, 4 bytes at 0x18")
     page.wait_for_function("() => location.hash === document.querySelector('#now a').hash")
     fragment, now = "#" + page.url.partition("#")[2], page.inner_text("#now")
     assert visit(summed, fragment).inner_text("#now") == now

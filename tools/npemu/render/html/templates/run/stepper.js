@@ -32,11 +32,14 @@ function changeList(step, before, now, then, kind) {
   const passed = counted(step.time - before.time, "cycle");
   const inC = step.microcode && kind !== "instruction";
   const references = (verb, test) => referencesOf(step.thread, test).map((each) => element("li", `${verb} ${referenceName(each)}`));
+  const issued = ({ start }) => before.time <= start && start < step.time;
+  const completed = ({ end }) => before.time < end && end <= step.time;
   return [
     element("li", ran.length ? ["Ran ", what, ` in ${passed}`] : `Waited ${passed}`),
     ...told(valueChanges(now, then, inC && ["Variables"])),
-    ...told(references("completed", ({ end }) => before.time < end && end <= step.time)),
-    ...told(references("issued", ({ start }) => before.time <= start && start < step.time)),
+    ...told(references("completed", (each) => completed(each) && !issued(each))),
+    ...told(references("issued and completed", (each) => issued(each) && completed(each))),
+    ...told(references("issued", (each) => issued(each) && !completed(each))),
   ];
 }
 
