@@ -144,6 +144,32 @@ def test_the_choice_among_candidates_is_told(rival, text, age, said, tmp_path):
     assert said in (each.notes if age else each.concerns)[0]
 
 
+def test_another_labs_answers_are_passed_over_though_they_are_later(tmp_path):
+    write(tmp_path, under("ada/lab1/", WORK) | {"ada/lab2/answers.txt": solution(2)["answers.txt"]})
+    os.utime(tmp_path / "ada/lab1/answers.txt", (1e9, 1e9))
+    each = found(write(tmp_path, under("ben/", WORK)))[0]["ada"]
+    assert (graded(each), each.concerns) == (WORK, [])
+
+
+def test_unfinished_work_beside_its_own_traces_needs_no_attention(tmp_path):
+    traces = {"xorshift.json": "{}", "notes.txt": "to do", "mine.uc": WORK["majority.uc"]}
+    write(tmp_path, STARTER | traces | {"majority.uc": '#include "mine.uc"'})
+    (submission,), _ = find_submissions(LAB, tmp_path / "answers.txt")
+    assert submission.concerns == []
+
+
+def test_an_archive_is_read_as_what_it_is_whatever_its_name(tmp_path):
+    write(tmp_path, {"ada.tar": tarred(WORK), "ben.tar.gz": tarred(WORK, ""), "cy.zip": tarred(WORK, "bz2")})
+    assert [graded(each) for each in found(tmp_path)[0].values()] == [WORK] * 3
+
+
+def test_names_are_the_rosters_and_tell_namesakes_apart(tmp_path):
+    folders = (f"{name}_assignsubmission_file_/" for name in ("Ada L_31", "Ada L_32", "ZoeXX M_33"))
+    packed = zipped({folder + name: text for folder in folders for name, text in WORK.items()})
+    write(tmp_path, {"class.zip": packed.replace(b"ZoeXX", "Zoe\u0308".encode())})  # as macOS writes it
+    assert list(found(tmp_path / "class.zip")[0]) == ["Ada L (31)", "Ada L (32)", "Zo\u00eb M"]
+
+
 def test_an_include_is_found_wherever_a_site_or_a_student_put_it(marked, tmp_path):
     work = solution(3)
     work["overlap.uc"], work["loop-1.uc"] = '#include "loop.uc"', work["overlap.uc"]
@@ -161,7 +187,7 @@ def linked_zip(path):
 TROUBLE = {
     "damaged.zip": (lambda: zipped(WORK)[:200], "cannot be read"),
     "cut.tgz": (lambda: tarred(WORK)[:200], "cannot be read"),
-    "other.7z": (lambda: b"7z", "cannot open; unpack it"),
+    "other.7z": (lambda: b"7z\xbc\xaf\x27\x1c", "cannot open; unpack it"),
     "large.zip": (lambda: zipped(WORK | {"zeros": bytes(65 << 20)}), "more than the limit of 64 MB"),
     "larger.tar.gz": (lambda: tarred(WORK | {"zeros": bytes(65 << 20)}), "more than the limit of 64 MB"),
     "many.zip": (
@@ -174,6 +200,18 @@ TROUBLE = {
     ),
     "escapes.zip": (lambda: zipped(under("../ada/", WORK)), "leads out of its archive"),
     "essay/answers.docx": (lambda: b"PK", "answers.txt is missing, and answers.docx cannot stand for it"),
+    "zero.zip": (lambda: b"", "zero.zip is empty"),
+    "report/Lab 1.pdf": (lambda: b"%PDF", "are missing; it has only Lab 1.pdf"),
+    "blank.zip": (lambda: zipped(WORK | {"xorshift.uc": ""}), "xorshift.uc is empty"),
+    "renamed.zip": (
+        lambda: zipped(WORK | {"xorshift.uc": STARTER["xorshift.uc"], "part4.uc": WORK["xorshift.uc"]}),
+        "xorshift.uc is as it was handed out, and part4.uc was not graded",
+    ),
+    "typed.zip": (
+        lambda: zipped(WORK | {"answers.txt": STARTER["answers.txt"], "answers.rtf": "{}"}),
+        "answers.txt is as it was handed out, and answers.rtf was not graded",
+    ),
+    "rich.zip": (lambda: zipped(WORK | {"answers.txt": "{\\rtf1\ntrip_cycles = 6}"}), "is rich text"),
     "untouched.zip": (lambda: zipped(STARTER), "nothing in it differs from the starter"),
     "prose.zip": (
         lambda: zipped(WORK | {"answers.txt": "1. six"}),
@@ -218,7 +256,10 @@ def test_gradescopes_metadata_and_folders_must_agree(tmp_path):
     )
     rows, _ = found(tmp_path)
     assert rows["Ada Lovelace"].owner.ids == ("007", "ada@example.edu", "Ada Lovelace")
-    assert rows["Ben Bitdiddle"].concerns == ["majority.uc, xorshift.uc and answers.txt are missing"]
+    assert rows["Ben Bitdiddle"].concerns == [
+        "majority.uc, xorshift.uc and answers.txt are missing",
+        "it has no file",
+    ]
     assert rows["submission_13"].concerns == ["no submission_metadata.yml says whose it is"]
 
 
@@ -239,7 +280,7 @@ def test_the_report_of_a_class(lab, tmp_path):
         "Attention   cy: majority.uc is missing",
         "Look at     xorshift.uc of =ada and ben\\x1b[2J: up to 100% alike",
         "Most failed trip_cycles: 2 of 3",
-        "fewer than 9 points: 1 of 3 graded",
+        "1 of 3 submissions earned fewer than 9 points",
     ):
         assert line in said
     with open("marks.csv", newline="") as file:

@@ -40,6 +40,16 @@ def test_a_friends_work_does_not_pass(lab, tmp_path):
         ("cy", "cy", 0, "needs attention"),
     ]
     assert "it has the ID 'ada', but was handed in by cy" in grades[2]["reason"]
+    assert grades[2]["reason"].endswith("as the version for 'ada' it earns 10")
+
+
+def test_work_that_has_lost_its_id_is_tried_as_its_owners_too(lab, tmp_path):
+    for student in ("ada", "ben"):
+        submission(1, tmp_path / "class" / student, student=student)
+    lost = {name: text.replace("npemu-student", "") for name, text in solution(1, "cy").items()}
+    write(tmp_path / "class/cy", lost)
+    grade = json.loads(lab("grade 1 class --jobs 1 --json")[1])["grades"][2]
+    assert grade["reason"].endswith("graded as the plain lab; as the version for 'cy' it earns 10")
 
 
 def test_a_friends_placement_does_not_pass(marked, tmp_path):
@@ -63,6 +73,7 @@ def stamped(student):
         ({"ada_11_9_": "11", "ben_12_9_": "12", "cy_13_9_": "11"}, ["11", "12", "13"], ["cy"]),
         ({"ada/": "ada", "ben/": "ben", "cy/": None}, ["ada", "ben", None], ["cy"]),
         ({"ada/": "u1", "ben/": "u2", "cy/": "u3", "dee/": "u3"}, ["u1", "u2", "u3", "u3"], ["cy", "dee"]),
+        ({"Team 2-Ada King Lovelace_3_assignsubmission_file_/": "Ada Lovelace"}, ["ada lovelace"], []),
         ({"ben/": "ada"}, ["ada"], ["ben"]),
         ({"": "ada"}, ["ada"], []),
     ],
@@ -106,6 +117,13 @@ def test_a_new_lab_is_sound_and_replaces_nothing(lab):
             "run spare",
         ),
         ("lab.toml.jinja", 'source = "', 'target = "absent.py"\nsource = "', 2, "runs.mine: cannot read"),
+        (
+            "lab.toml.jinja",
+            '"shifted"',
+            '"shiftd"',
+            2,
+            "model.py has no function shiftd; did you mean shifted",
+        ),
         ("lab.toml.jinja", "mine.cycles", "mine.cyles", 2, "the result has no mine.cyles"),
         ("handout.md.jinja", "{{ budget }}", "{{ budgte }}", 2, "handout.md.jinja: 'budgte' is undefined"),
         ("handout.md.jinja", "{{ shift }}", "{{ shift", 2, "handout.md.jinja:10:"),

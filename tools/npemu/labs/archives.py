@@ -11,7 +11,7 @@ import time
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -23,19 +23,16 @@ from npemu.words import size
 
 Parts = tuple[str, ...]
 
-_COMPRESSED: dict[str, Callable[..., Any]] = {
-    ".gz": gzip.open,
-    ".tgz": gzip.open,
-    ".bz2": bz2.open,
-    ".xz": lzma.open,
+_ARCHIVES = (".zip", ".tar", ".tgz", ".gz", ".bz2", ".xz", ".7z", ".rar")
+# An archive's first bytes say its kind. Its name may not: `tar czf lab1.tar` and `tar cf lab1.tgz` both work.
+_COMPRESSED: dict[bytes, Callable[..., Any]] = {
+    b"\x1f\x8b": gzip.open,
+    b"BZh": bz2.open,
+    b"\xfd7zXZ": lzma.open,
 }
-_UNREADABLE = (".7z", ".rar")
-_ARCHIVES = (".zip", ".tar", *_COMPRESSED, *_UNREADABLE)
+_ZIP, _UNREADABLE = (b"PK\3\4", b"PK\5\6"), (b"7z\xbc\xaf", b"Rar!")
 _LITTER = ("__macosx", "__pycache__", "thumbs.db", "desktop.ini")
-_DAMAGE = (
-    *(OSError, EOFError, ValueError, RuntimeError, OverflowError),
-    *(zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError),
-)
+_DAMAGE = (OSError, ValueError, RuntimeError, OverflowError, zlib.error, lzma.LZMAError)
 MOST_ARCHIVES_DEEP, MOST_FOLDERS_DEEP = 3, 40
 _LONGEST_NAME, _CHUNK_BYTES = 255, 1 << 20
 
@@ -141,21 +138,25 @@ def _is_litter(name: str) -> bool:
 
 def list_archive(archive: Entry, allowance: Allowance, stack: ExitStack) -> list[Entry]:
     """Its entries, which can be read until the stack closes. Those that are archives are not opened."""
-    suffix = os.path.splitext(archive.name)[1].lower()
-    if suffix in _UNREADABLE or archive.open is None:
-        raise RefusedError("is a kind of archive that npemu cannot open; unpack it")
+    if archive.open is None or not archive.size:
+        raise RefusedError("is empty")
     with _damage_refused():
         file = stack.enter_context(archive.open())
-        if suffix in _COMPRESSED:
-            file = _spooled(_COMPRESSED[suffix](file), allowance, stack)
+        start = file.read(8)
+        file.seek(0)
+        if start.startswith(_UNREADABLE):
+            raise RefusedError("is a kind of archive that npemu cannot open; unpack it")
+        expand = next((opener for mark, opener in _COMPRESSED.items() if start.startswith(mark)), None)
+        if expand:
+            file = _spooled(expand(file), allowance, stack)
         elif archive.packed:  # going back in a compressed stream means starting it again
             file = _spooled(file, replace(allowance, bytes=0), stack)
         entries = []
-        for entry in (_in_zip if suffix == ".zip" else _in_tar)(file, archive.path):
+        for entry in (_in_zip if start.startswith(_ZIP) else _in_tar)(file, archive.path):
             allowance.spend(1, 0)
             inner = entry.path[len(archive.path) :]
             if entry.fault or inner and not any(map(_is_litter, inner)):
-                entries.append(replace(entry, counted=suffix in _COMPRESSED))
+                entries.append(replace(entry, counted=bool(expand)))
     return sorted(entries, key=lambda entry: entry.path)
 
 
@@ -203,7 +204,15 @@ def _in_zip(file: IO[bytes], base: Parts) -> Iterator[Entry]:
         when = time.mktime((*member.date_time, 0, 0, -1))
         is_folder, is_link = member.filename.endswith(("/", "\\")), stat.S_ISLNK(member.external_attr >> 16)
         opener = None if is_folder or is_link else partial(_open_zipped, archive, member)
-        yield _member(base, member.filename, member.file_size, when, opener, is_folder, is_link)
+        yield _member(base, _zipped_name(member), member.file_size, when, opener, is_folder, is_link)
+
+
+def _zipped_name(member: zipfile.ZipInfo) -> str:
+    """macOS writes UTF-8 without the flag that says so, which would garble a student's name."""
+    with suppress(UnicodeError):
+        if not member.flag_bits & 0x800:
+            return member.filename.encode("cp437").decode()
+    return member.filename
 
 
 def _open_zipped(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> IO[bytes]:
@@ -247,5 +256,7 @@ def _member(
 def _damage_refused() -> Iterator[None]:
     try:
         yield
+    except (EOFError, zipfile.BadZipFile, tarfile.TarError):
+        raise RefusedError("cannot be read: it is damaged, or was cut short") from None
     except _DAMAGE as error:
         raise RefusedError(f"cannot be read: {getattr(error, 'strerror', None) or error}") from None

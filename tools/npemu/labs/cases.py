@@ -7,6 +7,7 @@ from npemu.ciphers.foreign import foreign_code
 from npemu.emulator import Load
 from npemu.errors import UsageError
 from npemu.labs.catalog import MODEL, Lab
+from npemu.machine.fields import suggestion
 from npemu.options import machine_of, parse_options
 from npemu.runner.memory import Extent, parse_extent
 
@@ -56,10 +57,9 @@ def _modelled(lab: Lab, function: str, inputs: dict[str, bytes]) -> bytes:
     names: dict[str, object] = {"__name__": __name__, "__file__": str(path)}
     with foreign_code(f"{function} in {path}"):
         exec(compile(text, str(path), "exec"), names)
-        model = names.get(function)
-        if not callable(model):
-            raise ValueError("there is no such function")
+        if not callable(model := names.get(function)):
+            raise UsageError(f"{path} has no function {function}{suggestion(function, names)}")
         output = model(**inputs)
-        if not isinstance(output, bytes | bytearray):
-            raise ValueError("it must return bytes")
+    if not isinstance(output, bytes | bytearray):
+        raise UsageError(f"{function} in {path} must return bytes, and not {type(output).__name__}")
     return bytes(output)

@@ -26,11 +26,9 @@ from npemu.labs.sites import (
     gradescope_owners,
     site_name,
 )
-from npemu.labs.submissions import Work, resembles
-from npemu.words import listed
+from npemu.labs.submissions import Work, few, resembles
 
 _PROGRAMS = (".uc", ".c")
-_MOST_NAMED = 5
 
 
 @dataclass
@@ -95,17 +93,17 @@ class Sorter:
                 return None
             self.notes.append(
                 f"{place} holds two or more submissions, so it was graded as a class, without its own"
-                f" {_few([entry.name for entry in own])}. To grade it as one submission, name that file."
+                f" {few([entry.name for entry in own])}. To grade it as one submission, name that file."
             )
         elif self._is_split(members):
             whole.notes.append(
-                f"{_few([Path(m.name).name for m in members])} were taken as parts of one submission"
+                f"{few([Path(m.name).name for m in members])} were taken as parts of one submission"
             )
             return None
         elif len(members) == 1 and not members[0].from_site:
             members = self._class_within(root, members[0].entries, depth, level) or members
         if members and others:
-            self.notes.append(f"In {place}, no student was found for {_few(others)}.")
+            self.notes.append(f"In {place}, no student was found for {few(others)}.")
         return members or None
 
     def _class_within(
@@ -202,8 +200,3 @@ class Sorter:
 
 def _stem(name: str) -> str:
     return re.sub(r"(?i)(?<=.)(\.tar)?\.\w+$", "", name)
-
-
-def _few(names: Sequence[str]) -> str:
-    more = len(names) - _MOST_NAMED
-    return listed([*names[:_MOST_NAMED], f"{more:,} more"] if more > 0 else names)

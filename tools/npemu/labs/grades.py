@@ -9,7 +9,7 @@ from npemu.errors import CheckError
 from npemu.labs.marking import Mark
 from npemu.labs.similarity import Similar
 from npemu.rows import Row
-from npemu.words import printable
+from npemu.words import counted, printable
 
 GRADED, NEEDS_ATTENTION = "graded", "needs attention"
 
@@ -84,7 +84,9 @@ class TooFewPointsError(CheckError):
 
     def __init__(self, grades: Grades, least: float) -> None:
         below = sum(grade.points < least for grade in grades)
-        super().__init__(f"fewer than {least:g} points: {below:,} of {len(grades):,} graded")
+        super().__init__(
+            f"{below:,} of {counted(len(grades), 'submission')} earned fewer than {least:g} points"
+        )
         self.grades = grades
 
 

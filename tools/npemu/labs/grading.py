@@ -5,6 +5,7 @@ import os
 import signal
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import partial
 from typing import NoReturn
 
@@ -60,8 +61,14 @@ def grade_lab(
     file = None if results is None else ResultsFile(results)
     if gradescope is not None:
         will_write(gradescope, "--gradescope")
-    sheets = _mark_all(found, submissions, number, Executor(workers, on_step, isolated=True))
-    grades = Grades(_grade(found, number, *each) for each in zip(submissions, sheets, strict=True))
+    doubted = [each for each in submissions if each.other_version]
+    again = [replace(each, version=each.other_version) for each in doubted]
+    sheets = _mark_all(found, submissions + again, number, Executor(workers, on_step, isolated=True))
+    for submission, sheet in zip(doubted, sheets[len(submissions) :], strict=True):
+        if not isinstance(sheet, NpemuError):  # so that a mistyped ID can be forgiven without grading again
+            points = sum(mark.points for mark in sheet)
+            submission.concerns.append(f"as the version for {submission.other_version!r} it earns {points}")
+    grades = Grades(_grade(found, number, *each) for each in zip(submissions, sheets, strict=False))
     grades.notes, grades.similar = notes, _similar(found, submissions)
     if file is not None and (grades or not file.holds_earlier_work()):
         _write_results(file, grades)

@@ -15,6 +15,7 @@ _FEWEST_TO_TELL = 3  # stamped submissions, before IDs that match no names can b
 
 def assign_versions(submissions: Sequence[Submission], student: str | None) -> list[str]:
     """Set each one's `version`, add to its concerns, and return the notes for the class."""
+    _tell_apart(submissions)
     for submission in submissions:
         submission.version = student or next(iter(submission.stamps), None)
     if student:
@@ -25,7 +26,10 @@ def assign_versions(submissions: Sequence[Submission], student: str | None) -> l
     named = [each for each in stamped if each.owner.ids]
     known = {key for each in submissions for name in each.owner.ids for key in _spellings(name)}
     # An instructor may use IDs that the site's export does not show, such as log-ins.
-    checkable = 2 * sum(_key(each.stamps[0]) in known for each in named) >= len(named)
+    shown = [
+        _key(each.stamps[0]) in known or _place(each.stamps[0], each.owner) is not None for each in named
+    ]
+    checkable = 2 * sum(shown) >= len(named)
     kind = _usual_kind(named)
     for submission in stamped:
         if submission.owner.ids and (checkable or len(named) < _FEWEST_TO_TELL):
@@ -37,13 +41,29 @@ def assign_versions(submissions: Sequence[Submission], student: str | None) -> l
         for submission in submissions:
             if submission.paths and not submission.stamps:
                 submission.concerns.append(
-                    "it has no student's ID, as most do, so it was graded as the plain lab"
+                    "most work has an ID but it has none, so it was graded as the plain lab"
                 )
+                if checkable and submission.owner.ids:
+                    submission.other_version = _id_of(submission.owner, kind)
     if checkable or len(named) < _FEWEST_TO_TELL:
         return []
     return [
         "The IDs in the work are not the names that it came under, so they were checked only for repeats."
     ]
+
+
+def _tell_apart(submissions: Sequence[Submission]) -> None:
+    """Two students of one name each get the site's number for them. Accents are composed, as in a roster."""
+    owners = Counter(_key(owner.name) for owner in {each.owner for each in submissions})
+    for submission in submissions:
+        owner = submission.owner
+        number = next((each for each in owner.ids if each and each != owner.name), None)
+        name = f"{owner.name} ({number})" if number and owners[_key(owner.name)] > 1 else owner.name
+        submission.owner = Owner(unicodedata.normalize("NFC", name), owner.ids)
+
+
+def _id_of(owner: Owner, kind: int) -> str:
+    return tidy_id(owner.ids[kind % len(owner.ids)] or owner.name)
 
 
 def _hold_to_owner(submission: Submission, kind: int | None) -> None:
@@ -53,7 +73,7 @@ def _hold_to_owner(submission: Submission, kind: int | None) -> None:
     if own:
         submission.version = own[0]
     elif kind is not None:
-        submission.version = tidy_id(owner.ids[kind % len(owner.ids)] or owner.name)
+        submission.version, submission.other_version = _id_of(owner, kind), submission.stamps[0]
     if strangers := [stamp for stamp in submission.stamps if stamp not in own]:
         submission.concerns.append(
             f"it has the ID {_quoted(strangers)}, but was handed in by {owner.name};"
@@ -87,15 +107,22 @@ def _usual_kind(submissions: Sequence[Submission]) -> int:
 
 
 def _place(stamp: str, owner: Owner) -> int | None:
-    return next((place for place, name in enumerate(owner.ids) if _key(stamp) in _spellings(name)), None)
+    return next((place for place, name in enumerate(owner.ids) if _fits(stamp, name)), None)
+
+
+def _fits(stamp: str, name: str) -> bool:
+    """A site may add to a name a middle name, a second surname or a group."""
+    return _key(stamp) in _spellings(name) or "@" not in name and set() < _words(stamp) <= _words(name)
+
+
+def _words(name: str) -> set[str]:
+    return set(map(_key, re.split(r"[\W_]+", unicodedata.normalize("NFC", name)))) - {""}
 
 
 def _spellings(name: str) -> set[str]:
     """The IDs that fit a name: itself, one word of it, or an address's part before the @."""
     name, at, _ = (whole := name).partition("@")
-    return {_key(whole), _key(name), *([] if at else map(_key, re.split(r"[\W_]+", name)))} - {""} | _turned(
-        name
-    )
+    return {_key(whole), _key(name), *([] if at else _words(name)), *_turned(name)} - {""}
 
 
 def _turned(name: str) -> set[str]:

@@ -3,7 +3,7 @@
 import os
 import posixpath
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -21,7 +21,8 @@ from npemu.words import listed
 
 MOST_BYTES, MOST_INCLUDED = 256 << 10, 100
 _SAME_MOMENT = 2  # seconds: a zip file keeps no finer time
-_MANY_FOLDERS = 3
+_MANY_FOLDERS, _MOST_NAMED = 3, 5
+_DOCUMENTS = (".txt", ".md", ".rtf", ".doc", ".docx", ".odt", ".pages", ".pdf", ".asm", ".s")
 _MENTION = re.compile(r"""(?im)^[ \t]*(?:#[ \t]*(?:include|embed)|base[ \t]*=)[ \t]*["'<]([^"'>\n]+)""")
 
 
@@ -59,6 +60,8 @@ class Submission:
     stamps: list[str] = field(default_factory=list)
     version: str | None = None
     """The ID whose version it is graded against."""
+    other_version: str | None = None
+    """If its ID is wrong or absent, the version that it may have been written for."""
 
 
 @dataclass(frozen=True)
@@ -103,10 +106,7 @@ class Gatherer:
                 chosen[name] = self._choose(submission, name, self._candidates(name, files))
             except UsageError as error:
                 submission.faults[name] = str(error)
-        absent = [name for name, fault in submission.faults.items() if fault == f"{name} is missing"]
-        submission.concerns += [fault for name, fault in submission.faults.items() if name not in absent]
-        if absent:
-            submission.concerns.append(f"{listed(absent)} {'are' if absent[1:] else 'is'} missing")
+        submission.concerns += _faults_told(submission.faults, None if chosen else entries)
         for name, each in chosen.items():
             submission.paths[name] = path = posixpath.join(*each.entry.path[:-1], name)
             submission.origins[name], submission.files[path] = _shown(each.entry), each.data
@@ -114,12 +114,33 @@ class Gatherer:
         cards = _readable([entry for entry in files if first_name_of(entry.name) == STUDENT], [])
         stamps = (stamp for each in (*cards, *chosen.values()) for stamp in stamps_in(each.text))
         submission.stamps = list(dict.fromkeys(stamps))
-        if chosen and not any(self._is_changed(name, each) for name, each in chosen.items()):
-            submission.concerns.append("nothing in it differs from the starter")
-        elif (form := chosen.get(ANSWERS)) and self._is_changed(ANSWERS, form):
-            asked = questions(self._lab.version(next(iter(submission.stamps), None)))
-            if asked.keys().isdisjoint(parse_answers(form.text)):
-                submission.concerns.append(f"{ANSWERS} has no answer of the form `{next(iter(asked))} = ...`")
+        submission.concerns += self._doubts(submission, chosen, files)
+
+    def _doubts(
+        self, submission: Submission, chosen: dict[str, _Candidate], files: list[Entry]
+    ) -> Iterator[str]:
+        """Signs that the files which are graded do not hold the student's work."""
+        untouched = [name for name, each in chosen.items() if not self._is_changed(name, each)]
+        if chosen and len(untouched) == len(chosen):
+            yield "nothing in it differs from the starter"
+        included = {first_name_of(posixpath.basename(path)) for path in submission.files}
+        unused = [
+            entry
+            for entry in files
+            if first_name_of(entry.name) not in self._handed_out | included
+            and not any(resembles(entry.name, name) for name in chosen)
+        ]
+        for name in untouched:
+            if not chosen[name].text.strip():
+                yield f"{_shown(chosen[name].entry)} is empty"
+            elif rival := next((entry for entry in unused if _may_hold(entry.name, name)), None):
+                yield f"{name} is as it was handed out, and {_shown(rival)} was not graded"
+        if ANSWERS in chosen and ANSWERS not in untouched and not self._has_answers(chosen[ANSWERS]):
+            yield f"{ANSWERS} has no answer of the form `{next(iter(questions(self._lab)))} = ...`"
+
+    def _has_answers(self, form: _Candidate) -> bool:
+        asked = questions(self._lab.version(next(iter(stamps_in(form.text)), None)))
+        return not asked.keys().isdisjoint(parse_answers(form.text))
 
     def _candidates(self, name: str, files: list[Entry]) -> list[Entry]:
         """If no name is like it, a file such as ada.uc stands for the lab's only file of that kind."""
@@ -144,6 +165,9 @@ class Gatherer:
         submission.concerns += faults[:1]
         changed = [each for each in candidates if self._is_changed(name, each)]
         pool, reason = changed or candidates, "differs from the starter"
+        if name == ANSWERS and 0 < len(answered := list(filter(self._has_answers, pool))) < len(pool):
+            pool, reason = answered, "answers this lab's questions"  # another lab's form has the same name
+            changed = answered
         preferences: list[tuple[Callable[[Entry], float], float, str]] = [
             (lambda entry: first_name_of(entry.name) == name.lower(), 0, "has the nearest name"),
             (upload_number, 0, "is the latest"),
@@ -197,6 +221,31 @@ class Gatherer:
                         submission.concerns.append(f"{_shown(entry)} {error}")
 
 
+def _may_hold(handed_in: str, wanted: str) -> bool:
+    """As `part4.uc` may hold the work for `xorshift.uc`, and `answers.docx` that for `answers.txt`."""
+    stem, suffix = os.path.splitext(wanted.lower())
+    name = first_name_of(handed_in)
+    return name.endswith(suffix) and wanted != ANSWERS or stem in name and name.endswith(_DOCUMENTS)
+
+
+def _faults_told(faults: dict[str, str], instead: list[Entry] | None) -> list[str]:
+    """The files that are simply missing are named together, with what was handed in `instead` of them all."""
+    absent = [name for name, fault in faults.items() if fault == f"{name} is missing"]
+    told = [fault for name, fault in faults.items() if name not in absent]
+    if absent:
+        told.append(f"{listed(absent)} {'are' if absent[1:] else 'is'} missing")
+    if instead is not None and len(absent) == len(faults) and not any(entry.fault for entry in instead):
+        told.append(
+            f"it has only {few([_shown(entry) for entry in instead])}" if instead else "it has no file"
+        )
+    return told
+
+
+def few(names: Sequence[str]) -> str:
+    more = len(names) - _MOST_NAMED
+    return listed([*names[:_MOST_NAMED], f"{more:,} more"] if more > 0 else names)
+
+
 def _included(path: Path, files: list[Entry]) -> Entry | None:
     def merit(entry: Entry) -> tuple[object, ...]:
         return entry.path[:-1] == path.parts[:-1], upload_number(entry), entry.name == path.name, entry.time
@@ -209,7 +258,8 @@ def _readable(entries: list[Entry], faults: list[str]) -> list[_Candidate]:
     found = []
     for entry in entries:
         try:
-            data = entry.read(MOST_BYTES)
+            if (data := entry.read(MOST_BYTES)).startswith(rb"{\rtf"):  # as TextEdit saves by default
+                raise RefusedError("is rich text; save it as plain text")
             found.append(_Candidate(entry, data, decode_text(data, _shown(entry))))
         except RefusedError as error:
             faults.append(f"{_shown(entry)} {error}")
