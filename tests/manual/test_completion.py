@@ -12,6 +12,8 @@ import pytest
         ("explain aes --mes 1 --mes 2 --thr", ["--threads"]),
         ("run aes --set sram.clo", ["sram.clock_mhz"]),
         ("run aes --machine ixp285", ["ixp2850"]),
+        ("run aes --kernel t", ["tuned"]),
+        ("sweep aes for", ["forward"]),
         ("help early-r", ["early-read"]),
         ("run aes --in RE", []),  # so bash completes a path
     ],

@@ -99,6 +99,8 @@ def test_a_near_miss_gets_suggestions(npemu, topic, advice):
             ".reg x $y\n.sig s\nimmed[x, 0]\nsram[read, $y, x, 0, 1], sig_done[s]\nalu[x, --, B, $y]\nhalt",
             "early-read",
         ),
+        ("nop", "end-of-code"),
+        (".sig s\nctx_arb[s]\nhalt", "deadlock"),
         ("again#: br[again#]", "cycle-limit"),
     ],
 )
@@ -106,3 +108,11 @@ def test_a_message_points_to_its_topic(npemu, source, topic):
     Path("p.uc").write_text(source)
     assert f"see: npemu help {topic}\n" in npemu("run", "p.uc", "--max-cycles", 1000)[1]
     json.loads(npemu("run", "p.uc", "--max-cycles", 1000, "--json")[1])
+
+
+@pytest.mark.parametrize(
+    ("option", "value", "topic"),
+    [("--mode", "xts", "--mode"), ("--set", "sram.channels=99", "sram.channels")],
+)
+def test_a_bad_value_points_to_its_setting(npemu, option, value, topic):
+    assert npemu("run", "aes", option, value)[1].endswith(f"  see: npemu help {topic}\n")

@@ -6,12 +6,13 @@ from npemu.ciphers.registry import builtin_names
 from npemu.machine import presets
 from npemu.machine.fields import fields
 from npemu.options import OPTIONS
+from npemu.runner.packets import APPLICATIONS
 
 Offer = Callable[[], list[str]]
 
 
 def targets() -> list[str]:
-    return [*builtin_names(), "esp", "forward"]
+    return [*builtin_names(), *APPLICATIONS]
 
 
 def machines() -> list[str]:
