@@ -9,7 +9,7 @@ from npemu.manual import pages
 from npemu.manual.pages import Row, Section
 from npemu.render.terminal.page import Page
 
-MOST_ROWS = 4
+MOST_ROWS = 3
 
 
 def show_passages(stream: IO[str], passages: Sequence[Row | Section]) -> None:
