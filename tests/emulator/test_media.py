@@ -163,12 +163,12 @@ def test_one_thread_enrols_another(mode, field):
 
 def test_a_time_out_sends_null_statuses_and_the_run_ends_quietly():
     carried = carry(
-        "fast(0x50, 500)\nclock(a)\nout(a)\nstatus()\nclock(a)\nout(a)\nx#:\nbr[x#]", settle_cycles=3000
+        "fast(0x50, 500)\nclock(a)\nout(a)\nstatus()\nclock(a)\nout(a)\nx#:\nbr[x#]", settle_cycles=20_000
     )
     before, status, _, after = carried.log
     assert (status, carried.msf["null_statuses"]) == (1 << 9, 1)
     assert 1000 < after - before < 1050
-    assert 3000 <= carried.stop["cycle"] < 3300
+    assert 20_000 <= carried.stop["cycle"] < 40_000
 
 
 def test_frames_that_nobody_takes_are_held_when_the_run_ends():
@@ -178,13 +178,6 @@ def test_frames_that_nobody_takes_are_held_when_the_run_ends():
         assert (carried.stop["reason"], carried.stop["media"]["ending"]) == ("finished", ending)
         assert [each.fate for each in carried.held.received] == ["rbuf"] * 8 + ["fifo"]
         assert [each[:2] for each in carried.received] == [(9, "dropped")]
-
-
-def test_a_frame_that_the_program_counts_as_dropped_is_accounted_for():
-    source = "status()\nfast(0x44, 0)\nimmed[a, 8]\nscratch[incr, --, a, 0]\nx#:\nbr[x#]"
-    frames = [Frame(0, b"x")]
-    assert carry(source, frames, drop_counters=(("scratch", 8),)).stop["media"]["ending"] == "drained"
-    assert carry(source, frames, quiet_cycles=2000).stop["media"]["ending"] == "quiet"
 
 
 def test_a_prepend_and_a_payload_are_sent_from_their_offsets():

@@ -1,15 +1,13 @@
 """Keeps an emulator supplied with a job's frames, and decides when its traffic is over."""
 
-from collections.abc import Callable
 from itertools import islice
 
-from npemu.emulator.job import Tier
 from npemu.emulator.media import Frame, Media
 from npemu.emulator.process import Process
 from npemu.emulator.replies import MediaState, Stop
 
 _BATCH_FRAMES, _BATCH_BYTES = 4096, 1 << 20
-_SHORTEST_WAIT = 256  # cycles between two looks at whether the traffic is over
+_SHORTEST_WAIT = 16_384  # cycles between two looks at whether the traffic is over
 
 
 class Feeder:
@@ -41,21 +39,17 @@ class Feeder:
             return min(until, self._next_look)
         return until
 
-    def judge(self, stop: Stop, before: MediaState | None, read: Callable[[Tier, int, int], bytes]) -> None:
+    def judge(self, stop: Stop) -> None:
         """Complete a stop's `media`, and make it "finished" if the traffic is over.
 
         The cycles at which it looks follow from the run alone, so pauses do not move the end.
         """
         state = stop["media"]
         assert state is not None
-        state["counted"], state["ending"] = before["counted"] if before else 0, None
-        state["last_move"] = max(state["last_move"], before["last_move"] if before else 0)
+        state["ending"] = None
         if stop["reason"] in ("finished", "deadlock"):
             state["ending"] = "idle"
         elif stop["reason"] == "paused" and stop["cycle"] == self._next_look:
-            counted = sum(int.from_bytes(read(tier, at, 4)) for tier, at in self._media.drop_counters)
-            if counted != state["counted"]:
-                state["counted"], state["last_move"] = counted, stop["cycle"]
             self._look(state, stop["cycle"])
         state["next_look"] = self._next_look
         if state["ending"]:
@@ -63,7 +57,7 @@ class Feeder:
 
     def _look(self, state: MediaState, cycle: int) -> None:
         quiet = 0 if state["moving"] else cycle - state["last_move"]
-        accounted = state["sent"] + state["dropped"] + state["counted"] >= state["offered"]
+        accounted = state["sent"] + state["dropped"] >= state["offered"]
         if accounted and not state["held"] and quiet >= self._media.settle_cycles:
             state["ending"] = "drained"
         elif quiet >= self._media.quiet_cycles and not state["moving"]:

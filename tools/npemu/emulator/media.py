@@ -25,10 +25,8 @@ class Media:
     """In order of time. A replay iterates it again, and must get the same frames."""
     receivers: tuple[int, ...] | None = None
     """The MEs whose threads may join the freelist. None allows any, and takes longer to simulate."""
-    drop_counters: tuple[tuple[Literal["scratch", "sram", "dram"], int], ...] = ()
-    """The words in which the programs count the frames that they drop."""
     settle_cycles: int = 0
-    """The run ends once every frame is accounted for, and nothing has moved for this long."""
+    """The run ends once as many frames have been sent or dropped as came, and nothing has moved for this long."""
     quiet_cycles: int = 1_000_000
     """Failing that, it ends when nothing has moved for this long."""
 

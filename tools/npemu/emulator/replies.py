@@ -31,7 +31,6 @@ class MediaState(TypedDict):
     moving: bool  # one is on the wire, or between the MAC and a buffer
     last_move: int
     # The client adds the rest.
-    counted: int  # the sum of the job's drop counters, at the last look
     next_look: int | None  # at whether the traffic is over; none before the last frame is fed
     ending: Literal["drained", "quiet", "idle"] | None
 

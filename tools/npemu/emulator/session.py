@@ -76,7 +76,7 @@ class Session:
         while self.stop["reason"] == "paused" and self.stop["cycle"] < goal and (last or hit is None):
             started = time.perf_counter()
             end = min(goal, self.stop["cycle"] + stride)
-            self.stop, found, events = self._stride(self.stop, end, last=last, **conditions)
+            self.stop, found, events = self._stride(end, last=last, **conditions)
             hit = found or hit
             elapsed = time.perf_counter() - started
             self.seconds += elapsed
@@ -128,14 +128,12 @@ class Session:
         self._feeder = job.media and Feeder(job.media, job.machine.me.clock_mhz, self._process, stop)
         return stop
 
-    def _stride(
-        self, since: Stop, until: int, **search: object
-    ) -> tuple[Stop, Hit | None, MediaEvents | None]:
+    def _stride(self, until: int, **search: object) -> tuple[Stop, Hit | None, MediaEvents | None]:
         """One request to run. With frames it may stop short, where the next batch begins."""
         reply = self._process.ask("run", until=self._feeder.feed(until) if self._feeder else until, **search)
         hit, frames = reply.pop("hit"), reply.pop("frames", None)
         if self._feeder:
-            self._feeder.judge(reply, since["media"], self.read)
+            self._feeder.judge(reply)
         return reply, hit, MediaEvents.of(frames) if self._feeder else None
 
     def _exact(self) -> Process:
@@ -145,5 +143,5 @@ class Session:
             self._overran = False
             stop = self._start_before(self.stop["cycle"])
             while stop["reason"] == "paused" and stop["cycle"] < self.stop["cycle"]:
-                stop, _, _ = self._stride(stop, self.stop["cycle"])
+                stop, _, _ = self._stride(self.stop["cycle"])
         return self._process
