@@ -24,6 +24,7 @@ from npemu.experiments.limits import LIMITS, idealise, idealise_all_but
 from npemu.machine import Machine
 
 PREFETCH = "sram[read, $data[0], zero, 0, 1], sig_done[done]\n{}ctx_arb[done]"
+FILLED = "".join(f".set $data[{n}]\n" for n in range(8))
 WIDE = {"scratch.words_per_cycle": 8}
 CLUSTER = {"mes": 8, "threads": 8}
 
@@ -55,11 +56,7 @@ BOUND = {
     "one crypto slot": (
         "crypto",
         "crypto-bandwidth",
-        [
-            loop(
-                f".set {' '.join(f'$data[{n}]' for n in range(8))}\ncrypto[hash, $data[0], zero, 0, 4], {WAIT}"
-            )
-        ],
+        [loop(f"{FILLED}crypto[hash, $data[0], zero, 0, 4], {WAIT}")],
         {"threads": 4, "machine": "ixp2850", "set": {"crypto.sha_cores": 1}},
     ),
     "taking turns": ("sync", "links", taking_turns(), {}),

@@ -26,7 +26,7 @@ class Media:
     receivers: tuple[int, ...] | None = None
     """The MEs whose threads may join the freelist. None allows any, and takes longer to simulate."""
     settle_cycles: int = 0
-    """The run ends once as many frames have been sent or dropped as came, and nothing has moved for this long."""
+    """The run ends once as many frames have left as came, and nothing has moved for this long."""
     quiet_cycles: int = 1_000_000
     """Failing that, it ends when nothing has moved for this long."""
 
