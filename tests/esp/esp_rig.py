@@ -75,8 +75,7 @@ def carry(gateway, frames, machine=STOCK, gap_ns=200, **options):
     made = plan_gateway(gateway, Workload(**{"mes": 5, "kernel": "tuned"} | options), machine)
     assert [str(warning) for image in made.images.values() for warning in image.warnings] == []
     timed = tuple(Frame(1_000_000 + 1000 * gap_ns * n, frame) for n, frame in enumerate(frames))
-    counters = tuple(("scratch", at) for at in made.packets.drop_counters.values())
-    media = Media(timed, receivers=(0,), drop_counters=counters, quiet_cycles=20_000_000)
+    media = Media(timed, receivers=(0,), quiet_cycles=20_000_000)
     sent = []
     job = replace(made.job, media=media, strict=True, max_cycles=100_000_000)
     with Session(job, on_media=lambda events: sent.extend(each.data for each in events.sent)) as session:
