@@ -10,11 +10,16 @@ from npemu.errors import UsageError
 KEYS = ["01" * 20, "fe" * 20, "5a" * 20]
 
 
-def test_tuned_aes_with_sha1_carries_two_gigabits_of_imix():
-    """A plain rate of 2,000 Mbit/s is 2,244 on the wire."""
-    result = npemu.run("esp", kernel="tuned", bytes="imix", rate=2300, packets=1800, strict=True)
+@pytest.mark.parametrize("many", [False, True])
+def test_tuned_aes_with_sha1_carries_two_gigabits_of_imix(tmp_path, many):
+    """A plain rate of 2,000 Mbit/s is 2,244 on the wire, and 2,614 with ESP's headers."""
+    (sa := tmp_path / "sa.txt").write_text(
+        "".join(f"{n} {n:032x} {n:040x} 10.{n}.0.0/16\n" for n in range(1, 51))
+    )
+    options = {"sa": sa, "decrypt": True, "rate": 2680} if many else {"rate": 2300}
+    result = npemu.run("esp", kernel="tuned", bytes="imix", packets=1500, strict=True, **options)
     assert result.verified and result.packets.kept_up
-    assert (result.packets.sent, result.packets.reordered) == (1800, 0)
+    assert (result.packets.sent, result.packets.reordered) == (1500, 0)
     assert result.throughput_mbps > 2000
 
 

@@ -17,7 +17,7 @@
 
 // Local memory has a slot for each of an ME's threads, and scratch one for each of all the workers'.
 #macro _find_slot(table)
-    #if (_OWN_/**/table && (_TIER_/**/table <= _SCRATCH))
+    #if (_OWN_/**/table && ((_TIER_/**/table == _LOCAL) || (_TIER_/**/table == _SCRATCH)))
     .begin
         .reg _status _rank _me _factor
         local_csr_rd[ACTIVE_CTX_STS]
@@ -51,8 +51,9 @@
     _copy_tables()
 #endm
 
+// Round keys that go to the thread's registers are also read where they are.
 #macro _next_shared_base(table)
-    #if (_TIER_/**/table > _SCRATCH)
+    #if ((_TIER_/**/table != _LOCAL) && (_TIER_/**/table != _SCRATCH))
         _next_base(table)
     #endif
 #endm
