@@ -1,6 +1,6 @@
 """The assembler and disassembler for microengine code."""
 
-from npemu.asm.assembler import assemble, assemble_text, assemble_together, confined, current_sandbox
+from npemu.asm.assembler import assemble, assemble_text, assemble_together, confined
 from npemu.asm.commands import assemble_file, disassemble_file
 from npemu.asm.container import is_image, load_image, save_image
 from npemu.asm.diagnostics import AssemblyFailedError, Diagnostic, Expansion, Source
@@ -21,7 +21,6 @@ __all__ = [
     "assemble_text",
     "assemble_together",
     "confined",
-    "current_sandbox",
     "disassemble",
     "disassemble_file",
     "disassemble_word",

@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from npemu.asm import current_sandbox
+from npemu.asm.assembler import current_sandbox
 from npemu.asm.sources import Sources
 
 

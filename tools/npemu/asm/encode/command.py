@@ -123,10 +123,6 @@ def command(o: Operands) -> Encoder:
     count = _count(o, 4, indirect) if len(o.items) > 4 and o.items[4] != ["--"] else 1
     if count > 1 and not operation.counted:
         raise SourceError("operand", f"{o.word(0).lower()} takes no count", "remove it", o.items[4][0])
-    if unit == "msf" and not operation.counted and o.options.keys() & {"sig_done", "ctx_swap"}:
-        raise SourceError(
-            "token", "a fast write sends no signal", "leave it out, or use msf[write]", o.items[0][0]
-        )
     token = operation.token
     if unit in ("sram", "dram") and o.word(0) in ("READ", "TBUF_WR") and o.flag("ignore_data_error"):
         token = 2
