@@ -61,6 +61,7 @@ def test_every_message_of_the_assembler_and_the_compiler_has_a_topic():
     [
         ("arbiter", "which ME of a cluster may send a command"),
         ("GPRs", "general-purpose register"),
+        ("hazard", "More: npemu help errors.md"),
         ("defer slot", "runs anyway"),
         ("ALU_SHF", "shifted"),
         ("early_read", "ctx_swap[signal]"),

@@ -67,6 +67,9 @@ def _show_row(page: Page, row: Row) -> None:
         label = "" if len(cells) == 1 or not column else f"{pages.plain(column)}: "
         for line in textwrap.wrap(label + pages.plain(cell), page.width - 4, break_on_hyphens=False):
             page.line(f"    {line}")
+    linked = (target.partition("#")[0] for _, target in pages.LINK.findall(" ".join(row.cells)))
+    if more := [f"npemu help {name}" for name in dict.fromkeys(linked) if name.endswith(".md")]:
+        page.line((f"    More: {'; '.join(more)}", "dim"))
 
 
 def _show_markdown(stream: IO[str], markdown: str, width: int) -> None:
