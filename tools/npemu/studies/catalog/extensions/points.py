@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from npemu.experiments.limits import LIMITS, ME_SPEED, field_value, idealise_all_but
+from npemu.experiments.limits import LIMITS, ME_SPEED, idealise_all_but
 from npemu.machine import Machine
-from npemu.machine.fields import fields
+from npemu.machine.fields import values_of
 from npemu.runner import Prepared
 from npemu.studies import Point
 
@@ -60,9 +60,8 @@ KEPT = {
 
 def only(limits: Iterable[str]) -> Fields:
     """The fields that leave the stock chip with these limits and no others."""
-    stock, ideal = Machine(), idealise_all_but(Machine(), limits)
-    keys = (key for key in fields() if "." in key and field_value(ideal, key) != field_value(stock, key))
-    return {key: field_value(ideal, key) for key in keys}
+    stock, ideal = values_of(Machine()), values_of(idealise_all_but(Machine(), limits))
+    return {key: value for key, value in ideal.items() if "." in key and value != stock[key]}
 
 
 def with_probe(prepared: Prepared) -> Prepared:
