@@ -102,7 +102,8 @@ class Options(TypedDict, total=False):
 
     parallel: Annotated[str | None, _PARALLEL.value(
         "--parallel FORM", values.one_of(*FORMS),
-        "flow (default), block (default for icbc), fork-join, helper or pipeline.")]
+        "How threads share the work: flow (default), block (default for icbc), fork-join, helper or"
+        " pipeline.")]
     wait: Annotated[str | None, _PARALLEL.value(
         "--wait HOW", values.one_of("sleep", "poll"), "A pipeline's workers sleep (default) or poll.")]
     chains: Annotated[int | None, _PARALLEL.value(
@@ -113,7 +114,8 @@ class Options(TypedDict, total=False):
 
     mode: Annotated[str | None, _CIPHER.value(
         "--mode MODE", values.one_of(*MODE_NAMES),
-        "cbc (default), ecb, ctr, icbc (interleaved CBC) or gcm for a block cipher; hmac for a hash.")]
+        "How blocks are joined: cbc (default), ecb, ctr, icbc (interleaved CBC) or gcm for a block cipher;"
+        " hmac for a hash.")]
     decrypt: Annotated[bool, _CIPHER.switch(
         "--decrypt", "Decrypt the input.")]
     key: Annotated[str | bytes | None, _CIPHER.value(
@@ -148,16 +150,16 @@ class Options(TypedDict, total=False):
 
     kernel: Annotated[str | None, _KERNEL.value(
         "--kernel NAME", values.one_of("classic", "tuned", "compiled", "offload"),
-        "classic (default); tuned, which is faster and picks its own threads, burst and tables;"
-        " compiled, from C; or offload, to a crypto unit.")]
+        "Which code runs: classic (default); tuned, which is faster and picks its own threads, burst and"
+        " tables; compiled, from C; or offload, to a crypto unit.")]
     opt: Annotated[str | None, _KERNEL.value(
         "--opt SWITCHES", values.text,
-        "all (default), none, generic, or place, reduce, preload, unroll, align, burst and async joined"
-        " by + and -, as in all-unroll.")]
+        "The optimisations to use: all (default), none, generic, or place, reduce, preload, unroll, align,"
+        " burst and async joined by + and -, as in all-unroll.")]
     tables: Annotated[str | None, _KERNEL.value(
         "--tables TIERS", values.text,
-        "auto (default), best, local, scratch, sram, dram, or by name: T0=local+K=sram."
-        " sram:2 is one channel, and sram:all a copy on each.")]
+        "The memory that holds each look-up table: auto (default), best, local, scratch, sram, dram, or by"
+        " name: T0=local+K=sram. sram:2 is one channel, and sram:all a copy on each.")]
     burst: Annotated[int | None, _KERNEL.value(
         "--burst BYTES", values.size, "Bytes that one command moves, up to 64. Default: one block.")]
     prefetch: Annotated[int | None, _KERNEL.value(
@@ -197,7 +199,8 @@ class Options(TypedDict, total=False):
         "--program ME=FILE...", values.assignments("ME=FILE"),
         "Run a file or an algorithm on an ME, or on a range: 2-5=FILE, or '8-15=aes --mode ctr'.")]
     defines: Annotated[Mapping[str, object] | Sequence[str] | None, _PROGRAM.value(
-        "-D NAME[=VALUE]...", values.assignments("NAME[=VALUE]", default="1"), "Define a preprocessor name.")]
+        "-D NAME[=VALUE]...", values.assignments("NAME[=VALUE]", default="1"),
+        "Define a preprocessor name, as 1 if there is no value.")]
     include_dirs: Annotated[Sequence[StrPath] | None, _PROGRAM.value(
         "-I FOLDER...", values.several(values.path), "Search this folder for #include files.")]
     sources: Annotated[Sequence[StrPath] | None, _PROGRAM.value(

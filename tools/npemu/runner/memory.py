@@ -102,6 +102,8 @@ def _extent(tier: str, address: str, size: int, machine: Machine) -> Extent:
     spans = _spans(space, machine)
     if not any(start in span and start + size <= span.stop for span in spans):
         held = ", ".join(f"{span.start:#x} to {span.stop - 1:#x}" for span in spans)
+        if not any(start in span for span in spans):
+            raise ValueError(f"{tier} has no address {start:#x}; it holds addresses {held}")
         raise ValueError(f"{size:,} bytes at {start:#x} do not fit {tier}, which holds addresses {held}")
     return Extent(space, int(match[2] or 0), start, size)
 
