@@ -1,6 +1,7 @@
 """Users' own programs with traffic. They never end, and say nothing of what they drop."""
 
 import tracemalloc
+from dataclasses import replace
 
 import pytest
 from packet_help import ECHO, frame, saved
@@ -8,7 +9,9 @@ from scapy.utils import rdpcap
 
 import npemu
 from npemu.emulator import Frame, Job, Media, MediaEvents, Received, Sent
+from npemu.experiments.rate import at_highest_rate
 from npemu.machine import Machine
+from npemu.runner import prepare, simulate
 from npemu.runner.packets import ledger
 
 
@@ -50,9 +53,26 @@ def test_a_broken_driver_ends_with_a_reason_for_every_frame(tmp_path, old, new, 
     assert (packets.limit.resource == "stopped") == ("aborted" not in packets.dropped)
 
 
+def test_a_driver_that_halts_is_named_and_has_no_highest_rate(tmp_path):
+    result = npemu.run(changed(tmp_path, "ctx_arb[arrived]", "ctx_arb[arrived]\nhalt"), packets=5, rate="max")
+    assert result.bottleneck.evidence.endswith("ME 0 halted.")
+    assert any("no highest rate" in note for note in result.notes)
+
+
 def test_max_tells_a_programs_own_drops_from_losses():
     packets = npemu.run(ECHO, packets=240, bytes="46x5+100x1", rate="max").packets
     assert packets.dropped == {"not-sent": 40} and 1000 < packets.offered_mbps < 4000
+
+
+def test_max_takes_frames_aborted_only_under_load_for_losses():
+    prepared = prepare(ECHO, {"packets": 120, "bytes": 46})
+
+    def run(trial):
+        result = simulate(trial)
+        dropped = {"aborted": 1} if result.packets.offered_mbps > 1000 else {}
+        return replace(result, packets=replace(result.packets, dropped=dropped))
+
+    assert 990 <= at_highest_rate(prepared, run).workload["rate"] <= 1000
 
 
 def test_a_lead_in_gives_a_program_time_to_set_up(tmp_path):
@@ -80,6 +100,14 @@ def test_frames_are_paired_by_content_and_failing_that_in_order():
     books.close(MediaEvents([freed(n) for n in range(4)], sent))
     assert [each.sent and each.sent.started for each in journeys] == [103, 101, 104, None]
     assert (books.reordered, books.unrecognised, journeys[3].fate) == (1, 1, "not-sent")
+
+
+def test_only_frames_that_reach_the_wire_can_be_out_of_order():
+    books = following([frame(n) for n in range(3)], lambda _: None)
+    left = [(2, "aborted"), (1, "sent"), (0, "broken")]
+    sent = [Sent(frame(n), 0, fate, 100, 101, 110, 0, 0) for n, fate in left]
+    books.close(MediaEvents([freed(n) for n in range(3)], sent))
+    assert books.reordered == 0
 
 
 def test_frames_that_are_never_sent_are_not_kept(monkeypatch):

@@ -73,7 +73,7 @@ def test_time_never_goes_back(tmp_path):
 
 def test_cut_empty_and_huge_frames_and_a_declared_fcs(tmp_path):
     capture = read_capture(saved(tmp_path, pcap([frame()[:40], b"", bytes(70_000)], lengths=[60, 0, 70_000])))
-    assert ([len(each) for each in capture], capture.cut) == ([40, 14, 65_535], 1)
+    assert ([len(each) for each in capture], sum(capture.cut)) == ([40, 14, 65_535], 1)
     assert list(read_capture(saved(tmp_path, pcap([frame() + b"FCS!"], link=0x2400_0001)))) == [frame()]
 
 

@@ -94,6 +94,19 @@ def test_a_capture_goes_through_with_a_reason_for_each_drop(forward, tmp_path, n
         assert subprocess.run(command, capture_output=True, check=True).stdout.split() == [b"3", b"1", b"3"]
 
 
+@pytest.mark.parametrize("target", ["forward", "esp"])
+def test_padding_never_stands_in_for_what_a_capture_cut(forward, tmp_path, target):
+    frames = [frame(1, 46)[:54], frame(2, 40), frame(3, 100)[:54]]  # the second lost only its padding
+    rx = saved(tmp_path, pcap(frames, lengths=[60, 60, 114]))
+    result = forward(rx=rx) if target == "forward" else npemu.run(target, rx=rx, mes=4)
+    assert result.verified and result.packets.dropped == {"receive-error": 1, "truncated": 1}
+
+
+def test_a_few_packets_name_no_pace(forward):
+    result = forward(packets=1, mes=3)
+    assert "too short to fill" in result.bottleneck.evidence and "pace" not in result.bottleneck.evidence
+
+
 def test_a_capture_of_many_days_has_its_pauses_shortened(forward, tmp_path):
     result = forward(rx=saved(tmp_path, pcap([frame()] * 2, times=[1, 10**12])), rate="captured")
     assert (result.packets.sent, round(result.time_ns / 1e9)) == (2, 1) and "no pause" in result.notes[0]

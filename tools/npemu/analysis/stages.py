@@ -5,7 +5,7 @@ from dataclasses import replace
 from statistics import fmean
 
 from npemu.analysis.bottleneck import SATURATED, Bottleneck, find_bottleneck
-from npemu.analysis.packets import PacketLimit, PacketStage
+from npemu.analysis.packets import FEWEST_TO_JUDGE, PacketLimit, PacketStage
 from npemu.analysis.resources import NOTICEABLE, shared_resources
 from npemu.analysis.roles import Polling, working
 from npemu.analysis.statistics import Statistics, ratio
@@ -69,7 +69,7 @@ class Stages:
             text += f", and {resource.title} is {percent(resource.load)} busy"
         return PacketLimit(None, kind, f"{text}."), Bottleneck(kind, [], f"{text}.")
 
-    def overloaded(self, machine: Machine) -> Verdict:
+    def overloaded(self, machine: Machine, offered: int) -> Verdict:
         """The stage that waits least for the others sets the pace. Its own limit is found as usual."""
         if crossing := self._full_interface():
             return crossing
@@ -79,6 +79,12 @@ class Stages:
         verdict = find_bottleneck(self._statistics, machine, {me: self._polling[me] for me in stage.mes})
         text = f"The {stage.stage} stage sets the pace. {verdict.evidence}"
         if (waiting := self._waiting(stage)) >= _UNEVEN and len(self.rows) > 1:
+            if offered < FEWEST_TO_JUDGE:
+                text = (
+                    f"The run is too short to fill the chip: even the {stage.stage} stage has no packet"
+                    f" for {percent(waiting)} of the time."
+                )
+                return PacketLimit(stage.stage, verdict.kind, text), Bottleneck(verdict.kind, [], text)
             text += (
                 f" Even this stage has no packet for {percent(waiting)} of the time:"
                 " a slow one holds up those behind it, or the run is too short to fill the chip."

@@ -9,7 +9,7 @@ from npemu.analysis.stages import STOPPED
 from npemu.analysis.statistics import ratio
 from npemu.result import Result
 from npemu.runner import Prepared
-from npemu.runner.packets.ledger import LOSSES, NOT_SENT
+from npemu.runner.packets.ledger import LOSSES, UNSENT
 from npemu.runner.packets.preparing import at_rate
 from npemu.runner.packets.traffic import Search
 from npemu.words import counted
@@ -27,8 +27,11 @@ def at_highest_rate(prepared: Prepared, run: Callable[[Prepared], Result]) -> Pr
         prepared, traffic=replace(prepared.traffic, tx=None), job=replace(prepared.job, trace=None)
     )
     full = run(quiet)
-    if full.verified is False or full.bottleneck.kind == STOPPED or not count:
+    if full.verified is False or not count:
         return prepared
+    if full.bottleneck.kind == STOPPED:
+        note = "The traffic stopped at the line's rate, so no highest rate was sought."
+        return replace(prepared, notes=[*prepared.notes, note])
     trials = _Trials(full, lambda mbps: run(at_rate(quiet, mbps)))
     found = line if trials.passes(line) else highest_passing(trials.passes, trials.guess, line)
     settled = at_rate(prepared, trials.wrong or found or line)
@@ -59,6 +62,10 @@ def _rounded(mbps: float) -> float:
     return int(rounded) if rounded.is_integer() else rounded
 
 
+def _count(packets: Packets, reasons: tuple[str, ...]) -> int:
+    return sum(packets.dropped.get(why, 0) for why in reasons)
+
+
 class _Trials:
     """The runs of one search, by rate."""
 
@@ -69,11 +76,11 @@ class _Trials:
         self.wrong: float | None = None  # a rate at which the check failed, which the user must then see
         self.guess = full.packets.carried_mbps * (ratio(full.steady_mbps, full.throughput_mbps) or 1)
         # A bare program gives no reasons. What it drops even with time to spare, it means to drop.
-        self._meant, sent, unsent = 0, full.packets.sent, full.packets.dropped.get(NOT_SENT, 0)
+        self._meant, sent, unsent = 0, full.packets.sent, _count(full.packets, UNSENT)
         if unsent:
             sending = sent / (sent + unsent)
             slow = self._at(_rounded(self.guess * (sending or 1) / 2))
-            self._meant = slow.dropped.get(NOT_SENT, 0)
+            self._meant = _count(slow, UNSENT)
             self.guess *= min(1, ratio(sending, slow.sent / slow.offered) or 1)
 
     def passes(self, mbps: float) -> bool:
@@ -83,8 +90,7 @@ class _Trials:
         return [Trial(mbps, self.passes(mbps), self._lost(packets)) for mbps, packets in self._runs.items()]
 
     def _lost(self, packets: Packets) -> int:
-        unmeant = max(0, packets.dropped.get(NOT_SENT, 0) - self._meant)
-        return unmeant + sum(packets.dropped.get(why, 0) for why in LOSSES)
+        return max(0, _count(packets, UNSENT) - self._meant) + _count(packets, LOSSES)
 
     def _at(self, mbps: float) -> Packets:
         if mbps not in self._runs:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from npemu.errors import UsageError
 from npemu.files import read_bytes
-from npemu.packets.frames import HEADER_BYTES, LONGEST, wire_bytes
+from npemu.packets.frames import HEADER_BYTES, LONGEST, padding_completes, wire_bytes
 from npemu.packets.links import KNOWN, LINKS, as_ethernet
 from npemu.words import counted
 
@@ -42,11 +42,11 @@ class Capture:
     """Iterating it gives Ethernet frames, whatever its links were."""
 
     data: bytes = field(repr=False)
-    cut: int = 0  # frames that lack their ends
     most_wire_bytes: int = 0
     starts: "array[int]" = field(default_factory=lambda: array("I"), repr=False)
     lengths: "array[int]" = field(default_factory=lambda: array("I"), repr=False)
     links: "array[int]" = field(default_factory=lambda: array("H"), repr=False)
+    cut: bytearray = field(default_factory=bytearray, repr=False)  # 1 for each frame that lacks its end
     times_ns: "array[int]" = field(default_factory=lambda: array("Q"), repr=False)
     """From the first frame's, and never going back."""
 
@@ -57,6 +57,10 @@ class Capture:
     def __iter__(self) -> Iterator[bytes]:
         for start, length, link in zip(self.starts, self.lengths, self.links, strict=True):
             yield as_ethernet(link, self.data[start : start + length]).ljust(HEADER_BYTES, b"\0")[:LONGEST]
+
+    def is_damaged(self, index: int, frame: bytes) -> bool:
+        """A program sees for itself that other frames were cut, but would take padding for this one's end."""
+        return bool(self.cut[index]) and padding_completes(frame)
 
     def with_pauses_of_at_most(self, longest_ns: int) -> "Capture":
         pauses = (min(later - earlier, longest_ns) for earlier, later in pairwise(self.times_ns))
@@ -88,7 +92,7 @@ def _index(capture: Capture, records: Iterator[_Record]) -> None:
         capture.lengths.append(length)
         capture.links.append(record.link)
         capture.times_ns.append(min(elapsed, 2**64 - 1))
-        capture.cut += length < record.original - record.fcs_bytes
+        capture.cut.append(length < record.original - record.fcs_bytes)
         capture.most_wire_bytes += wire_bytes(length + HEADER_BYTES)
 
 

@@ -37,6 +37,13 @@ def ip_bytes(frame: bytes) -> int:
     return min(rest, 40 + int.from_bytes(frame[start + 4 : start + 6])) if kind == IPV6 else rest
 
 
+def padding_completes(frame: bytes) -> bool:
+    """Whether its IPv4 packet lacks some bytes, but would seem whole once the MAC had padded the frame."""
+    kind, start = contents(frame)
+    end = start + int.from_bytes(padded(frame)[start + 2 : start + 4])
+    return kind == IPV4 and len(frame) < end <= SHORTEST
+
+
 def fingerprint(frame: bytes) -> bytes:
     """Bytes that tell frames apart, and that neither a switch nor a router changes."""
     frame = padded(frame)

@@ -22,15 +22,17 @@ class Offered:
     captured: bool = False
 
     def __iter__(self) -> Iterator[Frame]:
-        times = self.source.times_ns if self.captured and isinstance(self.source, Capture) else repeat(0)
+        capture = self.source if isinstance(self.source, Capture) else None
+        times = capture.times_ns if capture and self.captured else repeat(0)
         # A train of frames is timed from its start, so that no rounding adds up.
         start = train = first = 0
-        for frame, time_ns in zip(self.source, times, strict=False):
+        for index, (frame, time_ns) in enumerate(zip(self.source, times, strict=False)):
             train += wire_bytes(len(frame))
             first = first or self._ps(train)
             if start + self._ps(train) < first + 1000 * time_ns:
                 start, train = first + 1000 * time_ns, 0
-            yield Frame(self.start_ps + start + self._ps(train), frame)
+            error = capture is not None and capture.is_damaged(index, frame)
+            yield Frame(self.start_ps + start + self._ps(train), frame, error=error)
 
     @property
     def latest_ps(self) -> int:

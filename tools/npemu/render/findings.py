@@ -1,5 +1,6 @@
 """What `explain` found, in the words that the terminal and the page share."""
 
+from npemu.analysis.packets import FEWEST_TO_JUDGE
 from npemu.analysis.stages import LINE
 from npemu.experiments.explanation import Explanation
 from npemu.experiments.finding import syncs_over_buses
@@ -24,6 +25,12 @@ def proof(explanation: Explanation) -> str:
     if not explanation.limits:
         what = "line's rate" if finding.kinds == [LINE] else "rate offered"
         ideal = times(explanation.groups[0].speedup)
+        packets = explanation.run.packets
+        if packets and packets.offered < FEWEST_TO_JUDGE:
+            return (
+                f"The chip keeps up with the {what}. With every limit made ideal the run is {ideal} as fast,"
+                " but so short a run gains that only in filling and draining the chip."
+            )
         return (
             f"The {what} sets the pace: with every limit of the chip made ideal, the run is {ideal} as fast."
         )

@@ -3,10 +3,10 @@
 import struct
 from typing import NamedTuple
 
+from npemu.packets.frames import IPV4, contents, padded
+
 REASONS = ("not-ipv4", "truncated", "bad-header", "bad-checksum", "ttl-expired")
 
-_SHORTEST_FRAME = 60  # the MAC pads to this
-_IPV4, _VLAN_TAGS = b"\x08\x00", (b"\x81\x00", b"\x88\xa8")
 _HEADER_BYTES = 20
 
 
@@ -25,10 +25,9 @@ def checksum(header: bytes) -> int:
 
 def check(frame: bytes) -> Parts | str:
     """The parts of a frame without its FCS, or the reason for dropping it."""
-    frame, offset = frame.ljust(_SHORTEST_FRAME, b"\0"), 14
-    while frame[offset - 2 : offset] in _VLAN_TAGS:
-        offset += 4
-    if offset <= len(frame) and frame[offset - 2 : offset] != _IPV4:
+    frame = padded(frame)
+    kind, offset = contents(frame)
+    if offset <= len(frame) and kind != IPV4:
         return "not-ipv4"
     packet = check_packet(frame[offset:])
     return packet if isinstance(packet, str) else Parts(frame[:offset], packet)

@@ -15,9 +15,9 @@ from npemu.emulator import Sent, Session
 from npemu.emulator.replies import Counters, Stop
 from npemu.packets.frames import ip_bytes, wire_bytes
 from npemu.result import Result
-from npemu.runner.packets.ledger import LEFT_IN_TBUF, LOSSES, NEVER_RECEIVED, NOT_SENT, SENT, Journey, Ledger
+from npemu.runner.packets.ledger import LEFT_IN_TBUF, LOSSES, NEVER_RECEIVED, SENT, UNSENT, Journey, Ledger
 from npemu.runner.prepared import Prepared
-from npemu.words import counted, percent
+from npemu.words import counted, numbered, percent
 
 _STUCK = {
     NEVER_RECEIVED: "Frames were left waiting: no thread joined the freelist, or no RBUF element was freed.",
@@ -53,6 +53,7 @@ class Account:
         """
         self.ledger.close(session.held())
         self._mismatch = self.ledger.mismatch or self._miscount(session)
+        self._halted = [me for me in self._prepared.images if session.state(me)["halted"]]
         counters, media = session.counters(), stop["media"]
         assert media is not None
         if self._traffic.new_model:
@@ -177,14 +178,14 @@ class Account:
     def _verdict(self, stages: Stages) -> Verdict:
         line, search = self._machine.msf.line_mbps, self._traffic.search
         if stuck := [why for fate, why in _STUCK.items() if self._fates[fate]]:
-            text = " ".join(stuck)
+            text = " ".join(stuck) + f" {numbered('ME', self._halted)} halted." * bool(self._halted)
             return PacketLimit(None, STOPPED, text), Bottleneck(STOPPED, [], text)
         if search and (overloaded := search.at_line_rate.packets) and not overloaded.kept_up:
             text = f"When more is offered, {overloaded.limit.text[0].lower()}{overloaded.limit.text[1:]}"
             return replace(overloaded.limit, text=text), replace(
                 search.at_line_rate.bottleneck, evidence=text
             )
-        copes = "takes in" if self._fates[NOT_SENT] else "keeps up with"
+        copes = "takes in" if any(self._fates[why] for why in UNSENT) else "keeps up with"
         if self._kept_up and self._offered.mbps == line and not self._offered.captured and self._fates:
             return stages.outside(LINE, f"The chip {copes} all that a {line:,} Mbit/s line can bring.")
         if self._kept_up:
@@ -192,7 +193,7 @@ class Account:
         load = mbps(self._wire_out, self._span(), self._clock) / line
         if load >= FULL:
             return stages.outside(LINE, f"The {line:,} Mbit/s line out is {percent(load)} full.")
-        return stages.overloaded(self._machine)
+        return stages.overloaded(self._machine, self._fates.total())
 
     def _notes(self) -> list[str]:
         notes = []

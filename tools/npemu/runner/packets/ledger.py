@@ -6,12 +6,14 @@ from dataclasses import dataclass
 
 from npemu.emulator import Job, MediaEvents, Received, Sent
 from npemu.packets.frames import FCS_BYTES, SHORTEST, describe, fingerprint, padded
+from npemu.plan.packets.pipeline import RECEIVE_ERROR
 from npemu.runner.packets.application import Model
 
 SENT, INSIDE = "sent", "inside"
 OVERFLOW, TOO_LONG, NOT_SENT = "overflow", "too-long", "not-sent"
 NEVER_RECEIVED, LEFT_IN_TBUF = "never-received", "left-in-tbuf"
 LOSSES = (OVERFLOW, NEVER_RECEIVED, LEFT_IN_TBUF)  # the reasons that are no program's choice
+UNSENT = (NOT_SENT, "aborted", "broken")  # those that a bare program may have chosen, or not
 LONGEST_QUEUE = 16_384  # a program that has taken in this many frames since one is never going to send it
 
 
@@ -64,7 +66,8 @@ class Ledger:
             if self._offered >= last and arrived >= until:
                 break
             self._offered += 1
-            self._arrive(Journey(self._offered, self._next.data, arrived, received=news.get(self._offered)))
+            journey = Journey(self._offered, self._next.data, arrived, received=news.get(self._offered))
+            self._arrive(journey, self._next.error)
             self._next = next(self._frames, None)
         for number in news.keys() & self._open.keys():
             self._open[number].received = news[number]
@@ -85,7 +88,7 @@ class Ledger:
         while self._open:
             self._close_oldest()
 
-    def _arrive(self, journey: Journey) -> None:
+    def _arrive(self, journey: Journey, damaged: bool) -> None:
         if journey.received and journey.received.fate == "dropped":
             fits = max(len(journey.frame), SHORTEST) + FCS_BYTES <= self._fifo_bytes
             journey.fate = OVERFLOW if fits else TOO_LONG
@@ -94,7 +97,9 @@ class Ledger:
         journey.accepted = self._accepted
         self._accepted += 1
         self._open[journey.number] = journey
-        answer = self._model(journey.frame) if self._model else (0, journey.frame)
+        answer: tuple[int, bytes] | str = (0, journey.frame)
+        if self._model:
+            answer = RECEIVE_ERROR if damaged else self._model(journey.frame)
         if isinstance(answer, str):
             journey.fate = answer
             return
@@ -121,6 +126,7 @@ class Ledger:
         if journey:
             self._stop_awaiting(journey, LEFT_IN_TBUF if sent.fate == "tbuf" else sent.fate)
             journey.sent = sent
+        if journey and sent.fate == SENT:
             self.reordered += journey.number < self._latest_sent
             self._latest_sent = max(self._latest_sent, journey.number)
         if sent.fate == SENT:

@@ -144,8 +144,8 @@ def _with_traffic(prepared: Prepared, traffic: Traffic, media: Media, settings: 
 def _fitted(traffic: Traffic, capture: Capture, machine: Machine) -> tuple[Traffic, list[str]]:
     """A capture may span days, in nearly all of which nothing comes."""
     offered, most_ns, notes = traffic.offered, _longest_ns(machine), []
-    if capture.cut:
-        notes.append(f"The capture cut {counted(capture.cut, 'frame')} short. Only what it kept is offered.")
+    if cut := sum(capture.cut):
+        notes.append(f"The capture cut {counted(cut, 'frame')} short. Only what it kept is offered.")
     if offered.captured and offered.latest_ps > 1000 * most_ns:
         pause = min(10**9, 10 ** int(math.log10(most_ns / 2 / max(1, capture.count))))
         notes.append(
