@@ -6,7 +6,8 @@ from itertools import count
 from typing import NamedTuple
 
 from npemu.errors import UsageError
-from npemu.files import StrPath, read_text
+from npemu.files import StrPath
+from npemu.plan.packets.lines import BadLine, host_length, prefix_of, read_lines, shown
 from npemu.plan.packets.routes import ADDRESS_BITS, PORTS, Routes
 
 _SEPARATORS = re.compile(r"""->|=>|:\s|[\s,;|="'\u200b]+""")
@@ -27,20 +28,15 @@ class _Route(NamedTuple):
     line: int
 
 
-class _BadLine(Exception):
-    pass
-
-
 def read_routes(path: StrPath) -> Routes:
     found: dict[tuple[int, int], _Route] = {}
-    for number, line in enumerate(read_text(path).split("\n"), 1):
-        words = [word for word in _SEPARATORS.split(_COMMENT.sub("", line).lower()) if word]
-        if not words or (not found and _is_heading(words)):
-            continue
-        try:
+
+    def read(line: str, number: int) -> None:
+        words = [word for word in _SEPARATORS.split(line.lower()) if word]
+        if words and (found or not _is_heading(words)):
             _add(found, words, number)
-        except _BadLine as fault:
-            raise UsageError(f"{path}:{number}: {fault}") from None
+
+    read_lines(path, _COMMENT, read)
     if all(route.hop is None for route in found.values()):
         raise UsageError(f"{path} has no routes that lead anywhere; {_EXAMPLE}")
     numbered = _number_hops(path, list(found.values()))
@@ -72,7 +68,7 @@ def _add(found: dict[tuple[int, int], _Route], words: list[str], line: int) -> N
     if route.metric < other.metric:
         found[length, prefix] = route
     elif route.metric == other.metric and route.hop != other.hop:
-        raise _BadLine(f"line {other.line} sends {_shown(prefix, length)} somewhere else; keep one of them")
+        raise BadLine(f"line {other.line} sends {shown(prefix, length)} somewhere else; keep one of them")
 
 
 def _prefix(words: list[str]) -> tuple[int, int, list[str]]:
@@ -82,18 +78,12 @@ def _prefix(words: list[str]) -> tuple[int, int, list[str]]:
     address = _address(text)
     if not slash and _starts_with_extent(rest):
         extent, *rest = rest
-    elif not slash and address & 0xFF:
-        extent = "32"
     elif not slash:
-        raise _BadLine(f"{text} has no length; write it as in {text}/24, or {text}/32 for one host")
+        extent = str(host_length(address))
     length = _mask_length(extent) if _ADDRESS.fullmatch(extent) else _whole(extent, "a prefix length", 32)
     if length is None:
-        raise _BadLine(f"{extent} is not a netmask, as its ones do not all come first")
-    prefix = address >> ADDRESS_BITS - length
-    if prefix << ADDRESS_BITS - length != address:
-        network = _shown(prefix, length)
-        raise _BadLine(f"{text}/{length} has bits set past its length; its network is {network}")
-    return length, prefix, rest
+        raise BadLine(f"{extent} is not a netmask, as its ones do not all come first")
+    return length, prefix_of(address, length), rest
 
 
 def _starts_with_extent(words: list[str]) -> bool:
@@ -107,7 +97,7 @@ def _address(text: str) -> int:
     match = _ADDRESS.fullmatch(text)
     if not match or max(octets := [int(each) for each in match.groups()]) > 255:
         why = "only IPv4 is forwarded" if text.count(":") > 1 else _EXAMPLE
-        raise _BadLine(f"{text[:50]!r} is not an IPv4 address; {why}")
+        raise BadLine(f"{text[:50]!r} is not an IPv4 address; {why}")
     return int.from_bytes(octets)
 
 
@@ -118,7 +108,7 @@ def _mask_length(text: str) -> int | None:
 
 def _whole(text: str, what: str, most: int) -> int:
     if not _NUMBER.fullmatch(text) or not 0 <= float(text) <= most or float(text) % 1:
-        raise _BadLine(f"{what} must be 0 to {most:,}, not {text[:50]!r}")
+        raise BadLine(f"{what} must be 0 to {most:,}, not {text[:50]!r}")
     return int(float(text))
 
 
@@ -129,7 +119,7 @@ def _hop(words: list[str]) -> Hop:
     if ports and (ports[0] == named[0] or _ADDRESS.fullmatch(named[0])):
         return _whole(ports[0], "a port", PORTS - 1)
     if _is_prefix(named[0]):
-        raise _BadLine(f"{named[0][:50]!r} is a second prefix; give each route a line of its own")
+        raise BadLine(f"{named[0][:50]!r} is a second prefix; give each route a line of its own")
     return None if named[0] in _DISCARDS else named[0]
 
 
@@ -143,7 +133,3 @@ def _number_hops(path: StrPath, routes: list[_Route]) -> dict[Hop, int | None]:
             if port >= PORTS:
                 raise UsageError(f"{path}:{route.line}: no port is left for this next hop; there are {PORTS}")
     return ports
-
-
-def _shown(prefix: int, length: int) -> str:
-    return f"{'.'.join(map(str, (prefix << ADDRESS_BITS - length).to_bytes(4)))}/{length}"

@@ -10,7 +10,7 @@ from ipaddress import IPv4Address, IPv4Network
 from typing import Any
 
 from npemu.errors import UsageError
-from npemu.files import StrPath, read_text
+from npemu.files import StrPath
 from npemu.plan.packets.esp.associations import (
     ANY,
     LAST_SEQUENCE,
@@ -21,6 +21,7 @@ from npemu.plan.packets.esp.associations import (
     asked_suite,
 )
 from npemu.plan.packets.esp.suites import NAMES, Suite, suite_named
+from npemu.plan.packets.lines import BadLine, host_length, prefix_of, read_lines
 from npemu.values import hexadecimal
 
 _SPELLINGS = {  # without case, spaces, hyphens and underscores
@@ -51,18 +52,10 @@ _EXAMPLE = "write an SPI, the keys and a destination, as in 0x1001 KEY MAC-KEY 1
 Row = dict[str, str]  # by field
 
 
-class _BadLine(Exception):
-    pass
-
-
 def read_associations(path: StrPath, suite_name: str | None = None) -> Gateway:
     """`suite_name` is that of --suite, which the file must then agree with."""
     reader = _Reader(None if suite_name is None else asked_suite(suite_name))
-    for number, line in enumerate(read_text(path).split("\n"), 1):
-        try:
-            reader.read(_COMMENT.sub("", line), number)
-        except _BadLine as fault:
-            raise UsageError(f"{path}:{number}: {fault}") from None
+    read_lines(path, _COMMENT, reader.read)
     if reader.suite is None or not reader.found:
         raise UsageError(f"{path} has no associations; {_EXAMPLE}")
     return Gateway(reader.suite, tuple(reader.found))
@@ -101,39 +94,39 @@ class _Reader:
         try:
             cells = next(csv.reader([line], delimiter=self.separator, skipinitialspace=True))
         except csv.Error:
-            raise _BadLine("this line cannot be split into cells") from None
+            raise BadLine("this line cannot be split into cells") from None
         return [" ".join(cell.replace("\u200b", "").split()).strip("'") for cell in cells]
 
     def _by_column(self, line: str) -> Row:
         cells = self._cells(line)
         named = [(name, cell) for name, cell in zip(self.columns, cells, strict=False) if name]
         if any(cells[len(self.columns) :]):
-            raise _BadLine(f"it has {len(cells)} cells, and the heading names {len(self.columns)}")
+            raise BadLine(f"it has {len(cells)} cells, and the heading names {len(self.columns)}")
         if not self.separator and set(self.columns[len(cells) :]) - {"name"}:
-            raise _BadLine(f"it has {len(cells)} of {len(self.columns)} cells; write - for one that is empty")
+            raise BadLine(f"it has {len(cells)} of {len(self.columns)} cells; write - for one that is empty")
         return {name: cell for name, cell in named if cell not in ("", "-")}
 
     def _add(self, row: Row, number: int) -> None:
         if len(self.found) == MOST_ASSOCIATIONS:
-            raise _BadLine(f"a gateway takes at most {MOST_ASSOCIATIONS:,} associations")
+            raise BadLine(f"a gateway takes at most {MOST_ASSOCIATIONS:,} associations")
         suite = self._agree_on_suite(row.pop("suite", None), number)
         association = _association(row, suite)
         if (first := self.lines.setdefault(association.spi, number)) != number:
-            raise _BadLine(f"line {first} has the same SPI")
+            raise BadLine(f"line {first} has the same SPI")
         if self.found and len(association.key) != len(self.found[0].key):
             lengths = f"{len(association.key)} bytes, and that of line {min(self.lines.values())}"
-            raise _BadLine(f"its key has {lengths} has {len(self.found[0].key)}; a run takes one length")
+            raise BadLine(f"its key has {lengths} has {len(self.found[0].key)}; a run takes one length")
         self.found.append(association)
 
     def _agree_on_suite(self, name: str | None, number: int) -> Suite:
         own = suite_named(name) if name else self.suite or asked_suite(None)
         if own is None:
-            raise _BadLine(f"its suite must be one of {', '.join(NAMES)}")
+            raise BadLine(f"its suite must be one of {', '.join(NAMES)}")
         if self.suite is None:
             self.suite, self.suite_from = own, f"line {number}"
         if own.name != self.suite.name or not set(own.key_sizes) & set(self.suite.key_sizes):
             mine, theirs = (each.title(each.key_sizes[0]) for each in (own, self.suite))
-            raise _BadLine(f"its suite is {mine}, but {self.suite_from} has {theirs}; a run takes one suite")
+            raise BadLine(f"its suite is {mine}, but {self.suite_from} has {theirs}; a run takes one suite")
         return min(own, self.suite, key=lambda each: len(each.key_sizes))
 
 
@@ -146,19 +139,19 @@ def _known_field(word: str) -> str:
         return name
     is_name = re.fullmatch(r"[a-z][a-z _-]{0,24}", word, re.IGNORECASE) and re.search("[g-z]", word.lower())
     names = ", ".join(name.replace("_", "-") for name in _SPELLINGS)
-    raise _BadLine(f"{repr(word) if is_name else 'a word'} is not the name of a field; they are {names}")
+    raise BadLine(f"{repr(word) if is_name else 'a word'} is not the name of a field; they are {names}")
 
 
 def _once_each(names: list[str]) -> None:
     if twice := next((name for name in names if name != "name" and names.count(name) > 1), None):
-        raise _BadLine(f"it has more than one {twice.replace('_', '-')}")
+        raise BadLine(f"it has more than one {twice.replace('_', '-')}")
 
 
 def _by_name(words: list[str]) -> Iterator[tuple[str, str]]:
     names = [_known_field(word) for word in words[::2]]
     _once_each(names)
     if len(words) % 2:
-        raise _BadLine(f"its {names[-1].replace('_', '-')} has no value")
+        raise BadLine(f"its {names[-1].replace('_', '-')} has no value")
     return zip(names, words[1::2], strict=True)
 
 
@@ -169,7 +162,7 @@ def _by_place(words: list[str]) -> Row:
     addresses = [word for word in rest if _LIKE_AN_ADDRESS.fullmatch(word)]
     keys = [word for word in rest if not suite_named(word) and not _LIKE_AN_ADDRESS.fullmatch(word)]
     if len(suites) > 1 or len(keys) > 2 or len(addresses) not in _ADDRESSES:
-        raise _BadLine(f"its words are not those of an association; {_EXAMPLE}, or name the columns")
+        raise BadLine(f"its words are not those of an association; {_EXAMPLE}, or name the columns")
     names = ["spi", *["suite"] * len(suites), *["key", "mac_key"][: len(keys)], *_ADDRESSES[len(addresses)]]
     return dict(zip(names, [spi, *suites, *keys, *addresses], strict=True))
 
@@ -177,17 +170,17 @@ def _by_place(words: list[str]) -> Row:
 def _association(row: Row, suite: Suite) -> Association:
     for name in ["spi", "key", *["mac_key"] * bool(suite.mac)]:
         if name not in row:
-            raise _BadLine(f"it has no {name.replace('_', '-')}, which {suite.name} needs")
+            raise BadLine(f"it has no {name.replace('_', '-')}, which {suite.name} needs")
     if "mac_key" in row and not suite.mac:
-        raise _BadLine(f"it has a mac-key, but the one key of {suite.name} also authenticates")
+        raise BadLine(f"it has a mac-key, but the one key of {suite.name} also authenticates")
     values = {}
     for name in (name for name in _PARSERS if name in row):
         try:
             values[name] = _PARSERS[name](row[name])
-        except _BadLine as fault:
-            raise _BadLine(f"its {name.replace('_', '-')} {fault}") from None
+        except BadLine as fault:
+            raise BadLine(f"its {name.replace('_', '-')} {fault}") from None
     if len(values["key"]) not in suite.key_sizes:
-        raise _BadLine(f"its key has {len(values['key'])} bytes, but {suite.key_rule}")
+        raise BadLine(f"its key has {len(values['key'])} bytes, but {suite.key_rule}")
     return Association(**values)
 
 
@@ -199,7 +192,7 @@ def _number(text: str, low: int, high: int) -> int:
     elif found := re.fullmatch(r"\+?(0|[1-9][0-9]{0,9})(\.0*)?", text):
         value = int(found[1])
     if not low <= value <= high:
-        raise _BadLine(f"must be {low} to {high:#x}: plain digits for decimal, or 0x and then hex")
+        raise BadLine(f"must be {low} to {high:#x}: plain digits for decimal, or 0x and then hex")
     return value
 
 
@@ -209,7 +202,7 @@ def _key(text: str) -> bytes:
             return key
     except ValueError:
         pass
-    raise _BadLine("must be hex digits, two for each byte")
+    raise BadLine("must be hex digits, two for each byte")
 
 
 def _network(text: str) -> IPv4Network:
@@ -219,11 +212,10 @@ def _network(text: str) -> IPv4Network:
     try:
         network = IPv4Network(text, strict=False)
     except ValueError:
-        raise _BadLine(f"must be an IPv4 network, such as 10.1.0.0/16{shown}") from None
-    if network.network_address != IPv4Address(text.partition("/")[0]):
-        raise _BadLine(f"{text} has bits set past its length; its network is {network}")
-    if "/" not in text and text.endswith(".0"):
-        raise _BadLine(f"{text} has no length; write it as in {text}/24, or {text}/32 for one host")
+        raise BadLine(f"must be an IPv4 network, such as 10.1.0.0/16{shown}") from None
+    address, slash, _ = text.partition("/")
+    number = int(IPv4Address(address))
+    prefix_of(number, network.prefixlen if slash else host_length(number))
     return network
 
 
@@ -231,7 +223,7 @@ def _address(text: str) -> IPv4Address:
     try:
         return IPv4Address(text)
     except ValueError:
-        raise _BadLine("must be one IPv4 address, such as 192.0.2.1") from None
+        raise BadLine("must be one IPv4 address, such as 192.0.2.1") from None
 
 
 _PARSERS: dict[str, Callable[[str], Any]] = {
