@@ -41,10 +41,9 @@ def _environment() -> Environment:
 
 
 def _whole_options(text: str) -> Markup:
-    """A browser would break a line after an option's dashes."""
-    return Markup(
-        re.sub(r"--[a-z][a-z-]*", r'<span class="option">\g<0></span>', escape(words.printable(text)))
-    )
+    """A message written for the terminal: `this` is code, and no line may break after an option's dashes."""
+    marked = re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(words.printable(text))))
+    return Markup(re.sub(r"--[a-z][a-z-]*", r'<span class="option">\g<0></span>', marked))
 
 
 def _spelled_out(value: object) -> object:
