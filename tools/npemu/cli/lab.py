@@ -11,7 +11,7 @@ import typer
 from npemu.cli.output import JsonFlag, is_stdout, print_json, stdout_kept_clean
 from npemu.errors import CheckError
 from npemu.labs.authoring import new_lab
-from npemu.labs.catalog import HANDOUT, list_labs
+from npemu.labs.catalog import HANDOUT, built_in_names, list_labs
 from npemu.labs.checking import check_lab
 from npemu.labs.grades import TooFewPointsError
 from npemu.labs.grading import grade_lab
@@ -26,7 +26,12 @@ from npemu.words import counted
 
 command = typer.Typer(help="Hand out, grade and write the labs of a course.")
 
-_Name = Annotated[str, typer.Argument(metavar="NAME", help="A lab's name or number, or a lab's folder.")]
+_Name = Annotated[
+    str,
+    typer.Argument(
+        metavar="NAME", help="A lab's name or number, or a lab's folder.", autocompletion=built_in_names
+    ),
+]
 _Folder = Annotated[str, typer.Argument(metavar="DIR", help="Where to put the files.")]
 
 

@@ -103,6 +103,10 @@ def list_labs() -> list[Lab]:
     return [_read(folder, number, name) for (number, name), folder in _built_in().items()]
 
 
+def built_in_names() -> list[str]:
+    return [name for _, name in _built_in()]
+
+
 def find_lab(lab: StrPath | int) -> Lab:
     """A built-in lab's name or number means that lab, even beside a folder so named. Else it is a folder."""
     text = str(lab) if isinstance(lab, int) else os.fspath(lab)
@@ -115,7 +119,7 @@ def find_lab(lab: StrPath | int) -> Lab:
         if not os.path.isfile(_source(Path(text, DEFINITION))):
             raise UsageError(f"{text} has no {DEFINITION}, so it is not a lab; the lab's name comes first")
         return _read(Path(text), None, Path(os.path.abspath(text)).name)
-    hint = suggestion(text, [name for _, name in known]) or "; `npemu lab list` shows the labs"
+    hint = suggestion(text, built_in_names()) or "; `npemu lab list` shows the labs"
     raise UsageError(f"no lab or folder is named {text!r}{hint}")
 
 
