@@ -1,19 +1,16 @@
 """Measures every suite of the ESP gateway by packet size, and rewrites the table of docs/esp.md."""
 
 import sys
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from os import cpu_count
-from pathlib import Path
 
 import npemu
-from npemu.errors import NpemuError
-from npemu.files import read_text, write_whole
 from npemu.options import Options
 from npemu.plan.packets.esp.suites import NAMES
 from npemu.words import figure
+from page_table import markdown, rewrite
 
-PAGE = Path(__file__).parent.parent / "docs" / "esp.md"
-START, END = "<!-- tools/esp-table writes from here -->", "<!-- to here -->"
 # Receive finishes 384 packets early. Where RDRAM binds that speeds the rest up, so it must be in the last 5%.
 PACKETS = {"tuned": 2400, "offload": 8000}
 ROWS = [
@@ -44,29 +41,14 @@ def cell(suite: str, kernel: str, column: Options) -> str:
     return figure(result.steady_mbps) + ("" if kind == "compute" else f" ({kind})")
 
 
-def table() -> str:
+def measure() -> Iterator[str]:
     with ThreadPoolExecutor(cpu_count()) as pool:
         cells = {row: [pool.submit(cell, *row, column) for column in COLUMNS.values()] for row in ROWS}
-    lines = [["Suite", "Kernel", *COLUMNS], ["---", "---", *["--:"] * len(COLUMNS)]]
-    lines += [
+    rows = (
         [f"`{suite}`", kernel, *(each.result() for each in cells[suite, kernel])] for suite, kernel in ROWS
-    ]
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
-
-
-def main() -> int:
-    try:
-        before, _, rest = read_text(PAGE).partition(START)
-        _, marker, after = rest.partition(END)
-        if not marker:
-            sys.exit(f"error: {PAGE} must hold the line {START}, and then {END}")
-        write_whole(PAGE, "\n\n".join([before + START, table(), END + after]).encode())
-    except NpemuError as error:
-        print(f"error: {error}", file=sys.stderr)
-        return error.exit_status
-    print(f"docs/{PAGE.name}: measured {len(ROWS)} rows")
-    return 0
+    )
+    yield markdown(["Suite", "Kernel", *COLUMNS], rows, words=["Suite", "Kernel"])
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(rewrite("esp.md", "esp-table", measure))
