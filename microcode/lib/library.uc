@@ -1,4 +1,4 @@
-// What an algorithm's file may use. docs/algorithms.md describes each macro.
+// What an algorithm's file may use. docs/library.md describes each macro.
 //
 // The planner writes the run's settings as #defines, includes this file, then the algorithm, then
 // lib/flow.uc. A name that starts with an underscore is private to the library.

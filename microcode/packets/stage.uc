@@ -87,12 +87,6 @@ taken#:
     _buffer_of(buffer, packet_number)
 #endm
 
-// No two packets in the chip have the same slot.
-#macro packet_slot(slot)
-    alu_shf[slot, --, B, packet_number, <<(32 - _SLOT_BITS)]
-    alu_shf[slot, --, B, slot, >>(32 - _SLOT_BITS)]
-#endm
-
 // Hands the frame on, once the thread's writes to it have signalled. It may start at any of the buffer's
 // first 512 bytes. Each operand is a register or a constant.
 #macro send_packet(start, length, port)

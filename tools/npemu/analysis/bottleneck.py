@@ -1,4 +1,4 @@
-"""The verdict: what held a run back, from its counters alone. docs/statistics.md gives the rules."""
+"""The verdict: what held a run back, from its counters alone. docs/limits.md gives the rules."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace

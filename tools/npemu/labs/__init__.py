@@ -1,1 +1,1 @@
-"""Labs: finding them, handing them out and grading them. docs/teaching.md has the format of a lab."""
+"""Labs: finding them, handing them out and grading them. docs/writing-labs.md has the format of a lab."""

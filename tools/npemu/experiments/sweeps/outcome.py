@@ -1,4 +1,4 @@
-"""The result of a sweep. Its columns are defined in docs/sweeps.md."""
+"""The result of a sweep. Its columns are defined in docs/sweep-results.md."""
 
 from dataclasses import dataclass, field
 from typing import Any
