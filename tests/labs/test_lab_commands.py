@@ -205,6 +205,7 @@ def test_an_instructors_folder_stands_for_a_name(lab, own_lab, tmp_path):
             pytest.param("lab.toml", "mine.cycles", figure, "too long", id=f"{len(figure)} long")
             for figure in ("mine.cycles" + "+1" * 600, "mine" + ".a" * 10**5, "-" * 900 + "mine.cycles")
         ),
+        ("lab.toml", "trials = 3", "trials = \u201c3\u201d", "has the character U+201C"),
         ("lab.toml", "trials = 3", 'choose = ["out"]', "out cannot be left to the student"),
         ("lab.toml", 'source = "double.uc"', 'source = "double.py"', "cannot be Python"),
         ("lab.toml", "scratch:64:4", "scratch:64:8", "gives 4 bytes, not 8"),

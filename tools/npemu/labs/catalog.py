@@ -1,7 +1,6 @@
 """Finding a lab, built in or an instructor's own, and reading its definition and files."""
 
 import os
-import tomllib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -16,6 +15,7 @@ from npemu.files import StrPath, read_bytes, read_text
 from npemu.labs.schema import FORMAT, VARIABLES, Definition
 from npemu.labs.versions import TEMPLATE_SUFFIX, draw_values, render
 from npemu.machine.fields import suggestion
+from npemu.machine.toml import parse_toml
 from npemu.native import microcode_path
 
 DEFINITION, VERSIONS, HANDOUT, MODEL = "lab.toml", "versions.toml", "handout.md", "model.py"
@@ -142,7 +142,7 @@ def _text(path: Path, values: Mapping[str, Any]) -> str:
 def _read(folder: Path, number: int | None, name: str, student: str | None = None) -> Lab:
     values = _values(folder / VERSIONS, student)
     path = _source(folder / DEFINITION)
-    document = _toml(path, _text(folder / DEFINITION, values))
+    document = parse_toml(path, _text(folder / DEFINITION, values))
     if (version := document.pop("format", None)) != FORMAT:
         found = "it has no format line" if version is None else f"this one is of format {version!r}"
         raise UsageError(f"{path}: this npemu reads labs with `format = {FORMAT}`, and {found}")
@@ -155,20 +155,13 @@ def _read(folder: Path, number: int | None, name: str, student: str | None = Non
 
 
 def _values(path: Path, student: str | None) -> dict[str, Any]:
-    document = _toml(path, read_text(path)) if path.exists() else {}
+    document = parse_toml(path, read_text(path)) if path.exists() else {}
     try:
         return draw_values(VARIABLES.validate_python(document), student)
     except ValidationError as error:
         raise UsageError(_complaints(path, error)) from None
     except ValueError as error:
         raise UsageError(f"{path}: {error}") from None
-
-
-def _toml(path: Path, text: str) -> dict[str, Any]:
-    try:
-        return tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
-        raise UsageError(f"{path} is not valid TOML: {error}") from None
 
 
 def _complaints(path: Path, error: ValidationError) -> str:

@@ -7,7 +7,7 @@ import tomllib
 import unicodedata
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from npemu.errors import UsageError
 from npemu.machine.fields import allowed_values, fields, normal_key, note, plausible_ranges, sections
@@ -29,13 +29,18 @@ class Entry(NamedTuple):
     place: str
 
 
-def read_entries(path: Path, text: str) -> dict[str, Entry]:
-    """A machine file's values by dotted name, without its format number."""
+def parse_toml(path: Path, text: str) -> dict[str, Any]:
+    """Any TOML that a user wrote, a lab's too. An error quotes its line."""
     text = text.replace("\N{NO-BREAK SPACE}", " ")
     try:
-        document = tomllib.loads(text)
+        return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         raise UsageError(_syntax_error(path, text, str(error))) from None
+
+
+def read_entries(path: Path, text: str) -> dict[str, Entry]:
+    """A machine file's values by dotted name, without its format number."""
+    document = parse_toml(path, text)
     if not text.strip():  # as a failed `npemu machine > FILE` leaves it
         raise UsageError(f"the machine file {path} is empty")
     lines = _key_lines(text)
