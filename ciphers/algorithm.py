@@ -117,7 +117,7 @@ class KeySetup:
 
 @dataclass(frozen=True, kw_only=True)
 class Algorithm:
-    """One cipher or hash. A module offers it as `ALGORITHM`; docs/algorithms.md has each field."""
+    """One cipher or hash. A module offers it as `ALGORITHM`; docs/library.md has each field."""
 
     name: str
     title: str = ""

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from npemu.errors import NpemuError, UsageError
 
-_HERE = Path(__file__).parent
-_OWN_FOLDERS = (_HERE, _HERE / "modes", _HERE.parent / "plan", Path(traceback.__file__).parent)
+_PACKAGE = Path(__file__).parent.parent
+_STANDARD_LIBRARY = Path(traceback.__file__).parent
 
 
 @contextmanager
@@ -26,6 +26,13 @@ def foreign_code(what: str) -> Iterator[None]:
 
 def _place(error: BaseException) -> str:
     for frame in reversed(traceback.extract_tb(error.__traceback__)):
-        if not frame.filename.startswith("<") and Path(frame.filename).parent not in _OWN_FOLDERS:
+        if not frame.filename.startswith("<") and _is_foreign(Path(frame.filename)):
             return f" at {frame.filename}:{frame.lineno}"
     return ""
+
+
+def _is_foreign(path: Path) -> bool:
+    """The examples and labs count as a user's, though an installed package holds them."""
+    if path.is_relative_to(_PACKAGE):
+        return path.is_relative_to(_PACKAGE / "microcode")
+    return path.parent != _STANDARD_LIBRARY

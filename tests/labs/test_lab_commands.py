@@ -211,6 +211,7 @@ def test_an_instructors_folder_stands_for_a_name(lab, own_lab, tmp_path):
         ("lab.toml", "scratch:64:4", "scratch:64:8", "gives 4 bytes, not 8"),
         ("lab.toml", "scratch:0:4", "scratch:1M:4", "inputs.word: scratch:1M:4"),
         ("model.py", "to_bytes", "to_bits", "model.py:2: AttributeError"),
+        ("model.py", "to_bytes", "to_bytes)", "model.py failed: SyntaxError"),
         ("starter/double.uc", "ctx_arb", "ctx_arp", "runs.starter"),
     ],
 )
