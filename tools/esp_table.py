@@ -47,7 +47,7 @@ def measure() -> Iterator[str]:
     rows = (
         [f"`{suite}`", kernel, *(each.result() for each in cells[suite, kernel])] for suite, kernel in ROWS
     )
-    yield markdown(["Suite", "Kernel", *COLUMNS], rows, words=["Suite", "Kernel"])
+    yield markdown(["Suite", "Kernel", *COLUMNS], rows, figures=COLUMNS)
 
 
 if __name__ == "__main__":

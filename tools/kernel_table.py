@@ -5,18 +5,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from os import cpu_count
-from pathlib import Path
 from typing import Unpack
 
 import npemu
-from npemu.errors import NpemuError
-from npemu.files import read_text, write_whole
 from npemu.options import Options
 from npemu.result import Result
 from npemu.words import figure
+from page_table import markdown, rewrite
 
-PAGE = Path(__file__).parent.parent / "docs" / "kernels.md"
-START, END = "<!-- tools/kernel-table writes from here -->", "<!-- to here -->"
 PUBLISHED_MBPS = {"MD5": 1219, "DES": 32.2}  # one thread
 TARGET_CYCLES = {
     "MD5": 530,
@@ -92,33 +88,18 @@ def sixteen_mes(algorithm: Subject) -> list[str]:
 
 
 def table(headings: Sequence[str], algorithms: Sequence[Subject], rows: Iterable[list[str]]) -> str:
-    rule = ["---" if heading == "Bottleneck" else "--:" for heading in headings]
-    lines = [["Algorithm", *headings], ["---", *rule]]
-    lines += [[algorithm.title, *row] for algorithm, row in zip(algorithms, rows, strict=True)]
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+    lines = ([algorithm.title, *row] for algorithm, row in zip(algorithms, rows, strict=True))
+    return markdown(["Algorithm", *headings], lines, figures=set(headings) - {"Bottleneck"})
 
 
-def main() -> int:
-    try:
-        before, _, rest = read_text(PAGE).partition(START)
-        _, marker, after = rest.partition(END)
-        if not marker:
-            sys.exit(f"error: {PAGE} must hold the line {START}, and then {END}")
-        algorithms = list(subjects())
-        with ThreadPoolExecutor(cpu_count()) as pool:
-            blocks = [
-                "### One ME",
-                table(ONE_ME, algorithms, pool.map(one_me, algorithms)),
-                "### Sixteen MEs",
-                table(SIXTEEN_MES, algorithms, pool.map(sixteen_mes, algorithms)),
-            ]
-        write_whole(PAGE, "\n\n".join([before + START, *blocks, END + after]).encode())
-    except NpemuError as error:
-        print(f"error: {error}", file=sys.stderr)
-        return error.exit_status
-    print(f"docs/{PAGE.name}: measured {len(algorithms)} algorithms")
-    return 0
+def tables() -> Iterator[str]:
+    algorithms = list(subjects())
+    with ThreadPoolExecutor(cpu_count()) as pool:
+        yield "### One ME"
+        yield table(ONE_ME, algorithms, pool.map(one_me, algorithms))
+        yield "### Sixteen MEs"
+        yield table(SIXTEEN_MES, algorithms, pool.map(sixteen_mes, algorithms))
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(rewrite("kernels.md", "kernel-table", tables))

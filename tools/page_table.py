@@ -1,7 +1,7 @@
-"""What the scripts that measure a table of the manual share: its Markdown, and putting it in its page."""
+"""What the scripts that measure the manual's tables share: the Markdown, and putting it in its page."""
 
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from pathlib import Path
 
 from npemu.errors import NpemuError
@@ -11,10 +11,11 @@ DOCS = Path(__file__).parent.parent / "docs"
 END = "<!-- to here -->"
 
 
-def markdown(headings: Sequence[str], rows: Iterable[Sequence[str]], words: Sequence[str]) -> str:
-    """The columns named in `words` are set left, and the rest, which hold figures, right."""
-    rule = ["---" if heading in words else "--:" for heading in headings]
-    return "\n".join(f"| {' | '.join(line)} |" for line in (headings, rule, *rows))
+def markdown(headings: Sequence[str], rows: Iterable[Sequence[str]], figures: Container[str] = ()) -> str:
+    """The columns that `figures` names are set right."""
+    rule = ["--:" if heading in figures else "---" for heading in headings]
+    lines = (" | ".join(cell.replace("|", "\\|") for cell in row) for row in (headings, rule, *rows))
+    return "\n".join(f"| {line} |" for line in lines)
 
 
 def rewrite(page: str, script: str, measure: Callable[[], Iterable[str]]) -> int:

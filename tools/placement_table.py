@@ -2,17 +2,13 @@
 
 import sys
 from collections.abc import Iterator
-from pathlib import Path
 
 import npemu
-from npemu.errors import NpemuError
-from npemu.files import read_text, write_whole
 from npemu.result import Result
 from npemu.words import figure
+from page_table import markdown, rewrite
 
-PAGE = Path(__file__).parent.parent / "docs" / "optimisations.md"
-START, END = "<!-- tools/placement-table writes from here -->", "<!-- to here -->"
-HEAD = "| Algorithm | MEs | Rule | Best | Gain | Best placement | Its limit |\n|---|--:|--:|--:|--:|---|---|"
+HEADINGS = ("Algorithm", "MEs", "Rule", "Best", "Gain", "Best placement", "Its limit")
 BYTES = 256
 NOISE = 1.005  # a smaller gain teaches nothing, so the row shows the rule's placement
 
@@ -43,21 +39,10 @@ def rows(name: str, title: str) -> Iterator[list[str]]:
         print(f"{title} on {mes}: {found.tried} runs, {found.ended}", file=sys.stderr)
 
 
-def main() -> int:
-    try:
-        before, _, rest = read_text(PAGE).partition(START)
-        _, marker, after = rest.partition(END)
-        if not marker:
-            sys.exit(f"error: {PAGE} must hold the line {START}, and then {END}")
-        lines = [
-            f"| {' | '.join(row)} |" for each in npemu.algorithms() for row in rows(each.name, each.title)
-        ]
-        write_whole(PAGE, "\n\n".join([before + START, "\n".join([HEAD, *lines]), END + after]).encode())
-    except NpemuError as error:
-        print(f"error: {error}", file=sys.stderr)
-        return error.exit_status
-    return 0
+def measure() -> Iterator[str]:
+    found = (row for each in npemu.algorithms() for row in rows(each.name, each.title))
+    yield markdown(HEADINGS, found, figures=("MEs", "Rule", "Best", "Gain"))
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(rewrite("optimisations.md", "placement-table", measure))

@@ -19,6 +19,7 @@ from npemu.studies.bench import CLASSIC
 from npemu.studies.ledger import Cause, Entry, by_finding
 from npemu.studies.parts import Chart, Section, Table
 from npemu.studies.running import StudyResult, find_study, list_studies, study
+from page_table import markdown
 
 DOCS = Path(__file__).parent.parent / "docs"
 BANDS = DOCS.parent / ".build"  # where an interrupted band resumes from
@@ -114,7 +115,7 @@ def _band(result: StudyResult) -> Iterator[str]:
             "Verdict there",
             "Chips on which it holds",
         ]
-        yield _grid(columns, rows) if rows else "None."
+        yield markdown(columns, rows) if rows else "None."
 
 
 def _summary(sentences: Sequence[str]) -> str:
@@ -139,9 +140,9 @@ def _ledger(result: StudyResult) -> Iterator[str]:
 def _rows(entries: Sequence[Entry], beside: Mapping[tuple[str, str], Entry], kernel: str) -> str:
     if not beside:
         rows = [[e.subject, e.published, e.criterion, *_judged(e)] for e in entries]
-        return _grid(["Subject", "Published", "Criterion", "Measured", "Verdict"], rows)
+        return markdown(["Subject", "Published", "Criterion", "Measured", "Verdict"], rows)
     rows = [[e.subject, e.published, *_judged(beside[e.finding, e.subject]), *_judged(e)] for e in entries]
-    return _grid(["Subject", "Published", "Classic", "Verdict", kernel.capitalize(), "Verdict"], rows)
+    return markdown(["Subject", "Published", "Classic", "Verdict", kernel.capitalize(), "Verdict"], rows)
 
 
 def _judged(entry: Entry) -> list[str]:
@@ -159,13 +160,7 @@ def _section(name: str, section: Section) -> Iterator[str]:
 
 
 def _table(table: Table) -> str:
-    return f"**{table.title}**\n\n{_grid(table.columns, table.shown(), table.numeric_columns)}"
-
-
-def _grid(headings: Sequence[str], rows: Iterable[Sequence[str]], numeric: Iterable[str] = ()) -> str:
-    rule = ["--:" if heading in numeric else "---" for heading in headings]
-    lines = (" | ".join(cell.replace("|", "\\|") for cell in row) for row in (headings, rule, *rows))
-    return "\n".join(f"| {line} |" for line in lines)
+    return f"**{table.title}**\n\n{markdown(table.columns, table.shown(), table.numeric_columns)}"
 
 
 def _image_path(name: str, chart: Chart) -> str:

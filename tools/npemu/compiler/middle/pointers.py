@@ -35,9 +35,6 @@ class Pointers:
     def objects(self, function: str, pointer: Value) -> frozenset[str]:
         return frozenset(self._objects[self._node(function, pointer)] - self.whole.functions.keys())
 
-    def escapes(self, name: str) -> bool:
-        return name in self._objects[_ESCAPED]
-
     def addresses(self, tier: str) -> bool:
         """Whether the program makes pointers from addresses in this tier."""
         return any(tier in objects for objects in self._objects.values())
