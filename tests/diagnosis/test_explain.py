@@ -19,6 +19,7 @@ from bound_programs import DRAM_READ, FOUR_WORDS, SCRATCH_BURST, SRAM_READ, WAIT
 import npemu
 from npemu.analysis.bottleneck import Bottleneck
 from npemu.cli.app import execute
+from npemu.experiments.advice import _UPGRADES
 from npemu.experiments.finding import conclude
 from npemu.experiments.limits import LIMITS, idealise, idealise_all_but
 from npemu.machine import Machine
@@ -213,6 +214,20 @@ def test_advice_keeps_the_work_and_offers_no_kernel_that_there_is_not(name, opti
         assert name != "rc5" or "tuned" not in suggestion.command
     # Sixteen flows on two MEs do gain from fourteen more.
     assert options != {"mes": 2} or "--mes 16 --flows 16" in " ".join(s.command for s in found.suggestions)
+
+
+def test_every_limit_outside_the_me_has_a_chip_that_eases_it():
+    assert set(LIMITS) - set(_UPGRADES) == {"me-speed", "extensions", "queues"}
+
+
+def test_advice_knows_of_crypto_units():
+    def commands(**options):
+        found = npemu.explain("aes", machine="ixp2850", mes=1, bytes=32, jobs=1, **options)
+        return [each.command for each in found.suggestions]
+
+    assert "--kernel offload" in commands(tables="sram")[0]
+    assert "crypto.clock_mhz=100" in commands(kernel="offload", set={"crypto.clock_mhz": 50})[-1]
+    assert "crypto.slots=2" in commands(kernel="offload", threads=8, set={"crypto.slots": 1})[-1]
 
 
 def test_the_proof_leads_where_it_widens_the_verdict(tmp_path, capsys):

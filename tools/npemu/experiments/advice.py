@@ -1,6 +1,6 @@
 """What to try next: changes that suit the limit found, each run before it is recommended."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -44,7 +44,8 @@ _UPGRADES = {
     "dram-bandwidth": ("dram.clock_mhz",),
     "msf-latency": ("msf.latency",),
     "msf-bandwidth": ("msf.interface_mbps",),
-    "queues": ("me.command_fifo_depth", "scratch.queue_depth", "sram.queue_depth", "dram.queue_depth"),
+    "crypto-latency": ("crypto.latency",),
+    "crypto-bandwidth": ("crypto.clock_mhz",),
     "links": ("links.nn_latency", "links.same_me_signal_latency", "links.neighbor_signal_latency"),
 }
 
@@ -74,7 +75,7 @@ def advise(
     options = dict(_other_options(run, settings, set(kinds)))
     if placed := survey(target, settings, prepared, run, executor):
         options[_SEARCHED] = placed
-    machines = {advice: _with_fields(settings, change) for advice, change in _upgrades(machine, limits)}
+    machines = {advice: _with_fields(settings, change) for advice, change in _upgrades(run, machine, limits)}
     trials = options | machines
     found, tried = [], {}
     results = run_variants(executor, "Trying changes", target, list(trials.values()))
@@ -125,7 +126,7 @@ def _same_work(part: Part, change: Settings) -> Settings:
 def _can_stand_for(run: Result, trial: Result) -> bool:
     """Whether a trial did the same work, with the code that it asked for, and with nothing new to warn of."""
     fell_back = any(
-        new.workload.get("kernel") != old.workload.get("kernel") and not new.tuned
+        new.workload.get("kernel") == "tuned" != old.workload.get("kernel") and not new.tuned
         for old, new in zip(run.parts, trial.parts, strict=True)
     )
     new_warnings = {item.kind for item in trial.warnings} - {item.kind for item in run.warnings}
@@ -149,7 +150,7 @@ def _threads_are_independent(run: Result) -> bool:
 
 def _other_options(run: Result, settings: Settings, kinds: set[Kind]) -> Iterator[tuple[str, Settings]]:
     if run.is_mix:
-        yield from _mix_options([part for part in run.parts if part.flows], settings, kinds)
+        yield from _mix_options(run, settings, kinds)
         return
     (part,), mes = run.parts, run.workload["mes"] or 0
     application = run.packets and run.reference
@@ -163,15 +164,15 @@ def _other_options(run: Result, settings: Settings, kinds: set[Kind]) -> Iterato
         yield "Use both clusters' buses", settings | {"spread": True}
     if run.flows and kinds - set(_SHARED) and mes < ME_COUNT:
         yield "Use every ME", settings | _same_work(part, {"mes": ME_COUNT})
-    for advice, change in _kernel_options(part, kinds) if "kernel" in run.workload else ():
+    for advice, change in _kernel_options(run, part, kinds) if "kernel" in run.workload else ():
         yield advice, settings | _same_work(part, change)
 
 
-def _mix_options(parts: list[Part], settings: Settings, kinds: set[Kind]) -> Iterator[tuple[str, Settings]]:
+def _mix_options(run: Result, settings: Settings, kinds: set[Kind]) -> Iterator[tuple[str, Settings]]:
     """Each change for one part, and for all that it suits: parts that end together gain only together."""
     suited: dict[str, list[tuple[Part, Settings]]] = {}
-    for part in parts:
-        for advice, change in _kernel_options(part, kinds):
+    for part in run.parts:
+        for advice, change in _kernel_options(run, part, kinds) if part.flows else ():
             suited.setdefault(advice, []).append((part, _same_work(part, change)))
     for advice, changes in suited.items():
         for group in (*([each] for each in changes), changes):
@@ -181,7 +182,7 @@ def _mix_options(parts: list[Part], settings: Settings, kinds: set[Kind]) -> Ite
             yield f"{listed([part.name for part, _ in group])}: {advice}", changed
 
 
-def _kernel_options(part: Part, kinds: set[Kind]) -> Iterator[tuple[str, Settings]]:
+def _kernel_options(run: Result, part: Part, kinds: set[Kind]) -> Iterator[tuple[str, Settings]]:
     workload = part.workload
     if "latency" in kinds and workload["threads"] < MAX_THREADS:
         yield "Hide the latency with more threads", {"threads": MAX_THREADS}
@@ -192,6 +193,9 @@ def _kernel_options(part: Part, kinds: set[Kind]) -> Iterator[tuple[str, Setting
             yield "Spread each flow over all the threads", {"parallel": "block"}
     if workload["kernel"] not in ("tuned", "offload"):
         yield "Use the tuned kernel", {"kernel": "tuned"}
+    if workload["kernel"] != "offload" and run.machine["crypto"]["units"]:
+        tables = {} if workload["tables"] == "auto" else {"tables": "auto"}  # a unit has its own
+        yield "Use the crypto units", {"kernel": "offload"} | tables
     if workload["opt"] != "all":
         yield "Turn every optimisation on", {"opt": "all"}
     if workload["burst"] < MAX_BURST:
@@ -200,18 +204,23 @@ def _kernel_options(part: Part, kinds: set[Kind]) -> Iterator[tuple[str, Setting
         yield "Let the planner place the tables", {"tables": "auto"}
 
 
-def _upgrades(machine: Machine, limits: Sequence[str]) -> Iterator[tuple[str, dict[str, int]]]:
-    def better(names: Sequence[str]) -> dict[str, int]:
-        values = {key: _twice_as_good(machine, key) for name in names for key in _UPGRADES.get(name, ())}
+def _upgrades(run: Result, machine: Machine, limits: Sequence[str]) -> Iterator[tuple[str, dict[str, int]]]:
+    def better(keys: Iterable[str]) -> dict[str, int]:
+        values = {key: _twice_as_good(machine, key) for key in keys}
         return {key: value for key, value in values.items() if value != field_value(machine, key)}
 
-    change = better(limits)
+    depths = ["me.command_fifo_depth", *(QUEUES[name].depths[0] for name in run.memories)]
+    upgrades = _UPGRADES | {"queues": depths}
+    change = better(key for name in limits for key in upgrades.get(name, ()))
     if "me-speed" in limits:
         change |= {key: faster_me(machine, 2)[key] for key in ("me.clock_mhz", "bus.clock_divider")}
     if change:
         yield f"Try a chip with {'this limit' if len(limits) == 1 else 'these limits'} eased twofold", change
-    if any(name.endswith("-bandwidth") for name in limits) and (deeper := better(["queues"])):
+    if any(name.endswith("-bandwidth") for name in limits) and (deeper := better(depths)):
         yield "Try a chip with queues twice as deep", deeper
+    # No rerun of the same code can lift this limit, as a program is built for the slots that there are.
+    if any(part.workload.get("kernel") == "offload" for part in run.parts):
+        yield "Try crypto units with twice as many slots", better(["crypto.slots"])
 
 
 def _twice_as_good(machine: Machine, key: str) -> int:
