@@ -38,6 +38,8 @@ STUDY = Study(
         "--uncertainty, show how much rests on it.",
         "The instruction is npemu's own, and all text passes through an ME's registers. The real units "
         "could also read RBUF and write TBUF.",
+        "No packet is received or sent, so a rate here may exceed the line's. In a gateway the text also "
+        "enters and leaves RDRAM, and other MEs must receive and transmit it.",
         "A unit that belongs to one ME is still reached over its cluster's buses. Only the instructions are "
         "inside an ME.",
         "No kernel is tuned for the instructions. The classic one uses them, but reads each packet's round "

@@ -1,6 +1,6 @@
 """The paper's doubt, its reason and its proposal, as rows of a ledger."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from npemu.result import Result
@@ -43,12 +43,16 @@ def summary(bench: Bench) -> list[str]:
         each: run_of(bench, each, WHOLE_CHIP).result.bottleneck.kind for each in (SOFTWARE, CHIP, EACH_ME)
     }
     hashing = _gain(bench, CHIP, SOFTWARE, _HASHING)
+    short, long = (_gain(bench, EACH_ME, CHIP, Case(16, size)) for size in (SHORT, LONG))
     return [
+        "The rows test the paper's doubt, so a row that differs is one in which a shared unit does well.",
         f"For AES and HMAC on {LONG:,}-byte packets, two shared units are {figure(one)} times as fast as "
         f"software with one ME, and {figure(whole)} times with sixteen.",
         f"There the limit is {limit[SOFTWARE]} for software, {limit[CHIP]} for the two units, and "
         f"{limit[EACH_ME]} with a unit for each ME.",
         f"For SHA-1 alone on sixteen, the two are {figure(hashing)} times as fast.",
+        f"A unit for each of sixteen MEs is {figure(long)} times as fast as the two, but {figure(short)} "
+        f"times on {SHORT}-byte packets, which the ledger does not judge.",
         "The units' timing is assumed.",
     ]
 
@@ -123,8 +127,24 @@ def _something_else_binds(result: Result) -> Cause:
     return Cause("The units or RDRAM fill first.", result.bottleneck.evidence, shown)
 
 
+def _no_kernel_gains(software: Result, extended: Result) -> Cause:
+    if extended.cycles != software.cycles:
+        return _instructions_bind(extended)
+    return Cause(
+        "The faster kernel is the stock chip's, so this row says nothing of what code tuned for the "
+        "instructions could do.",
+        "It takes exactly the cycles of software.",
+        True,
+    )
+
+
 def _proposal(bench: Bench) -> Iterator[Claim]:
-    for engine, cause in ((INSTRUCTIONS, _instructions_bind), (EACH_ME, _something_else_binds)):
+    software = run_of(bench, SOFTWARE, WHOLE_CHIP).result
+    causes: dict[str, Callable[[Result], Cause]] = {
+        INSTRUCTIONS: partial(_no_kernel_gains, software),
+        EACH_ME: _something_else_binds,
+    }
+    for engine, cause in causes.items():
         gain = _gain(bench, engine, CHIP, WHOLE_CHIP)
         yield Claim(
             "O3",
