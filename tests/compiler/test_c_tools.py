@@ -108,3 +108,12 @@ def test_an_algorithms_functions_and_round_keys_are_known(capsys, c_file, tmp_pa
         "mine.c:9" in answers[0] and "K[0] = 7 " in answers[2]
     )  # XTEA's first round key is the key's first word
     assert answers[3].split()[2] == answers[6].split()[2]
+
+
+def test_python_compiles_to_microcode_that_runs(c_file, tmp_path):
+    source = c_file("#include <npemu.h>\nint main(void) { *(int *)sram_at(64) = N + 1; }")
+    made = npemu.cc(source, defines={"N": 41}, out=tmp_path / "p.uc")
+    assert (tmp_path / "p.uc").read_text() == made.microcode
+    assert npemu.run(made.out, dump=["sram:64:4"]).dumps[0].hex == "0000002a"
+    with pytest.raises(npemu.NpemuError, match="cc takes no flows"):
+        npemu.cc(made.out, flows=2)

@@ -13,7 +13,10 @@ from npemu.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from npemu.api.catalog import new_algorithm
+    from npemu.api.cc import cc
     from npemu.api.diagnosis import explain, profile
+    from npemu.api.manual import docs
+    from npemu.api.manual import help as help  # not in __all__, where it would hide Python's own
     from npemu.api.run import run
     from npemu.api.sweep import sweep
     from npemu.api.tune import tune
@@ -45,8 +48,10 @@ __all__ = [
     "Sweep",
     "Tuning",
     "algorithms",
+    "cc",
     "check_lab",
     "compare",
+    "docs",
     "explain",
     "grade_lab",
     "list_labs",
@@ -73,10 +78,13 @@ _HOMES = {
     "Sweep": "experiments.sweeps.outcome",
     "Tuning": "experiments.search.tuning",
     "algorithms": "ciphers.catalog",
+    "cc": "api.cc",
     "check_lab": "labs.checking",
     "compare": "experiments.comparison",
+    "docs": "api.manual",
     "explain": "api.diagnosis",
     "grade_lab": "labs.grading",
+    "help": "api.manual",
     "list_labs": "labs.catalog",
     "list_studies": "studies.running",
     "load_machine": "machine",
