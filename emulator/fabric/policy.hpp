@@ -4,6 +4,8 @@
 #include <array>
 #include <functional>
 #include <memory>
+#include <stdexcept>
+#include <string>
 #include <string_view>
 
 #include "fabric/round_robin.hpp"
@@ -69,6 +71,27 @@ inline std::unique_ptr<Policy> make_policy(const Machine::Bus& bus) {
     default: return std::make_unique<RoundRobinPolicy>();
     }
 }
+
+// Holds a platform's own policy to its contract, since a bus indexes by what it is told.
+class CheckedPolicy final : public Policy {
+public:
+    CheckedPolicy(std::unique_ptr<Policy> policy, std::string_view bus)
+        : policy_(std::move(policy)), bus_(bus) {}
+
+    [[nodiscard]] unsigned choose(std::uint32_t candidates, const Since& since) const override {
+        const unsigned chosen = policy_->choose(candidates, since);
+        if (chosen >= kMostRequesters || (candidates >> chosen & 1U) == 0) {
+            throw std::logic_error("the policy of " + bus_ + " chose " + std::to_string(chosen) +
+                                   ", which is not asking for the bus");
+        }
+        return chosen;
+    }
+    void served(unsigned winner) override { policy_->served(winner); }
+
+private:
+    std::unique_ptr<Policy> policy_;
+    std::string bus_;
+};
 
 // A platform's own policy for the bus of this name, such as "cluster0-sram" or "d-push"; or none.
 using PolicyMaker = std::function<std::unique_ptr<Policy>(std::string_view bus)>;

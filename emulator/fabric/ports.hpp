@@ -27,7 +27,7 @@ struct Services {
     [[nodiscard]] std::unique_ptr<Policy> policy_for(std::string_view bus) const {
         if (own_policy) {
             if (std::unique_ptr<Policy> policy = own_policy(bus)) {
-                return policy;
+                return std::make_unique<CheckedPolicy>(std::move(policy), bus);
             }
         }
         return make_policy(machine.bus);

@@ -82,6 +82,18 @@ BOOST_AUTO_TEST_CASE(oldest_first_takes_turns_only_in_a_tie) {
     BOOST_TEST(policy.choose(0b0'1110, since) == 2U);
 }
 
+BOOST_AUTO_TEST_CASE(a_platforms_policy_may_choose_only_a_candidate) {
+    struct AlwaysThree : npemu::Policy {
+        [[nodiscard]] unsigned choose(std::uint32_t /*candidates*/, const Since& /*since*/) const override {
+            return 3;
+        }
+        void served(unsigned /*winner*/) override {}
+    };
+    const npemu::CheckedPolicy policy(std::make_unique<AlwaysThree>(), "d-push");
+    BOOST_TEST(policy.choose(0b1010, {}) == 3U);
+    BOOST_CHECK_THROW(std::ignore = policy.choose(0b0110, {}), std::logic_error);
+}
+
 BOOST_AUTO_TEST_CASE(a_message_follows_from_its_operands) {
     using npemu::Detail;
     const Detail detail = Detail("{count} words at {at:#x} ", {{"count", std::uint8_t{65}}, {"at", 255}}) +

@@ -75,7 +75,7 @@ def test_a_kernel_runs_on_eight_channels():
     ("settings", "words"),
     [
         ({"sram.channels": 5, "sram.channel_mb": 1024}, "sram.channel_mb must be at most 512"),
-        ({"crypto.scope": "me", "crypto.units": 2}, "makes 32, and a chip has at most 16"),
+        ({"crypto.scope": "me", "crypto.units": 2}, "makes 32, .* at most 16; add --set crypto.units=1"),
         ({"bus.policy": "lottery"}, "round-robin or fixed-priority or oldest-first"),
     ],
 )

@@ -430,8 +430,10 @@ class Machine(Section):
     @model_validator(mode="after")
     def _check_crypto_units(self) -> Self:
         if self.crypto_units > MOST_CRYPTO_UNITS:
+            most = MOST_CRYPTO_UNITS * self.crypto.units // self.crypto_units
             raise ValueError(
                 f"crypto.units of {self.crypto.units} for each {self.crypto.scope} "
-                f"makes {self.crypto_units}, and a chip has at most {MOST_CRYPTO_UNITS}"
+                f"makes {self.crypto_units}, and a chip has at most {MOST_CRYPTO_UNITS}; "
+                f"add --set crypto.units={most}"
             )
         return self
