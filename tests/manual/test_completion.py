@@ -13,6 +13,7 @@ import pytest
         ("run aes --set sram.clo", ["sram.clock_mhz"]),
         ("run aes --machine ixp285", ["ixp2850"]),
         ("run aes --kernel t", ["tuned"]),
+        ("run esp --suite aes-g", ["aes-gcm"]),
         ("sweep aes for", ["forward"]),
         ("help early-r", ["early-read"]),
         ("run aes --in RE", []),  # so bash completes a path

@@ -19,6 +19,12 @@ def machines() -> list[str]:
     return list(presets())
 
 
+def suites() -> list[str]:
+    from npemu.plan.packets.esp.suites import NAMES
+
+    return list(NAMES)
+
+
 def values_of(option: str) -> Offer | None:
     """For an option of `run`."""
     if choices := getattr(OPTIONS[option].parse, "choices", None):
@@ -26,6 +32,7 @@ def values_of(option: str) -> Offer | None:
     offers: dict[str, Offer] = {
         "machine": machines,
         "set": lambda: list(fields()),
+        "suite": suites,
         "tables": lambda: ["auto", "best", "local", "scratch", "sram", "dram"],
     }
     return offers.get(option)
