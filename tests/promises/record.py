@@ -1,6 +1,7 @@
 """Pin a release: `.venv/bin/python tests/promises/record.py`, after filling its `stored` folder.
 
-A release that is pinned is never recorded again. A figure that was wrong is corrected by hand.
+A release that is pinned is never recorded again. 0.1.0 also pins the cycles and code of 53 runs,
+in which a figure that was wrong is corrected by hand.
 """
 
 import contextlib
@@ -13,65 +14,22 @@ import observe
 
 import npemu
 
-ONE_ME = {"mes": 1, "bytes": 128}
-SMALL = {"mes": 4, "bytes": 128}
-RUNS = [
-    *((each.name, {"bytes": 128}) for each in npemu.algorithms()),
-    *((each.name, {"kernel": "tuned", "mes": 6, "bytes": 320}) for each in npemu.algorithms()),
-    ("aes", {}),
-    ("aes", SMALL | {"opt": "none"}),
-    ("aes", SMALL | {"decrypt": True, "key": "00" * 32}),
-    ("aes", SMALL | {"mode": "ctr", "bytes": 101, "parallel": "block", "flows": 3}),
-    ("aes", SMALL | {"mode": "ecb", "no_pad": True, "tables": "T4=sram+K=dram", "spread": True}),
-    ("aes", SMALL | {"parallel": "fork-join"}),
-    ("aes", SMALL | {"kernel": "tuned", "parallel": "fork-join"}),
-    ("aes", SMALL | {"kernel": "tuned", "tables": "K=scratch", "threads": 4}),
-    ("aes", SMALL | {"key_setup": "me", "machine": "ixp2800-2004"}),
-    ("aes", ONE_ME | {"machine": "ixp2800-crypto"}),
-    ("des", {"mode": "icbc", "bytes": 4096, "chains": 32}),
-    ("des", {"mode": "icbc", "bytes": 2048, "parallel": "pipeline", "wait": "poll", "mes": 6}),
-    ("des", SMALL | {"parallel": "pipeline", "opt": "all-unroll"}),
-    ("3des", ONE_ME | {"threads": 1, "prefetch": 2, "tables": "sram"}),
-    ("blowfish", ONE_ME | {"tables": "dram", "keys": "shared", "burst": 32}),
-    ("idea", ONE_ME | {"machine": "ixp2800-crypto", "decrypt": True}),
-    ("mars", ONE_ME | {"set": {"extensions.stock_rotates": False}}),
-    ("md5", {"bytes": 0, "flows": 5}),
-    ("md5", {"bytes": 55, "flows": 300, "set": {"bus.clusters": 4, "dram.channels": 1}}),
-    ("rc4", SMALL | {"mode": "icbc", "chains": 16, "iblock": "chunk", "bytes": 1000}),
-    ("rc4", ONE_ME | {"opt": "generic", "key_setup": "me"}),
-    ("rc5", ONE_ME | {"rounds": 20, "threads": 4, "set": {"sram.clock_mhz": 233}}),
-    ("sha1", SMALL | {"parallel": "helper"}),
-    ("twofish", SMALL | {"mode": "icbc", "bytes": 1024, "key_setup": "me-parallel", "barrier": "hardware"}),
-    ("xtea.py", SMALL | {"machine": "faster.toml"}),
-    ("sum.uc", {"mes": 3, "threads": 2, "dump": ["scratch:0:64"]}),
-    ("sum.img", {"dump": ["scratch:0:64"]}),
-]
+# What the release adds. The command lines of earlier ones are in their own folders.
 LINES = [
-    "run aes --mes 2 --bytes 64",
-    "run des --parallel pipeline --mes 4 --bytes 64 --key-setup host",
-    "run sum.uc --dump scratch:0:4",
-    "run sum.uc --max-cycles 10",
-    "run nothing",
-    "run broken.uc",
-    "profile aes --mes 1 --bytes 64 --tiers",
-    "explain rc5 --mes 1 --threads 1 --bytes 64",
-    "compare result.json profile.json",
-    "sweep rc5 --mes 1,2 --bytes 64",
-    "study",
-    "study pipeline --quick --out study",
-    "lab list",
-    "lab start lab begun",
+    "run forward --routes routes.txt --rx frames.pcap --mes 3",
+    "run esp --sa gateway.sa --packets 4 --bytes 64 --mes 4 --threads 2",
+    "run aes --kernel offload --machine machine.toml --mes 1 --bytes 64",
+    "run sum.c --dump total",
+    "run rc5 --mes 1 --threads 1 --bytes 8 --uncertainty",
+    "run --program 0=rc5 --program 1=md5 --bytes 64",
+    "run aes --mode gcm --mes 1 --threads 1 --bytes 16",
+    "tune rc5 --mes 1 --bytes 16 --budget 4",
+    "cc sum.c",
     "lab grade lab submission",
-    "list",
-    "machine",
-    "new mine",
-    "asm sum.uc",
-    "disasm sum.img",
 ]
 
 
 def record():
-    runs = [(target, options, *observe.run(target, options)) for target, options in RUNS]
     answers = {line: observe.answer(line) for line in LINES}
     return {
         "flags": observe.flags(),
@@ -80,17 +38,11 @@ def record():
             line: {"status": status, "keys": observe.keys(document)}
             for line, (status, document) in answers.items()
         },
-        "statistics": sorted(set().union(*(keys for *_, keys in runs))),
-        "runs": [
-            {"target": target, "options": options, "figures": found} for target, options, found, _ in runs
-        ],
     }
 
 
 def one_line_each(entries):
-    if isinstance(entries, dict):
-        return "{\n" + ",\n".join(f"{json.dumps(k)}: {json.dumps(v)}" for k, v in entries.items()) + "\n}\n"
-    return "[\n" + ",\n".join(map(json.dumps, entries)) + "\n]\n"
+    return "{\n" + ",\n".join(f"{json.dumps(k)}: {json.dumps(v)}" for k, v in entries.items()) + "\n}\n"
 
 
 if __name__ == "__main__":

@@ -12,33 +12,45 @@ import npemu
 from npemu.asm import assemble, disassemble_file, load_image
 from npemu.machine import format_machine
 
-RELEASE = Path(__file__).with_name("0.1.0")
+FIRST, SECOND = RELEASES = ("0.1.0", "0.2.0")
 
 
-def pinned(name):
-    return json.loads((RELEASE / f"{name}.json").read_text())
+def pinned(name, release=FIRST):
+    return json.loads((Path(__file__).with_name(release) / f"{name}.json").read_text())
+
+
+@pytest.fixture
+def release():
+    return FIRST
 
 
 @pytest.fixture(autouse=True)
-def stored(tmp_path, monkeypatch):
+def stored(release, tmp_path, monkeypatch):
     """A copy of the files that were stored with the release, as the working folder."""
-    monkeypatch.chdir(shutil.copytree(RELEASE / "stored", tmp_path / "stored"))
+    monkeypatch.chdir(shutil.copytree(Path(__file__).with_name(release) / "stored", tmp_path / "stored"))
 
 
-def test_every_flag_is_still_taken():
+@pytest.mark.parametrize("release", RELEASES)
+def test_every_flag_is_still_taken(release):
     now = observe.flags()
-    lost = {command: set(flags) - set(now.get(command, ())) for command, flags in pinned("flags").items()}
+    lost = {
+        command: set(flags) - set(now.get(command, ())) for command, flags in pinned("flags", release).items()
+    }
     assert not any(lost.values()), lost
 
 
-def test_public_names_keep_their_parameters_and_fields():
+@pytest.mark.parametrize("release", RELEASES)
+def test_public_names_keep_their_parameters_and_fields(release):
     now = observe.imports()
-    for name, members in pinned("imports").items():
+    for name, members in pinned("imports", release).items():
         assert [member for member in now[name] if member in members] == members, name
 
 
-@pytest.mark.parametrize(("line", "then"), pinned("answers").items(), ids=list(pinned("answers")))
-def test_a_command_keeps_its_status_and_json_keys(line, then):
+@pytest.mark.parametrize(
+    ("release", "line"), [(each, line) for each in RELEASES for line in pinned("answers", each)]
+)
+def test_a_command_keeps_its_status_and_json_keys(release, line):
+    then = pinned("answers", release)[line]
     status, document = observe.answer(line)
     keys = observe.keys(document)
     # A list may have filled or emptied since.
@@ -101,3 +113,18 @@ def test_a_lab_is_handed_out_and_gives_the_same_marks():
     }
     right, untouched = (npemu.grade_lab("lab", [folder], jobs=1)[0] for folder in ("submission", "begun"))
     assert (right.points, untouched.points, right.out_of) == (6, 0, 6)
+
+
+@pytest.mark.parametrize("release", [SECOND])
+def test_the_second_releases_files_open_whole(release):
+    machine = npemu.load_machine("machine.toml")
+    assert (machine.crypto.units, machine.bus.policy, machine.energy.rest_mw) == (2, "oldest-first", 5000)
+    then = json.loads(Path("result.json").read_text())
+    again = npemu.run(**then["workload"], machine=then["machine"])
+    assert (again.packets.sent, again.packets.dropped) == (
+        then["packets"]["sent"],
+        then["packets"]["dropped"],
+    )
+    assert {each.key for each in npemu.compare("result.json", again).setup} <= {"version"}
+    (grade,) = npemu.grade_lab("lab", ["submission"], jobs=1)
+    assert grade.points == grade.out_of > 0

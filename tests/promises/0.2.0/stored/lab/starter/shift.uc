@@ -1,0 +1,7 @@
+.reg base $in $out
+.sig done
+    immed[base, 0]
+    scratch[read, $in, base, 0, 1], ctx_swap[done]
+    alu[$out, --, B, $in]       // TO DO: shift it
+    scratch[write, $out, base, 64, 1], ctx_swap[done]
+    ctx_arb[kill]
