@@ -140,7 +140,8 @@ class Options(TypedDict, total=False):
         "--out PATH", values.path, "A file for one flow's output, or a folder for several flows'.")]
     bytes: Annotated[int | str | None, _DATA.value(
         "--bytes SIZE", values.size_or_mix,
-        "Generated input for each flow (1K), or each packet's IP length (imix). A mix: 40x7+576x4+1500x1.")]
+        "Generated input for each flow (default 1K), or each packet's IP length (default imix)."
+        " imix is a typical mix of sizes, and stands for 40x7+576x4+1500x1.")]
     flows: Annotated[int | None, _DATA.value(
         "--flows N", values.integer, "Generated flows. Default: one for each thread.")]
     keys: Annotated[str | None, _DATA.value(
